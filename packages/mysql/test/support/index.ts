@@ -15,7 +15,7 @@ export const server = { ...shared, rootUrl: Redacted.make(shared.rootUrl) }
 
 const attempt = (work) => Effect.tryPromise({ try: work, catch: (error) => error })
 
-/** A scoped connection to a Redacted URL. `query` gives the rows, or fails with mysql2's error. */
+/** A scoped connection to a Redacted URL. `query` and `execute` give the rows, or fail with mysql2's error. */
 export const connect = (url, options = {}) =>
   Effect.acquireRelease(
     attempt(() => mysql.createConnection({ uri: Redacted.value(url), ...options })),
@@ -23,7 +23,9 @@ export const connect = (url, options = {}) =>
   ).pipe(
     Effect.map((link) => {
       link.on("error", () => {})
-      return { id: link.threadId, query: (sql, values?) => attempt(async () => (await link.query(sql, values))[0]) }
+      const by = (method) => (sql, values?) => attempt(async () => (await link[method](sql, values))[0])
+      const close = Effect.sync(() => link.connection.stream.destroy())
+      return { id: link.threadId, query: by("query"), execute: by("execute"), close }
     })
   )
 
