@@ -1,0 +1,107 @@
+/**
+ * The seam between the pool and a server. Only the author of a driver needs it.
+ *
+ * Statements use callbacks, so that a fan-out needs no fiber for each. No method throws, and no callback runs before
+ * the call that was given it has returned.
+ */
+import type { Compiler } from "@effect/sql/Statement"
+import type { Effect } from "effect"
+
+/** Makes links to one server. */
+export interface Driver {
+  /** Makes a link without connecting it. `onLost` is called once if it then dies, before any pending `done`. */
+  readonly open: (onLost: () => void) => Link
+  /** The SQL compiler, given the transform for identifiers. */
+  readonly compiler: (transform?: (name: string) => string) => Compiler
+  /** OpenTelemetry's attributes for the server. They must hold no secret. */
+  readonly attributes: Readonly<Record<string, unknown>>
+}
+
+/**
+ * One connection. The pool gives it one command at a time, `kill` and `close` aside. The pool also sets every time
+ * limit: the effects must be interruptible, and the link is closed when one other than `kill` is interrupted.
+ */
+export interface Link {
+  /** The server's thread id, once connected. */
+  readonly id: number
+  /** Whether a transaction is open. It is exact whenever `done` is called, after an error too. */
+  readonly inTransaction: boolean
+  /** Whether autocommit is on. It is as exact as `inTransaction`. */
+  readonly autocommit: boolean
+  readonly connect: Effect.Effect<void, Failure>
+  readonly ping: Effect.Effect<void, Failure>
+  /** Forgets all session state, and restores what `connect` set up, the configured schema included. */
+  readonly reset: Effect.Effect<void, Failure>
+  /** Changes the default schema. `undefined` is the configured one; if there is none, it fails as `"lost"`. */
+  readonly use: (schema: string | undefined) => Effect.Effect<void, Failure>
+  /**
+   * Sends a statement, and calls `done` exactly once. Past `request.maxRows` it first calls `overflow` once, and drops
+   * every row.
+   */
+  readonly send: (request: Request, done: (reply: Reply) => void, overflow: () => void) => void
+  /** Like `send`, but hands over each row as it arrives. The reply holds none of them. */
+  readonly stream: (request: Request, done: (reply: Reply) => void, row: (row: unknown) => void) => Flow
+  /** Sends one KILL by another route, to this link's thread and no other. It also works after `close`. */
+  readonly kill: (target: "query" | "connection") => Effect.Effect<KillResult>
+  /** Drops the socket without waiting for the server. A pending `done` then gets a `"lost"` failure. */
+  readonly close: () => void
+}
+
+/** A compiled statement. */
+export interface Request {
+  readonly sql: string
+  readonly params: ReadonlyArray<unknown>
+  /** `false` asks for the text protocol. */
+  readonly prepared: boolean
+  readonly rowsAsArray: boolean
+  /** `Infinity` when there is no cap. */
+  readonly maxRows: number
+}
+
+/** Backpressure for a streamed statement. A few rows may still arrive after `pause`. */
+export interface Flow {
+  readonly pause: () => void
+  readonly resume: () => void
+}
+
+/** How a statement ended. */
+export type Reply = Result | Failure
+
+/** The server ran the statement. */
+export interface Result {
+  readonly _tag: "Result"
+  /** What `statement.raw` gives: an array for rows or for several results, and anything else for no rows. */
+  readonly raw: unknown
+  readonly affectedRows: number
+  /** A string when it is too large for a number. */
+  readonly insertId: number | string
+  readonly warnings: number
+}
+
+/** A command failed. */
+export interface Failure {
+  readonly _tag: "Failure"
+  /**
+   * - `"answered"`: the server answered with an error, and the link can be used.
+   * - `"unsent"`: the statement did not leave the client, and the link can be used unless `onLost` was called.
+   * - `"lost"`: the statement may or may not have run, and the link cannot be used.
+   */
+  readonly fate: "answered" | "unsent" | "lost"
+  /** The driver's own error, without SQL text or credentials. */
+  readonly cause: unknown
+  /** The server's error number. A socket's errors have none. */
+  readonly errno?: number | undefined
+  readonly sqlState?: string | undefined
+  /** The server's own text, which can quote SQL and values. */
+  readonly serverMessage?: string | undefined
+  /** Names the cause in the error's message, such as `ECONNREFUSED`. It holds no SQL, value or credential. */
+  readonly code?: string | undefined
+}
+
+/**
+ * - `"acknowledged"`: the server accepted the KILL.
+ * - `"absent"`: the link's own server no longer has its thread.
+ * - `"refused"`: nothing was or will be killed. The server said no, it could not be reached, or cancelling is off.
+ * - `"doubt"`: the KILL was sent and no reply came, so it may yet arrive.
+ */
+export type KillResult = "acknowledged" | "absent" | "refused" | "doubt"
