@@ -62,9 +62,9 @@ export const locate = (wanted) => {
   return servers
 }
 
-/** The variables that tell LocalServer about these servers. */
+/** The variables that tell LocalServer about these servers. It takes the first flavour, so the user's order stands. */
 export const environment = (servers) => ({
   ...Object.fromEntries(servers.map(({ binary, flavor }) => [variables[flavor], binary])),
-  FANOUT_SERVERS: servers.map(({ flavor }) => flavor).join(","),
+  FANOUT_SERVERS: (demanded() ?? servers.map(({ flavor }) => flavor)).join(","),
   FANOUT_CACHE: cache()
 })

@@ -22,11 +22,15 @@ const account = (user: string): Account => ({ user, password: randomBytes(12).to
 
 export const makeAccounts = (): Accounts => ({ root: account("root"), app: account("app") })
 
-/** Runs before the server accepts its first client, so root is never open without a password. */
+/**
+ * Runs before the server accepts its first client, so root is never open without a password. MySQL runs it with the
+ * character set that it was built with, not the configured one, which the database would otherwise inherit.
+ */
 export const setupScript = ({ app, root }: Accounts): string => `SET sql_log_bin = 0;
 CREATE USER IF NOT EXISTS 'root'@'%' IDENTIFIED BY '${root.password}';
 GRANT ALL ON *.* TO 'root'@'%' WITH GRANT OPTION;
 DROP USER IF EXISTS 'root'@'localhost';
+SET collation_server = @@global.collation_server;
 CREATE DATABASE IF NOT EXISTS ${database};
 CREATE USER IF NOT EXISTS '${app.user}'@'%' IDENTIFIED BY '${app.password}';
 GRANT ALL ON ${database}.* TO '${app.user}'@'%';
