@@ -2,9 +2,12 @@ import { expect, it } from "@effect/vitest"
 import { Effect, Fiber } from "effect"
 import { admin, connect, eventually, flavor, freshDatabase, queryAt } from "../support/index.js"
 
-it.scoped("runs on the project's flavour", () =>
+it.scoped("runs on the project's flavour, in utf8mb4", () =>
   Effect.gen(function* () {
     const [{ version }] = yield* admin("SELECT VERSION() AS version")
+    expect(yield* (yield* freshDatabase).admin("SELECT @@character_set_database AS charset")).toEqual([
+      { charset: "utf8mb4" }
+    ])
     expect(version.includes("MariaDB") ? "mariadb" : "mysql").toBe(flavor)
   })
 )
