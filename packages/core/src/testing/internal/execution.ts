@@ -1,0 +1,197 @@
+import { Function } from "effect"
+import type { Failure, Reply } from "../../Driver.js"
+import { errnos, scriptFailure, serverFailure } from "./failures.js"
+import type { Live, Statement } from "./record.js"
+import type { Answer, Behavior } from "./script.js"
+import { type Meaning, meaningOf, needsScript, writes } from "./sql.js"
+import type { Thread } from "./thread.js"
+import { type Cancel, millis } from "./timeline.js"
+
+/** The client's end of a statement. */
+export interface Receiver {
+  /** Takes rows, and calls `more` once it would take others. */
+  readonly rows: (rows: ReadonlyArray<object>, more: () => void) => void
+  /** Takes the reply after a delay. A reply with rows has an empty array as `raw`. */
+  readonly reply: (reply: Reply, delay: number) => void
+}
+
+/** As many rows as fit the buffers between a server and a client that has paused. */
+const batchSize = 16
+
+type Phase =
+  | { readonly _tag: "Working" | "Ended" }
+  /** A server that is blocked on writing notices a KILL QUERY only when the client reads again. */
+  | { readonly _tag: "Sending"; killed: boolean }
+  | { readonly _tag: "Undoing" }
+
+/** One statement on the server, from its arrival to its end. */
+export class Execution {
+  private phase: Phase = { _tag: "Working" }
+  private behavior: Behavior = {}
+  private delays = { work: 0, row: 0, reply: 0, undo: 0 }
+  private cancel: Cancel = Function.constVoid
+  private blocked = false
+  private readonly meaning: Meaning
+
+  constructor(
+    private readonly thread: Thread,
+    readonly statement: Live<Statement>,
+    private readonly receiver: Receiver
+  ) {
+    this.meaning = meaningOf(statement.sql)
+  }
+
+  start(): void {
+    const { statement, thread } = this
+    statement.status = "running"
+    statement.receivedAt = thread.server.time.now()
+    const refusal = thread.session.admit(statement, this.meaning)
+    if (refusal !== undefined) return this.fail(serverFailure(refusal))
+    const behavior = this.guard(() => this.choose())
+    if (behavior === undefined) return this.fail(scriptFailure("FakeServer has no script for it", statement.sql))
+    if (this.phase._tag === "Ended") return
+    const { until } = behavior
+    this.wait(this.delays.work, () => {
+      if (until === undefined) this.worked()
+      else this.cancel = thread.server.time.when(until, () => this.worked())
+    })
+  }
+
+  /** KILL QUERY. Says whether it struck. */
+  killQuery(): boolean {
+    const { phase } = this
+    if (phase._tag === "Working" && this.statement.receivedAt === this.thread.server.time.now()) return false
+    if (this.behavior.onKill === "ignore" || phase._tag === "Undoing") return true
+    if (phase._tag === "Sending" && this.blocked) phase.killed = true
+    else this.interrupt()
+    return true
+  }
+
+  /** KILL CONNECTION, which no statement can ignore or answer. */
+  killConnection(): void {
+    this.undo(() => this.abort("killed"))
+  }
+
+  /** Only a statement that is writing rows notices that its client has gone. */
+  socketClosed(): void {
+    if (this.phase._tag === "Sending") this.abort("dropped")
+  }
+
+  /** Ends the statement with no reply. */
+  abort(status: "killed" | "dropped"): void {
+    this.leavePart()
+    this.end(status)
+  }
+
+  private choose() {
+    const { statement, thread } = this
+    const scripted = thread.server.rules.choose({ ...statement }, thread.session.variables)
+    if (scripted === undefined) return needsScript(this.meaning) ? undefined : this.behavior
+    const { delay, replyDelay, rowDelay, undoDelay } = scripted
+    this.delays = { work: millis(delay), row: millis(rowDelay), reply: millis(replyDelay), undo: millis(undoDelay) }
+    return (this.behavior = scripted)
+  }
+
+  /** A script is the user's code, and no method of a driver may throw. */
+  private guard<A>(script: () => A): A | undefined {
+    try {
+      return script()
+    } catch (error) {
+      return void this.fail(scriptFailure("FakeServer's script threw", String(error)))
+    }
+  }
+
+  private wait(delay: number, task: () => void) {
+    if (delay === 0) task()
+    else this.cancel = this.thread.server.time.after(delay, task)
+  }
+
+  private worked() {
+    const { drop, rows } = this.behavior
+    if (drop === "statement") {
+      this.abort("dropped")
+      return this.thread.hangUp(true)
+    }
+    if (rows === undefined || !this.thread.open) return this.finish()
+    const iterator = this.guard(() => rows[Symbol.iterator]())
+    if (iterator === undefined) return
+    this.phase = { _tag: "Sending", killed: false }
+    this.send(
+      iterator,
+      this.guard(() => iterator.next())
+    )
+  }
+
+  /** Reads one row ahead, so that the statement ends with its last row. */
+  private send(iterator: Iterator<object>, first: IteratorResult<object> | undefined) {
+    const batch: Array<object> = []
+    const size = this.delays.row > 0 ? 1 : batchSize
+    let next = first
+    while (next !== undefined && next.done !== true && batch.length < size) {
+      batch.push(next.value)
+      next = this.guard(() => iterator.next())
+    }
+    if (next === undefined) return
+    this.blocked = true
+    this.receiver.rows(batch, () => {
+      this.blocked = false
+      if (this.phase._tag !== "Sending") return
+      if (this.phase.killed) this.interrupt()
+      else this.wait(this.delays.row, () => this.send(iterator, next))
+    })
+    if (next.done === true) this.finish()
+  }
+
+  private finish() {
+    const { error } = this.behavior
+    if (error === undefined) this.succeed(this.behavior, "completed")
+    else this.fail(serverFailure(error))
+  }
+
+  private interrupt() {
+    const { onKill } = this.behavior
+    this.undo(() => {
+      if (typeof onKill !== "object") return this.fail(serverFailure(errnos.interrupted), "killed")
+      this.receiver.rows(Array.from(onKill.rows ?? []), Function.constVoid)
+      this.succeed(onKill, "killed")
+    })
+  }
+
+  private undo(then: () => void) {
+    this.cancel()
+    this.phase = { _tag: "Undoing" }
+    this.wait(this.delays.undo, then)
+  }
+
+  private succeed(answer: Answer, status: "completed" | "killed") {
+    const own = this.thread.session.complete(this.statement, this.meaning, this.behavior.transactional !== false)
+    const { affectedRows = 0, insertId = 0, rows, warnings = own } = answer
+    const hasRows = rows !== undefined || (this.meaning.kind === "read" && this.meaning.rows)
+    const raw = hasRows ? [] : { affectedRows, insertId, warningStatus: warnings }
+    this.end(status, { _tag: "Result", raw, affectedRows, insertId, warnings })
+  }
+
+  private fail(failure: Failure, status: "failed" | "killed" = "failed") {
+    if (this.phase._tag === "Ended") return
+    this.leavePart()
+    if (failure.errno === errnos.deadlock) this.thread.session.end("no")
+    this.statement.errno = failure.errno
+    this.end(status, failure)
+  }
+
+  private leavePart() {
+    if (writes(this.meaning) && this.behavior.transactional === false)
+      this.thread.session.keep(this.statement, "partly")
+  }
+
+  private end(status: Statement["status"], reply?: Reply) {
+    this.cancel()
+    this.phase = { _tag: "Ended" }
+    this.statement.status = status
+    this.statement.endedAt = this.thread.server.time.now()
+    this.thread.idle()
+    if (reply === undefined || !this.thread.open) return
+    if (this.behavior.drop === "reply") this.thread.hangUp(true)
+    else this.receiver.reply(reply, this.delays.reply)
+  }
+}

@@ -1,0 +1,232 @@
+import { Effect, Function } from "effect"
+import type { Failure, Flow, KillResult, Link, Reply, Request } from "../../Driver.js"
+import { errnos, linkFailure, serverFailure } from "./failures.js"
+import { buffered, type Inbox, streamed } from "./inbox.js"
+import { sendKill } from "./kill.js"
+import type { Breach, Command, Kill, Live, Statement } from "./record.js"
+import type { CommandFault } from "./script.js"
+import type { Server } from "./server.js"
+import type { Thread } from "./thread.js"
+import { type Cancel, millis } from "./timeline.js"
+
+const ok: Reply = { _tag: "Result", raw: undefined, affectedRows: 0, insertId: 0, warnings: 0 }
+const connectionLost = () => linkFailure("lost", "PROTOCOL_CONNECTION_LOST")
+
+/** The client's end of a connection. It knows only what has reached it, and logs every breach of the contract. */
+export class FakeLink implements Link {
+  id = 0
+  inTransaction = false
+  autocommit = true
+  private state: "new" | "open" | "closed" = "new"
+  private thread: Thread | undefined
+  private pending: ((reply: Reply) => void) | undefined
+  private cancelTimer: Cancel = Function.constVoid
+  private lastStatement: number | undefined
+  private unacknowledgedKills = 0
+
+  constructor(
+    private readonly server: Server,
+    private readonly onLost: () => void
+  ) {}
+
+  get connect(): Effect.Effect<void, Failure> {
+    return this.command("connect", undefined, (command, fault) => {
+      const { server } = this
+      const refuse = (failure: Failure) => {
+        server.onCrash.delete(crashed)
+        server.toClient(() => this.drop({ ...failure, fate: "lost" }))
+      }
+      const crashed = () => refuse(linkFailure("lost", "ECONNREFUSED"))
+      if (server.state !== "up") return crashed()
+      server.onCrash.add(crashed)
+      this.wait(millis(fault.delay), () => {
+        if (!server.onCrash.delete(crashed) || this.state === "closed") return
+        if (fault.drop === true) return crashed()
+        const full = server.threads.size >= (server.faults.connectionLimit ?? Infinity)
+        const error = full ? errnos.tooManyConnections : fault.error
+        if (error !== undefined) return refuse(serverFailure(error))
+        const thread = (this.thread = server.accept(() => server.toClient(() => this.lose())))
+        command.connection = thread.id
+        this.reply(thread, ok)
+      })
+    })
+  }
+
+  get ping(): Effect.Effect<void, Failure> {
+    return this.onThread("ping", undefined, () => true)
+  }
+
+  get reset(): Effect.Effect<void, Failure> {
+    return this.onThread("reset", undefined, ({ session }) => {
+      // No command takes a connection back to having no schema.
+      if (this.server.schema === undefined && session.schema !== undefined) return false
+      session.reset(this.server.schema)
+      return true
+    })
+  }
+
+  use(name: string | undefined): Effect.Effect<void, Failure> {
+    const schema = name ?? this.server.schema
+    return this.onThread("use", schema, ({ session }) => (session.schema = schema) !== undefined)
+  }
+
+  send(request: Request, done: (reply: Reply) => void, overflow: () => void): void {
+    this.run(request, done, buffered(request, overflow))
+  }
+
+  stream(request: Request, done: (reply: Reply) => void, row: (row: unknown) => void): Flow {
+    const inbox = streamed(request, (value) => this.state === "open" && row(value))
+    this.run(request, done, inbox)
+    return inbox.flow
+  }
+
+  kill(target: "query" | "connection"): Effect.Effect<KillResult> {
+    return Effect.async((resume) => {
+      const { server } = this
+      const unknown = { hit: undefined, receivedAt: undefined, answeredAt: undefined, result: undefined }
+      const kill: Live<Kill> = { _tag: "Kill", ...this.entry(), target, aimedAt: this.lastStatement, ...unknown }
+      let waiting = true
+      server.log.push(kill)
+      this.unacknowledgedKills++
+      sendKill(server, this.thread, kill, (result) => {
+        if (!waiting) return
+        waiting = false
+        kill.result = result
+        kill.answeredAt = server.time.now()
+        if (result !== "doubt") this.unacknowledgedKills--
+        resume(Effect.succeed(result))
+      })
+      return Effect.sync(() => (waiting = false))
+    })
+  }
+
+  close(): void {
+    if (this.state === "closed") return
+    this.log("close", undefined)
+    this.drop(connectionLost())
+    this.server.toServer(() => this.thread?.hangUp(false))
+  }
+
+  private run({ params, prepared, sql }: Request, done: (reply: Reply) => void, inbox: Inbox) {
+    if (!this.claim(sql, (reply) => done(inbox.complete(reply)))) return
+    const { server } = this
+    const statement: Live<Statement> = {
+      _tag: "Statement",
+      ...this.entry(),
+      sql,
+      params,
+      prepared,
+      schema: this.thread?.session.schema,
+      transaction: undefined,
+      isolation: undefined,
+      receivedAt: undefined,
+      endedAt: undefined,
+      status: "sent",
+      errno: undefined,
+      applied: "no"
+    }
+    server.log.push(statement)
+    this.lastStatement = statement.id
+    server.toServer(() => {
+      const thread = this.reach()
+      if (thread === undefined) return void (statement.status = "dropped")
+      thread.run(statement, {
+        rows: (rows, more) => server.toClient(() => this.state === "open" && inbox.take(rows, more)),
+        reply: (reply, delay) => this.wait(delay, () => this.reply(thread, reply))
+      })
+    })
+  }
+
+  /** A command for an open connection. `apply` gives false when it cannot be done, which costs the link. */
+  private onThread(name: "ping" | "reset" | "use", schema: string | undefined, apply: (thread: Thread) => boolean) {
+    return this.command(name, schema, (_, fault) =>
+      this.wait(millis(fault.delay), () => {
+        const thread = this.reach()
+        if (thread === undefined) return
+        if (fault.error !== undefined) this.reply(thread, serverFailure(fault.error))
+        else if (fault.drop !== true && apply(thread)) this.reply(thread, ok)
+        else thread.hangUp(true)
+      })
+    )
+  }
+
+  private command(
+    name: "connect" | "ping" | "reset" | "use",
+    schema: string | undefined,
+    arrive: (command: Live<Command>, fault: CommandFault) => void
+  ) {
+    return Effect.async<void, Failure>((resume) => {
+      if (!this.claim(name, (reply) => resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply)))) return
+      const command = this.log(name, schema)
+      const chosen = this.server.faults[name]
+      const fault = (typeof chosen === "function" ? chosen({ ...command }) : chosen) ?? {}
+      this.server.toServer(() => arrive(command, fault))
+    })
+  }
+
+  /** Makes a command the pending one, or fails it as unsent. */
+  private claim(sent: string, done: (reply: Reply) => void) {
+    const breach = (breach: Breach["breach"]) => this.server.log.push({ _tag: "Breach", ...this.entry(), breach, sent })
+    const refuse = (code: string) => {
+      this.server.time.soon(() => done(linkFailure("unsent", code)))
+      return false
+    }
+    if (this.state === "closed") return refuse("PROTOCOL_CONNECTION_LOST")
+    if (this.pending !== undefined || (this.state === "new" && sent !== "connect")) {
+      breach(this.pending === undefined ? "unconnected" : "busy")
+      return refuse("FakeServer saw a breach of the driver's contract")
+    }
+    if (this.unacknowledgedKills > 0) breach("unacknowledgedKill")
+    this.pending = done
+    return true
+  }
+
+  /** The thread, if its socket is still open at the server. If not, the client now finds out. */
+  private reach() {
+    if (this.thread?.open === true) return this.thread
+    return void this.server.toClient(() => this.lose())
+  }
+
+  private wait(delay: number, task: () => void) {
+    if (delay === 0) task()
+    else if (this.state !== "closed") this.cancelTimer = this.server.time.after(delay, task)
+  }
+
+  private reply(thread: Thread, reply: Reply) {
+    const { autocommit, inTransaction } = thread.session
+    this.server.toClient(() => {
+      const done = this.pending
+      if (done === undefined) return
+      this.pending = undefined
+      this.state = "open"
+      this.id = thread.threadId
+      this.autocommit = autocommit
+      this.inTransaction = inTransaction
+      done(reply)
+    })
+  }
+
+  private lose() {
+    const wasOpen = this.state === "open"
+    this.drop(connectionLost())
+    if (wasOpen) this.onLost()
+  }
+
+  private drop(failure: Failure) {
+    const done = this.pending
+    this.state = "closed"
+    this.pending = undefined
+    this.cancelTimer()
+    if (done !== undefined) this.server.time.soon(() => done(failure))
+  }
+
+  private entry() {
+    return this.server.entry(this.thread?.id ?? 0)
+  }
+
+  private log(command: Command["command"], schema: string | undefined) {
+    const entry: Live<Command> = { _tag: "Command", ...this.entry(), command, schema }
+    this.server.log.push(entry)
+    return entry
+  }
+}

@@ -1,0 +1,100 @@
+import type { Duration, Effect } from "effect"
+import type { Command, Kill, Statement } from "./record.js"
+
+/** Picks statements: by text that their SQL contains, by an expression that it matches, or by a test. */
+export type Pattern = string | RegExp | ((statement: Statement) => boolean)
+
+/** A server's error: its number alone, such as 1062, or with its state and text. */
+export type ServerError =
+  number | { readonly errno: number; readonly sqlState?: string | undefined; readonly message?: string | undefined }
+
+/** What a statement answers when it succeeds. */
+export interface Answer {
+  /** Read lazily, so a script that is a function can give a generator of any length. */
+  readonly rows?: Iterable<object> | undefined
+  readonly affectedRows?: number | undefined
+  readonly insertId?: number | string | undefined
+  readonly warnings?: number | undefined
+}
+
+/** What the server does with a statement. `{}` succeeds at once, with no rows. */
+export interface Behavior extends Answer {
+  /** Fails with this error, after any `rows`. A deadlock (1213) also rolls back the whole transaction. */
+  readonly error?: ServerError | undefined
+  /** How long it runs. With `Infinity` it hangs until it is killed. */
+  readonly delay?: Duration.DurationInput | undefined
+  /** After `delay`, it runs on until this effect ends, as if it waited for a lock. */
+  readonly until?: Effect.Effect<unknown> | undefined
+  /** The time between one row and the next. */
+  readonly rowDelay?: Duration.DurationInput | undefined
+  /** How long the reply travels once the statement has ended. With `Infinity` it never arrives. */
+  readonly replyDelay?: Duration.DurationInput | undefined
+  /** Drops the link: in place of finishing the `"statement"`, or after applying it, in place of the `"reply"`. */
+  readonly drop?: "statement" | "reply" | undefined
+  /** What KILL QUERY does in place of error 1317: nothing, or make the statement succeed with this answer. */
+  readonly onKill?: "ignore" | Answer | undefined
+  /** How long it takes to stop once it is killed. */
+  readonly undoDelay?: Duration.DurationInput | undefined
+  /** `false` is a MyISAM table: no rollback undoes the write, and a kill or an error leaves it partly applied. */
+  readonly transactional?: boolean | undefined
+}
+
+/** A behaviour, or a function that chooses one. `session` is the connection's own state, which only a reset clears. */
+export type Script = Behavior | ((statement: Statement, session: Map<string, unknown>) => Behavior)
+
+/** What goes wrong with a connect, a ping, a reset or a change of schema. */
+export interface CommandFault {
+  /** How long it takes. With `Infinity` it is never answered. */
+  readonly delay?: Duration.DurationInput | undefined
+  readonly error?: ServerError | undefined
+  /** Drops the link in place of an answer. A connect gets `ECONNREFUSED`. */
+  readonly drop?: boolean | undefined
+}
+
+/** What goes wrong with a KILL. */
+export interface KillFault {
+  /** How long it travels. It hits whatever its thread runs when it arrives. */
+  readonly delay?: Duration.DurationInput | undefined
+  /** How long its acknowledgement travels back. */
+  readonly ackDelay?: Duration.DurationInput | undefined
+  /**
+   * - `"lost"`: a KILL QUERY is acknowledged and does nothing. A KILL CONNECTION is never lost.
+   * - `"refused"`: the server says no.
+   * - `"doubt"`: the sender gives up `ackDelay` after sending, and the KILL still arrives after `delay`.
+   */
+  readonly fate?: "lost" | "refused" | "doubt" | undefined
+}
+
+/** Faults of everything but statements. A function chooses one for each occasion. */
+export interface Faults {
+  readonly connect?: CommandFault | ((command: Command) => CommandFault) | undefined
+  readonly ping?: CommandFault | ((command: Command) => CommandFault) | undefined
+  readonly reset?: CommandFault | ((command: Command) => CommandFault) | undefined
+  readonly use?: CommandFault | ((command: Command) => CommandFault) | undefined
+  readonly kill?: KillFault | ((kill: Kill) => KillFault) | undefined
+  /** A connect past this many gets error 1040. A closed connection counts while its statement runs on. */
+  readonly connectionLimit?: number | undefined
+}
+
+export class Rules {
+  private readonly rules: Array<{ readonly pattern: Pattern; readonly script: Script; readonly once: boolean }> = []
+
+  add(pattern: Pattern, script: Script, once: boolean): void {
+    this.rules.push({ pattern, script, once })
+  }
+
+  /** The behaviour that the newest matching rule gives. */
+  choose(statement: Statement, session: Map<string, unknown>): Behavior | undefined {
+    const index = this.rules.findLastIndex(({ pattern }) => matches(pattern, statement))
+    const rule = this.rules[index]
+    if (rule === undefined) return undefined
+    if (rule.once) this.rules.splice(index, 1)
+    return typeof rule.script === "function" ? rule.script(statement, session) : rule.script
+  }
+}
+
+const matches = (pattern: Pattern, statement: Statement): boolean => {
+  if (typeof pattern === "function") return pattern(statement)
+  // Unlike `test`, `search` keeps no position in a global expression.
+  return typeof pattern === "string" ? statement.sql.includes(pattern) : statement.sql.search(pattern) >= 0
+}

@@ -1,0 +1,64 @@
+import { Execution, type Receiver } from "./execution.js"
+import type { Connection, Live, Statement } from "./record.js"
+import type { Server } from "./server.js"
+import { Session } from "./session.js"
+
+/** The server's end of a connection. It outlives its socket for as long as its statement runs. */
+export class Thread {
+  readonly session: Session
+  /** Whether the server holds its socket open. */
+  open = true
+  private execution: Execution | undefined
+  private readonly openedAt: number
+
+  constructor(
+    readonly server: Server,
+    readonly id: number,
+    readonly threadId: number,
+    private readonly tellClient: () => void
+  ) {
+    this.session = new Session(server.schema)
+    this.openedAt = server.time.now()
+  }
+
+  run(statement: Live<Statement>, receiver: Receiver): void {
+    this.execution = new Execution(this, statement, receiver)
+    this.execution.start()
+  }
+
+  /** Its statement has ended. */
+  idle(): void {
+    this.execution = undefined
+    if (this.open) return
+    this.session.end("no")
+    this.server.threads.delete(this)
+  }
+
+  /** The socket is gone. A client that is not told finds out when it next sends. */
+  hangUp(tell: boolean): void {
+    if (tell) this.tellClient()
+    this.open = false
+    if (this.execution === undefined) this.idle()
+    else this.execution.socketClosed()
+  }
+
+  /** Gives the id of the statement that the KILL struck. */
+  kill(target: "query" | "connection"): number | undefined {
+    const { execution } = this
+    if (target === "query") return execution?.killQuery() === true ? execution.statement.id : undefined
+    execution?.killConnection()
+    this.hangUp(true)
+    return execution?.statement.id
+  }
+
+  crash(): void {
+    this.execution?.abort("dropped")
+    this.hangUp(true)
+  }
+
+  describe(): Connection {
+    const { id, openedAt, threadId } = this
+    const { autocommit, inTransaction, schema, variables } = this.session
+    return { id, threadId, openedAt, schema, inTransaction, autocommit, session: new Map(variables) }
+  }
+}
