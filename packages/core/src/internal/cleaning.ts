@@ -1,0 +1,104 @@
+// Stops a statement that nobody waits for, and decides whether its connection can be used again.
+import { Deferred, Effect, Exit, FiberId } from "effect"
+import type * as Driver from "../Driver.js"
+import type { Event } from "../Timeline.js"
+import { wholeMillis } from "./budget.js"
+import { atMost, type Caller, emit } from "./caller.js"
+import type { Kernel } from "./kernel.js"
+import type { CleanupResult } from "./metrics.js"
+import type { Policy } from "./settings.js"
+import type { Slot } from "./slot.js"
+
+const firstPause = 5
+const longestPause = 100
+
+export class Cleaning {
+  reply: Driver.Reply | undefined
+  /** `open` means that the last KILL has no acknowledgement, so it could still hit the next statement. */
+  private kill: "none" | "open" | "acknowledged" = "none"
+  private result: CleanupResult = "unconfirmed"
+  private readonly arrived = Deferred.unsafeMake<void>(FiberId.none)
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly caller: Caller,
+    readonly slot: Slot
+  ) {}
+
+  /** A KILL may have touched the statement, which can then succeed with wrong rows. */
+  get tainted(): boolean {
+    return this.kill !== "none"
+  }
+
+  private get answered(): boolean {
+    return this.reply !== undefined && !(this.reply._tag === "Failure" && this.reply.fate === "lost")
+  }
+
+  receive(reply: Driver.Reply): void {
+    this.reply = reply
+    if (this.answered) this.emit("Drained")
+    Deferred.unsafeDone(this.arrived, Exit.void)
+  }
+
+  run(policy: Policy, then: () => void): void {
+    const { caller, kernel, slot } = this
+    const span = caller.trace?.start("fanout.cleanup", caller.span, { "fanout.cleanup.policy": policy._tag })
+    this.emit("Cleanup", policy._tag)
+    if (policy._tag === "close") slot.close()
+    const wait = policy._tag === "cancel" ? this.cancel() : Deferred.await(this.arrived)
+    const first = policy._tag === "close" ? Effect.void : atMost(wait, wholeMillis(policy.budget))
+    const warn = Effect.logWarning(
+      "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
+    ).pipe(Effect.annotateLogs({ database: kernel.settings.name, connection: slot.link.id }))
+    const cleanup = first.pipe(
+      Effect.andThen(() => this.conclude()),
+      Effect.ensuring(Effect.when(warn, () => this.result === "unconfirmed"))
+    )
+    kernel.fork(cleanup, () => {
+      if (this.result === "unconfirmed") slot.close()
+      this.emit("Cleaned", this.result)
+      kernel.metrics.cleanups(this.result).unsafeUpdate(1, [])
+      span?.attribute("fanout.cleanup.result", this.result)
+      caller.trace?.end(span, Exit.void)
+      then()
+    })
+  }
+
+  /** A KILL that arrives before its statement has started is lost, so it is repeated until the answer comes. */
+  private cancel(): Effect.Effect<void> {
+    return Effect.gen(this, function* () {
+      for (let pause = firstPause; this.reply === undefined; pause = Math.min(pause * 2, longestPause)) {
+        const before = this.kill
+        this.kill = "open"
+        this.emit("Kill", "query")
+        const result = yield* this.slot.link.kill("query")
+        if (result === "doubt") return
+        this.kill = result === "acknowledged" ? result : before
+        if (this.reply === undefined) yield* Effect.raceFirst(Deferred.await(this.arrived), Effect.sleep(pause))
+      }
+    })
+  }
+
+  private conclude(): Effect.Effect<unknown> {
+    if (this.answered && this.kill !== "open" && !this.slot.closed) {
+      this.result = this.tainted ? "cancelled" : "drained"
+      return Effect.void
+    }
+    const stopped = this.answered
+    this.slot.close()
+    if (stopped) {
+      this.result = "closed"
+      return Effect.void
+    }
+    // The server does not notice a closed socket, and would go on to commit.
+    this.emit("Kill", "connection")
+    const kill = Effect.map(this.slot.link.kill("connection"), (result) => {
+      if (result === "acknowledged" || result === "absent") this.result = "closed"
+    })
+    return atMost(kill, wholeMillis(this.kernel.settings.cleanupBudget))
+  }
+
+  private emit(tag: Event["_tag"], detail?: string): void {
+    emit(this.caller, tag, this.kernel.settings.name, this.slot.link.id, detail)
+  }
+}

@@ -1,0 +1,74 @@
+// Assembles a Database. SqlClient.make is no use here: its transactions cannot be interrupted or told apart.
+import type { Reactivity } from "@effect/experimental/Reactivity"
+import * as SqlClient from "@effect/sql/SqlClient"
+import * as Statement from "@effect/sql/Statement"
+import { Effect, Function, Stream } from "effect"
+import type { Database, TransactionOptions } from "../Database.js"
+import { boundConnection, makeConnection } from "./connection.js"
+import { type Declared, spanAttributes, spanOptions, toSpec, transformed, type View } from "./declared.js"
+import { refineErrors, toPlain } from "./failure.js"
+import { toDone, toRows, type TransformRows } from "./judge.js"
+import { QueryImpl } from "./query.js"
+import { rowStream } from "./rowStream.js"
+import { hold, SessionImpl } from "./session.js"
+import type { Target } from "./target.js"
+import { transaction } from "./transaction.js"
+
+const streamOf = (declared: Declared) =>
+  Stream.unwrapScoped(
+    Effect.gen(function* () {
+      const span = yield* Effect.makeSpanScoped("sql.execute", spanOptions)
+      const spec = yield* Effect.flatMap(transformed(declared, span), toSpec)
+      for (const [key, value] of Object.entries(spanAttributes(spec, "executeStream"))) span.attribute(key, value)
+      return rowStream({ ...spec, request: { ...spec.request, maxRows: Infinity } })
+    })
+  )
+
+export const makeClient = (
+  target: Target,
+  compiler: Statement.Compiler,
+  transform: TransformRows,
+  reactivity: Reactivity.Service
+): Database => {
+  const sql = Statement.make(
+    Effect.succeed(makeConnection(target)),
+    compiler,
+    Object.entries(target.attributes),
+    transform
+  )
+  const view: View = { target, sql, transform }
+  const client = sql as Database
+
+  const members: Omit<Database, keyof Statement.Constructor> = {
+    [SqlClient.TypeId]: SqlClient.TypeId,
+    safe: client,
+    withoutTransforms: () =>
+      transform === undefined ? client : makeClient(target, compiler.withoutTransform, undefined, reactivity),
+    reserve: Effect.mapBoth(hold(target), {
+      onFailure: toPlain,
+      onSuccess: ([source]) => boundConnection({ target, source, enclosing: undefined })
+    }),
+    withTransaction: (body) => transaction(target, body, {}, toPlain),
+    reactive: reactivity.stream,
+    reactiveMailbox: reactivity.query,
+
+    // A read never fails with OutcomeUnknown, which the casts say.
+    query: (statement, options) =>
+      new QueryImpl({ view, statement, kind: "read", cleanup: options?.cleanup }, toRows) as never,
+    stream: (statement, options) => streamOf({ view, statement, kind: "read", cleanup: options?.cleanup }) as never,
+    write: (statement, options) =>
+      new QueryImpl({ view, statement, kind: options?.atomic ? "atomic" : "write", cleanup: options?.cleanup }, toDone),
+    transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
+      transaction(target, refineErrors(body), options ?? {}, Function.identity),
+    session: Effect.map(hold(target), ([lease, slot]) => new SessionImpl(view, lease, slot)),
+    schema: (schema) =>
+      makeClient(
+        { ...target, schema, attributes: { ...target.attributes, "db.namespace": schema } },
+        compiler,
+        transform,
+        reactivity
+      ),
+    stats: Effect.sync(() => target.pool.stats)
+  }
+  return Object.assign(client, members)
+}

@@ -1,0 +1,106 @@
+// The timer of a deadline, and the error that it ends in.
+import { type Clock, type Deferred, Duration, Effect } from "effect"
+import { DeadlineExceeded, type Work } from "../Errors.js"
+import { wholeMillis } from "./budget.js"
+import type { Frame, Tracked } from "./frame.js"
+
+/**
+ * Fails when `at` comes before `over`. This is the one place where a deadline is `Effect.timeoutFail`.
+ *
+ * It times the wait for the work, and not the work itself: `timeoutFail` would kill the fibers that the work forked, and
+ * drop what its finalizers raise. It needs a fiber of its own, as in a branch of `Effect.all` it ignores interruption.
+ */
+export const watchdog = (
+  over: Deferred.Deferred<void>,
+  at: bigint,
+  clock: Clock.Clock
+): Effect.Effect<void, "expired"> =>
+  Effect.suspend(() =>
+    Effect.timeoutFail(over, {
+      duration: wholeMillis(at - clock.unsafeCurrentTimeNanos()),
+      onTimeout: () => "expired" as const
+    })
+  )
+
+type Entry = readonly [Tracked, Work]
+
+const entryOf = (tracked: Tracked): Entry => [tracked, tracked.work()]
+
+const namedBranches = 5
+
+const listed = (names: ReadonlyArray<string>): string => {
+  const shown = names.slice(0, namedBranches).map((name) => JSON.stringify(name))
+  return [...shown, ...(names.length > namedBranches ? [`${names.length - namedBranches} more`] : [])].join(", ")
+}
+
+/** What a frame held when its deadline passed. */
+export class Expiry {
+  private readonly unfinished: Array<Entry> = []
+  private finished: ReadonlyArray<Entry> = []
+  private omitted = 0
+  private readonly elapsed: bigint
+
+  constructor(
+    private readonly frame: Frame,
+    private readonly budget: bigint,
+    elapsed: bigint,
+    /** The paths of the branches that had not finished. */
+    private readonly branches: ReadonlyArray<string>
+  ) {
+    // The timer can be a millisecond early.
+    this.elapsed = elapsed > budget ? elapsed : budget
+    this.collect()
+  }
+
+  /** Called again once the work has stopped, since its finalizers may have written too. */
+  collect(): void {
+    const { frame } = this
+    for (const tracked of frame.running ?? []) this.unfinished.push(entryOf(tracked))
+    frame.running?.clear()
+    this.finished = frame.finished?.map(entryOf) ?? []
+    this.omitted = frame.omitted
+  }
+
+  error(): DeadlineExceeded {
+    return this.make(this.branches, this.unfinished, this.finished)
+  }
+
+  /** Gives each branch an error of its own, which lists only its own statements. */
+  byBranch(): (branch: Frame | undefined, path: string) => DeadlineExceeded {
+    const [unfinished, finished] = [this.grouped(this.unfinished), this.grouped(this.finished)]
+    return (branch, path) => this.make([path], unfinished.get(branch) ?? [], finished.get(branch) ?? [])
+  }
+
+  private grouped(entries: ReadonlyArray<Entry>): Map<Frame | undefined, Array<Entry>> {
+    const groups = new Map<Frame | undefined, Array<Entry>>()
+    for (const entry of entries) {
+      let branch = entry[0].frame
+      while (branch !== undefined && branch.parent !== this.frame) branch = branch.parent
+      if (branch === undefined) continue
+      if (groups.get(branch)?.push(entry) === undefined) groups.set(branch, [entry])
+    }
+    return groups
+  }
+
+  private make(own: ReadonlyArray<string>, unfinished: ReadonlyArray<Entry>, finished: ReadonlyArray<Entry>) {
+    // A plain deadline around a fan-out names that fan-out's branches.
+    const branches = own.length > 0 ? own : [...new Set(unfinished.flatMap(([, work]) => work.branch ?? []))]
+    const wrote = this.omitted > 0 || [...unfinished, ...finished].some(([one]) => one.writes && one.sent)
+    const budget = Duration.nanos(this.budget)
+    const message = [
+      `The deadline of ${Duration.format(wholeMillis(this.budget))} passed`,
+      branches.length > 0 ? `, with ${listed(branches)} unfinished.` : ".",
+      wrote ? " A statement that may write was sent: see its verdict." : ""
+    ].join("")
+    return new DeadlineExceeded({
+      message,
+      budget,
+      elapsed: Duration.nanos(this.elapsed),
+      branches,
+      unfinished: unfinished.map(([, work]) => work),
+      finished: finished.map(([, work]) => work),
+      omitted: this.omitted,
+      retryable: !wrote
+    })
+  }
+}

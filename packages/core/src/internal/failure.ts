@@ -1,0 +1,81 @@
+// Makes our errors, and carries them through the plain SqlClient methods.
+import * as Stock from "@effect/sql/SqlError"
+import { Cause, Effect, Predicate } from "effect"
+import type { Refined } from "../Database.js"
+import type * as Driver from "../Driver.js"
+import { OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../Errors.js"
+import { describe, reasonOf, transient } from "./reasons.js"
+
+export type Fault = SqlError | Rejected | OutcomeUnknown
+
+export const invalid = (message: string): Rejected => new Rejected({ reason: "invalid", message })
+
+export const closed = (message: string, cause?: Fault): Rejected =>
+  new Rejected({ reason: "closed", message, cause, retryable: cause !== undefined && isRetryable(cause) })
+
+const isRetryable = (fault: Fault): boolean => fault._tag !== "OutcomeUnknown" && fault.retryable === true
+
+type Details = Partial<Pick<Driver.Failure, "cause" | "errno" | "sqlState" | "serverMessage" | "code">>
+
+/** `safe` says that nothing was applied. */
+export const sqlError = (reason: SqlErrorReason, details: Details, safe: boolean): SqlError => {
+  const { cause, code, errno, serverMessage, sqlState } = details
+  const names = [code, errno === undefined ? undefined : `errno ${errno}`].filter(Predicate.isNotUndefined)
+  const message = `${describe(reason)}${names.length === 0 ? "" : ` (${names.join(", ")})`}.`
+  const retryable = safe && transient.has(reason)
+  return new SqlError({ message, reason, cause, errno, sqlState, serverMessage, retryable })
+}
+
+export const statementError = (failure: Driver.Failure, safe: boolean): SqlError =>
+  sqlError(failure.fate === "lost" ? "connectionLost" : (reasonOf(failure.errno) ?? "other"), failure, safe)
+
+export const connectError = (failure: Driver.Failure): SqlError =>
+  sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, true)
+
+export const outcomeUnknown = (cause: SqlError): OutcomeUnknown =>
+  new OutcomeUnknown({ message: `The statement was sent, and may have been applied. ${cause.message}`, cause })
+
+/** The plain SqlClient methods can only fail with a SqlError. */
+export const toPlain = (fault: Fault): Stock.SqlError =>
+  fault._tag === "SqlError" ? fault : new Stock.SqlError({ message: fault.message, cause: fault })
+
+const isFault = (error: unknown): error is Fault =>
+  error instanceof SqlError || error instanceof Rejected || error instanceof OutcomeUnknown
+
+export const refine = (error: unknown): unknown => {
+  if (!(error instanceof Stock.SqlError) || isFault(error)) return error
+  const cause: unknown = error.cause
+  if (isFault(cause)) return cause
+  // It came from another client, whose cause is the driver's error.
+  const field = (key: string): unknown => (Predicate.hasProperty(cause, key) ? cause[key] : undefined)
+  const [errno, sqlState, serverMessage] = [field("errno"), field("sqlState"), field("sqlMessage")]
+  const details: Details =
+    Predicate.isNumber(errno) && Predicate.isString(sqlState) && Predicate.isString(serverMessage)
+      ? { cause, errno, sqlState, serverMessage }
+      : { cause: error }
+  return sqlError(reasonOf(details.errno) ?? "other", details, false)
+}
+
+export const refineErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, Refined<E>, R> =>
+  Effect.mapErrorCause(effect, Cause.map(refine as (error: E) => Refined<E>))
+
+/** Names the branch in an error. `safe` says that no write of the fan-out may have been applied. */
+export const inBranch = (error: unknown, path: string | undefined, safe: boolean): unknown => {
+  const fault = refine(error)
+  if (!isFault(fault) || path === undefined) return fault
+  const named = {
+    message: fault.branch === undefined ? `Branch ${JSON.stringify(path)}: ${fault.message}` : fault.message,
+    branch: fault.branch ?? path
+  }
+  const retryable = safe && isRetryable(fault)
+  switch (fault._tag) {
+    case "SqlError": {
+      const { cause, errno, reason, serverMessage, sqlState } = fault
+      return new SqlError({ ...named, cause, errno, reason, serverMessage, sqlState, retryable })
+    }
+    case "Rejected":
+      return new Rejected({ ...named, reason: fault.reason, cause: fault.cause, retryable })
+    case "OutcomeUnknown":
+      return new OutcomeUnknown({ ...named, cause: fault.cause })
+  }
+}

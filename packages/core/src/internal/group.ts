@@ -1,0 +1,251 @@
+// Runs branches under one frame. A deadline is a group of one, and a fan-out is a group of many.
+import * as Statement from "@effect/sql/Statement"
+import { Cause, Deferred, Effect, Exit, FiberId, Option, type RuntimeFlags, type Tracer } from "effect"
+import type { DeadlineExceeded } from "../Errors.js"
+import { type Budget, least } from "./budget.js"
+import { type Caller, emit, withCaller } from "./caller.js"
+import { interrupted } from "./claim.js"
+import { Expiry, watchdog } from "./expiry.js"
+import { Frame, passed, remaining } from "./frame.js"
+import type { Job } from "./job.js"
+import { deadlinesExceeded } from "./metrics.js"
+import { QueryImpl } from "./query.js"
+import { type AnyEffect, type AnyExit, type AnyFiber, Spawner } from "./spawner.js"
+
+export class Branch {
+  frame: Frame | undefined
+  exit: AnyExit | undefined
+  job: Job | undefined
+  fiber: AnyFiber | undefined
+  span: Tracer.Span | undefined
+
+  constructor(
+    readonly effect: AnyEffect,
+    /** The body of a deadline has none. */
+    readonly name?: string
+  ) {}
+}
+
+export interface Plan<B extends Branch> {
+  readonly role: "deadline" | "optional" | "fanout"
+  /** In the order that they start. */
+  readonly branches: ReadonlyArray<B>
+  readonly concurrency: number
+  readonly budget: Budget
+  /** When set, the group ends this long before an enclosing deadline, so that what it has gets out. */
+  readonly reserve: bigint | undefined
+  /** Called as each branch ends. Returning false stops the rest. */
+  readonly onExit: (branch: B, exit: AnyExit) => boolean
+}
+
+export interface Ended {
+  readonly frame: Frame
+  /** Set when the deadline ended it. */
+  readonly expiry: Expiry | undefined
+}
+
+export const pathOf = (frame: Frame, name: string): string =>
+  frame.path === undefined ? name : `${frame.path}/${name}`
+
+class Group<B extends Branch> implements Ended {
+  readonly frame: Frame
+  readonly span: Tracer.Span | undefined
+  expiry: Expiry | undefined
+  /** What the branches that were stopped died of. */
+  defects: Cause.Cause<never> = Cause.empty
+  private readonly budget: Budget
+  private readonly startedAt: bigint
+  private readonly tuned: boolean
+  private spawner: Spawner | undefined
+  private timer: Deferred.Deferred<void> | undefined
+  private resume: (() => void) | undefined
+  private started = 0
+  private running = 0
+  private filling = false
+  private stopped = false
+
+  constructor(
+    private readonly plan: Plan<B>,
+    private readonly caller: Caller,
+    private readonly fiber: AnyFiber,
+    private readonly flags: RuntimeFlags.RuntimeFlags
+  ) {
+    const now = (this.startedAt = caller.clock.unsafeCurrentTimeNanos())
+    const outer = plan.reserve !== undefined && caller.bound ? remaining(caller.frame, now) : undefined
+    const budget = least(plan.budget, outer === undefined ? undefined : outer - (plan.reserve ?? 0n))
+    this.budget = budget !== undefined && budget < 0n ? 0n : budget
+    this.frame = new Frame(
+      caller.frame,
+      plan.role,
+      this.budget === undefined ? undefined : now + this.budget,
+      !caller.bound
+    )
+    this.tuned = Option.isNone(fiber.getFiberRef(Statement.currentTransformer))
+    if (plan.role === "fanout") {
+      this.span = caller.trace?.start("fanout", caller.span, { "fanout.branches": plan.branches.length })
+    }
+  }
+
+  start(resume: () => void): void {
+    this.resume = resume
+    if (this.plan.branches.length === 0) return this.stop()
+    // `timeoutFail` would run its body even with no time left.
+    if (this.budget === 0n) return this.expire()
+    const { at } = this.frame
+    // The parent's FiberRefs are read now, while it is the one that runs.
+    if (at !== undefined || this.plan.branches.some(({ effect }) => !this.isTuned(effect))) {
+      this.spawner = new Spawner(this.fiber, this.flags)
+    }
+    this.fill()
+    if (at === undefined || this.stopped) return
+    this.timer = Deferred.unsafeMake(FiberId.none)
+    this.spawner?.later(watchdog(this.timer, at, this.caller.clock)).addObserver((exit) => {
+      if (Exit.isFailure(exit)) this.expire()
+    })
+  }
+
+  /** Stops what is left, waits for its finalizers, and ends the frame. */
+  close(): Effect.Effect<void> {
+    this.stop()
+    const end = () => {
+      this.expiry?.collect()
+      this.frame.end()
+    }
+    return this.spawner?.busy ? Effect.map(this.spawner.join, end) : Effect.succeed(end())
+  }
+
+  private isTuned(effect: AnyEffect): effect is QueryImpl<unknown> {
+    return this.tuned && effect instanceof QueryImpl
+  }
+
+  /** A loop and not a recursion, since a branch can end before its start has returned. */
+  private fill(): void {
+    if (this.filling) return
+    this.filling = true
+    const { branches, concurrency } = this.plan
+    while (!this.stopped && this.running < concurrency) {
+      const branch = branches[this.started]
+      if (branch === undefined) break
+      // A statement checks the deadline for itself.
+      const late = this.isTuned(branch.effect) ? undefined : passed(this.frame, this.caller.clock)
+      if (late !== undefined) {
+        late.park(() => this.fill())
+        break
+      }
+      this.started++
+      this.running++
+      this.launch(branch)
+    }
+    this.filling = false
+  }
+
+  private launch(branch: B): void {
+    const { caller } = this
+    const { effect, name } = branch
+    const frame = (branch.frame =
+      name === undefined ? this.frame : new Frame(this.frame, "branch", undefined, false, name))
+    if (this.span !== undefined)
+      branch.span = caller.trace?.start("fanout.branch", this.span, { "fanout.branch": name })
+    if (this.isTuned(effect)) {
+      const own: Caller = { ...caller, frame, bound: true, span: branch.span ?? caller.span }
+      branch.job = effect.start(own, (exit) => this.settle(branch, exit))
+      if (this.stopped && branch.exit === undefined) branch.job?.abandon()
+    } else {
+      this.spawner?.spawn(effect, frame, branch.span, (exit, fiber) => {
+        branch.fiber = fiber
+        this.settle(branch, exit)
+      })
+    }
+  }
+
+  private settle(branch: B, exit: AnyExit): void {
+    this.caller.trace?.end(branch.span, exit)
+    if (this.stopped) {
+      const defects = Exit.isFailure(exit) ? Cause.keepDefects(exit.cause) : Option.none()
+      if (Option.isSome(defects)) this.defects = Cause.parallel(this.defects, defects.value)
+      return
+    }
+    branch.exit = exit
+    this.running--
+    const goOn = this.plan.onExit(branch, exit)
+    if (!goOn || (this.running === 0 && this.started === this.plan.branches.length)) this.stop()
+    else this.fill()
+  }
+
+  private expire(): void {
+    if (this.stopped) return
+    const { caller, frame, plan } = this
+    frame.fired = true
+    // When an outer deadline has passed too, its error is the only one.
+    const outer = plan.reserve === undefined ? passed(frame.outer, caller.clock) : undefined
+    if (outer !== undefined) return void outer.park(() => this.expire())
+    const unfinished = plan.branches.flatMap(({ exit, name }) =>
+      exit || name === undefined ? [] : [pathOf(frame, name)]
+    )
+    this.expiry = new Expiry(
+      frame,
+      this.budget ?? 0n,
+      caller.clock.unsafeCurrentTimeNanos() - this.startedAt,
+      unfinished
+    )
+    emit(caller, "Deadline")
+    deadlinesExceeded.unsafeUpdate(1, [])
+    this.stop()
+  }
+
+  private stop(): void {
+    if (this.stopped) return
+    this.stopped = true
+    if (this.timer !== undefined) Deferred.unsafeDone(this.timer, Exit.void)
+    this.spawner?.interrupt()
+    // Last first: those in the queue must leave it before a running one frees its connection.
+    for (let index = this.running > 0 ? this.started - 1 : -1; index >= 0; index--) {
+      const branch = this.plan.branches[index]
+      if (branch?.job === undefined || branch.exit !== undefined) continue
+      branch.job.abandon()
+      this.caller.trace?.end(branch.span, interrupted)
+    }
+    this.resume?.()
+  }
+}
+
+/** `conclude` runs once every branch has ended or has been stopped. */
+export const runGroup = <B extends Branch, A, E>(
+  plan: Plan<B>,
+  conclude: (ended: Ended) => Effect.Effect<A, E>
+): Effect.Effect<A, E> =>
+  withCaller<A, E, never>((caller, fiber, status) => {
+    const group = new Group(plan, caller, fiber, status.runtimeFlags)
+    const wait = Effect.async<void>((resume) => group.start(() => resume(Effect.void)))
+    const result = Effect.uninterruptibleMask((restore) =>
+      Effect.flatMap(Effect.exit(restore(wait)), (waited) =>
+        Effect.flatMap(group.close(), () => {
+          const outcome = Exit.isSuccess(waited) ? conclude(group) : Effect.failCause(waited.cause)
+          if (Cause.isEmpty(group.defects)) return outcome
+          return Effect.matchCauseEffect(outcome, {
+            onSuccess: () => Effect.failCause(group.defects),
+            onFailure: (cause) => Effect.failCause(Cause.sequential(cause, group.defects))
+          })
+        })
+      )
+    )
+    if (group.span === undefined) return result
+    return Effect.onExit(result, (exit) => Effect.sync(() => caller.trace?.end(group.span, exit)))
+  })
+
+/** Runs one effect under a deadline, as if in the caller's own fiber. */
+export const runAlone = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+  role: "deadline" | "optional",
+  budget: Budget,
+  reserve?: bigint
+): Effect.Effect<A, E | DeadlineExceeded, R> =>
+  Effect.suspend(() => {
+    const branch = new Branch(effect)
+    const plan = { role, branches: [branch], concurrency: 1, budget, reserve, onExit: () => false }
+    return runGroup(plan, ({ expiry }): Effect.Effect<A, E | DeadlineExceeded> => {
+      if (expiry !== undefined) return Effect.fail(expiry.error())
+      const exit = branch.exit as Exit.Exit<A, E>
+      return branch.fiber === undefined ? exit : Effect.zipRight(branch.fiber.inheritAll, exit)
+    })
+  })

@@ -1,0 +1,63 @@
+// The connections that nobody holds, and the one timer that retires them.
+import { Effect, type Fiber, FiberId } from "effect"
+import { least, wholeMillis } from "./budget.js"
+import type { Kernel } from "./kernel.js"
+import type { Slot } from "./slot.js"
+
+export class Idle {
+  /** The last one in is the first one out, so that the rest can reach their idle limit. */
+  private readonly slots: Array<Slot> = []
+  private timer: { readonly at: bigint; readonly fiber: Fiber.RuntimeFiber<void> } | undefined
+
+  constructor(
+    private readonly kernel: Kernel,
+    private readonly retire: (slot: Slot) => void
+  ) {}
+
+  get length(): number {
+    return this.slots.length
+  }
+
+  get last(): Slot | undefined {
+    return this.slots[this.slots.length - 1]
+  }
+
+  push(slot: Slot): void {
+    this.slots.push(slot)
+    this.arm(slot.expiresAt)
+  }
+
+  remove(slot: Slot): boolean {
+    const index = this.slots.lastIndexOf(slot)
+    if (index >= 0) this.slots.splice(index, 1)
+    return index >= 0
+  }
+
+  close(): void {
+    this.disarm()
+    this.slots.splice(0).forEach(this.retire)
+  }
+
+  private disarm(): void {
+    this.timer?.fiber.unsafeInterruptAsFork(FiberId.none)
+    this.timer = undefined
+  }
+
+  private arm(at: bigint | undefined): void {
+    if (at === undefined || (this.timer !== undefined && this.timer.at <= at)) return
+    this.disarm()
+    const sleep = Effect.suspend(() => Effect.sleep(wholeMillis(at - this.kernel.now())))
+    const fiber = this.kernel.fork(sleep, () => {
+      if (this.timer?.fiber === fiber) this.sweep(at)
+    })
+    this.timer = { at, fiber }
+  }
+
+  private sweep(due: bigint): void {
+    this.timer = undefined
+    for (const slot of this.slots.filter(({ expiresAt }) => expiresAt !== undefined && expiresAt <= due)) {
+      if (this.remove(slot)) this.retire(slot)
+    }
+    this.arm(this.slots.map((slot) => slot.expiresAt).reduce(least, undefined))
+  }
+}

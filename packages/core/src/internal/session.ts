@@ -1,0 +1,181 @@
+// A held connection whose statements are sent and reaped in separate steps.
+import type { Statement } from "@effect/sql/Statement"
+import { Effect, Exit, Scope } from "effect"
+import { Rejected } from "../Errors.js"
+import type { Pending, SendOptions, Session, State } from "../Session.js"
+import type { Answer, Verdict } from "../Verdict.js"
+import { awaitCleanup, whenLive, withCaller } from "./caller.js"
+import type { Refusal } from "./claim.js"
+import { makeJob, type View, withSpec } from "./declared.js"
+import { closed, type Fault } from "./failure.js"
+import type { Job, JobExit } from "./job.js"
+import { toAnswer } from "./judge.js"
+import { Lease } from "./lease.js"
+import type { Slot } from "./slot.js"
+import type { Target } from "./target.js"
+
+const ended = closed("The session's scope has closed.")
+
+export const idle = (): Rejected => new Rejected({ reason: "idle", message: "Nothing is pending on the session." })
+
+const busy = (): Rejected =>
+  new Rejected({ reason: "busy", message: "The session has a statement pending: reap it, or close its scope." })
+
+/** Holds a connection until the scope closes. It is reset before anyone else gets it. */
+export const hold = (target: Target): Effect.Effect<readonly [Lease, Slot], Refusal, Scope.Scope> =>
+  withCaller((caller) => {
+    const lease = new Lease(target.pool, caller, target.schema)
+    const end = Effect.sync(() => lease.end(ended))
+    return Effect.addFinalizer(() => end).pipe(
+      Effect.zipRight(lease.acquire),
+      Effect.map((slot) => {
+        slot.dirty = true
+        return [lease, slot] as const
+      }),
+      Effect.onInterrupt(() => end)
+    )
+  })
+
+/** A statement that has not been reaped. */
+interface Open {
+  readonly job: Job
+  exit: JobExit | undefined
+}
+
+let answers = 0
+
+export class SessionImpl implements Session {
+  /** Orders sessions by when their answers came. */
+  readyRank = 0
+  private open: Open | undefined
+  private readonly watchers = new Set<() => void>()
+
+  constructor(
+    private readonly view: View,
+    private readonly lease: Lease,
+    private readonly slot: Slot
+  ) {}
+
+  get connectionId(): number {
+    return this.slot.link.id
+  }
+
+  get current(): State {
+    if (this.lease.refusal !== undefined) return "Closed"
+    if (this.open?.job.sent) return this.open.exit === undefined ? "Pending" : "Ready"
+    return this.slot.closed ? "Closed" : this.lease.holder === undefined ? "Idle" : "Cleaning"
+  }
+
+  get refusal(): Rejected {
+    return this.lease.refusal ?? closed("The session's connection is closed.")
+  }
+
+  readonly state: Effect.Effect<State> = Effect.sync(() => this.current)
+
+  readonly reap: Effect.Effect<Answer, Fault> = Effect.suspend(() => this.take(this.open))
+
+  readonly send = <A>(
+    statement: Statement<A>,
+    options?: SendOptions
+  ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
+    withSpec(
+      { view: this.view, statement, kind: options?.atomic ? "atomic" : "write", cleanup: options?.cleanup },
+      (spec, span) =>
+        Effect.flatMap(Effect.scope, (scope) =>
+          withCaller<Pending<A>, Rejected, never>((caller) => {
+            const job = makeJob(
+              spec,
+              this.lease,
+              caller,
+              { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) },
+              span
+            )
+            const open: Open = { job, exit: undefined }
+            const pending: Pending<A> = {
+              await: Effect.suspend(() => this.take(open)) as Effect.Effect<Answer<A>, Fault>,
+              verdict: job.verdict as Effect.Effect<Verdict<A>>
+            }
+            const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
+              Effect.suspend(() => (this.drop(open) ? awaitCleanup(job.ending, exit) : Effect.void))
+            return Scope.addFinalizerExit(scope, finalizer).pipe(
+              Effect.zipRight(whenLive(caller, () => this.launch(open))),
+              Effect.as(pending),
+              Effect.onError(() => Effect.sync(() => this.drop(open)))
+            )
+          })
+        )
+    )
+
+  readonly run = <A>(statement: Statement<A>, options?: SendOptions): Effect.Effect<Answer<A>, Fault> =>
+    Effect.scoped(Effect.flatMap(this.send(statement, options), (pending) => pending.await))
+
+  /** Calls `wake` at each change. Returns the way to stop that. */
+  watch(wake: () => void): () => void {
+    this.watchers.add(wake)
+    return () => this.watchers.delete(wake)
+  }
+
+  private launch(open: Open): Effect.Effect<void, Rejected> {
+    if (this.current === "Closed") return Effect.fail(this.refusal)
+    if (this.open !== undefined) return Effect.fail(busy())
+    if (open.job.endingNow !== undefined) return Effect.fail(closed("The statement's scope has closed."))
+    this.open = open
+    open.job.start()
+    const left = until([this], () => open.job.sent || open.exit !== undefined || this.open !== open)
+    return Effect.flatMap(left, () => (open.job.sent ? Effect.void : Effect.fail(this.refusal)))
+  }
+
+  private take(open: Open | undefined): Effect.Effect<Answer, Fault> {
+    const settled = until([this], () => open === undefined || open !== this.open || open.exit !== undefined)
+    return withCaller((caller) =>
+      Effect.zipRight(
+        settled,
+        whenLive(caller, (): Effect.Effect<Answer, Fault> => {
+          if (this.current === "Closed") return Effect.fail(this.refusal)
+          if (open?.exit === undefined || open !== this.open) return Effect.fail(idle())
+          this.open = undefined
+          open.job.emit("Reaped")
+          this.notify()
+          return Exit.map(open.exit, (result) => toAnswer(result, this.view.transform))
+        })
+      )
+    )
+  }
+
+  private arrive(open: Open, exit: JobExit): void {
+    open.exit = exit
+    this.readyRank = ++answers
+    this.notify()
+  }
+
+  /** Returns whether the statement was still open. */
+  private drop(open: Open): boolean {
+    open.job.abandon()
+    if (this.open !== open) return false
+    this.open = undefined
+    this.notify()
+    return true
+  }
+
+  private notify(): void {
+    this.watchers.forEach((wake) => wake())
+  }
+}
+
+/** Waits, with no polling, until a change in one of the sessions makes `test` true. */
+export const until = (sessions: ReadonlyArray<SessionImpl>, test: () => boolean): Effect.Effect<void> =>
+  Effect.suspend(() => {
+    if (test()) return Effect.void
+    let stops: Array<() => void> = []
+    const changed = Effect.async<void>((resume) => {
+      const check = () => {
+        if (test()) resume(Effect.void)
+      }
+      stops = sessions.map((session) => session.watch(check))
+      check()
+    })
+    return Effect.ensuring(
+      changed,
+      Effect.sync(() => stops.forEach((stop) => stop()))
+    )
+  })

@@ -1,0 +1,37 @@
+import type * as Driver from "../Driver.js"
+import { least } from "./budget.js"
+import type { Claim } from "./claim.js"
+
+/** A link, with what the pool knows about it. */
+export class Slot {
+  readonly link: Driver.Link
+  closed = false
+  /** A held session may have left anything behind. */
+  dirty = false
+  schema: string | undefined
+  holder: Claim | undefined
+  /** When it was last known to be alive, and when it was last given back. */
+  checkedAt = 0n
+  idleSince = 0n
+  /** Its own limits, a little short of the pool's, so that connections do not all go at once. */
+  idleLimit: bigint | undefined
+  retireAt: bigint | undefined
+
+  constructor(driver: Driver.Driver, onLost: (slot: Slot) => void) {
+    this.link = driver.open(() => {
+      this.close()
+      onLost(this)
+    })
+  }
+
+  close(): void {
+    if (this.closed) return
+    this.closed = true
+    this.link.close()
+  }
+
+  /** When it should go, if it stays idle. */
+  get expiresAt(): bigint | undefined {
+    return least(this.retireAt, this.idleLimit === undefined ? undefined : this.idleSince + this.idleLimit)
+  }
+}
