@@ -1,0 +1,25 @@
+import type { Driver } from "@effect-fanout/core"
+import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
+import { Effect, type Scope } from "effect"
+import { makeControls } from "./controls.js"
+import { Link } from "./link.js"
+import type { Settings } from "./settings.js"
+
+const attributesOf = ({ database, host, port, socketPath }: Settings["connection"]) => ({
+  "db.system.name": "mysql",
+  ...(socketPath === undefined
+    ? { "server.address": host ?? "localhost", "server.port": port ?? 3306 }
+    : { "server.address": socketPath }),
+  ...(database === undefined ? {} : { "db.namespace": database })
+})
+
+/** The mysql2 driver. Its scope owns the control connections, while each link belongs to whoever opened it. */
+export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const controls = settings.cancel ? yield* makeControls(settings) : undefined
+    return {
+      open: (onLost) => new Link(settings, controls, onLost),
+      compiler: makeCompiler,
+      attributes: attributesOf(settings.connection)
+    }
+  })

@@ -1,0 +1,11 @@
+import { Rejected } from "@effect-fanout/core"
+import { Either } from "effect"
+
+export type Checked<A> = Either.Either<A, Rejected>
+
+/** Refuses the configuration. The message never quotes a value, which could be a misplaced password. */
+export const invalid = (problem: string): Rejected =>
+  new Rejected({ reason: "invalid", message: `Invalid MySQL configuration: ${problem}.` })
+
+export const check = (holds: boolean, problem: string): Checked<void> =>
+  holds ? Either.void : Either.left(invalid(problem))

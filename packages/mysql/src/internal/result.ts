@@ -1,0 +1,36 @@
+import type { Driver } from "@effect-fanout/core"
+import type { ResultSetHeader } from "mysql2"
+
+/** One result of a reply: its rows, or the header that stands for none. */
+export type Part = Array<unknown> | ResultSetHeader
+
+/** A result, and the default schema if the statement changed it. */
+export interface Result extends Driver.Result {
+  readonly schema: string | undefined
+}
+
+const none: ReadonlyArray<Part> = []
+
+/** The parts of a buffered reply that can hold a header. Only `fields` tells one result's rows from several results. */
+export const partsOf = (raw: unknown, fields: ReadonlyArray<unknown> | undefined): ReadonlyArray<Part> => {
+  if (fields === undefined) return raw === undefined ? none : [raw as ResultSetHeader]
+  return fields[0] === undefined || Array.isArray(fields[0]) ? (raw as Array<Part>) : none
+}
+
+/** Adds up the counts of several results. The insert id is the last that any of them made. */
+export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
+  let affectedRows = 0
+  let warnings = 0
+  let insertId: number | string = 0
+  let schema: string | undefined
+  for (const part of parts) {
+    if (Array.isArray(part)) continue
+    // With `bigNumberStrings`, mysql2 also gives strings for counts that a number can hold.
+    affectedRows += Number(part.affectedRows)
+    warnings += part.warningStatus
+    const id = Number(part.insertId)
+    if (id !== 0) insertId = Number.isSafeInteger(id) ? id : String(part.insertId)
+    schema = part.stateChanges?.schema ?? schema
+  }
+  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema }
+}

@@ -1,0 +1,85 @@
+import type { Driver } from "@effect-fanout/core"
+import { Effect } from "effect"
+import { escapeId } from "mysql2"
+import { isAscii } from "node:buffer"
+import { cannotCancel, lost } from "./failure.js"
+import type { Part } from "./result.js"
+import { readServer, type Server, serverColumns } from "./server.js"
+import type { Settings } from "./settings.js"
+import type { Transcript, Wire } from "./wire.js"
+
+/** What the server said of a session while it was set up. */
+export interface Session {
+  readonly thread: number
+  readonly sqlMode: string
+  /** Unknown when cancelling is off. */
+  readonly server: Server | undefined
+}
+
+export const useSchema = (schema: string): string => `USE ${escapeId(schema, true)}`
+
+/** MySQL has no way back to having no default schema. */
+export const noSchema = (): Driver.Failure =>
+  lost("NO_DEFAULT_DATABASE", "The connection has chosen a database, and none is configured to go back to.")
+
+const assignments = (wire: Wire, settings: Settings, previous: Session | undefined): string => {
+  // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
+  const variables = [...(previous ? [["sql_mode", previous.sqlMode] as const] : []), ...settings.variables]
+  const millis = settings.statementTimeoutMillis
+  return (
+    "SET autocommit = 1" +
+    variables.map(([name, value]) => `, @@SESSION.${name} = ${wire.connection.escape(value)}`).join("") +
+    // Each server reads only its own comment.
+    (millis === undefined
+      ? ""
+      : ` /*!50708 , @@SESSION.max_execution_time = ${millis} */ /*M! , @@SESSION.max_statement_time = ${millis / 1000} */`)
+  )
+}
+
+const oneByOne = (wire: Wire, statements: ReadonlyArray<string>): Effect.Effect<Transcript> =>
+  Effect.gen(function* () {
+    const parts: Array<Part> = []
+    for (const statement of statements) {
+      const step = yield* wire.script([statement])
+      parts.push(...step.parts)
+      if (step.failure !== undefined) return { parts, failure: step.failure }
+    }
+    return { parts, failure: undefined }
+  })
+
+/** Sets up a new session, or one that was reset, given its `previous` state. It normally takes one round trip. */
+export const setUp = (
+  wire: Wire,
+  settings: Settings,
+  lock: string | undefined,
+  previous?: Session
+): Effect.Effect<Session, Driver.Failure> =>
+  Effect.gen(function* () {
+    const { database, multipleStatements } = settings.connection
+    const proof = lock === undefined ? "" : `, GET_LOCK('${lock}', 0), ${serverColumns}`
+    const statements = [
+      `SET NAMES ${settings.names}`,
+      `SELECT CONNECTION_ID(), @@sql_mode, DATABASE()${proof} LIMIT 1`,
+      assignments(wire, settings, previous),
+      ...(previous && database !== undefined ? [useSchema(database)] : [])
+    ]
+    // Until SET NAMES has been answered, text is encoded in whatever character set a reset has left.
+    const together = multipleStatements === true && isAscii(Buffer.from(statements.join()))
+    const { failure, parts } = yield* together ? wire.script(statements) : oneByOne(wire, statements)
+
+    const row = Array.isArray(parts[1]) ? (parts[1][0] as ReadonlyArray<unknown> | undefined) : undefined
+    if (failure !== undefined) {
+      const refused = lock !== undefined && failure.fate === "answered" && parts.length > 0 && row === undefined
+      return yield* Effect.fail(refused ? cannotCancel(failure) : failure)
+    }
+    const [thread, sqlMode, schema, locked, ...server] = row ?? []
+    if (lock !== undefined && Number(locked) !== 1) {
+      return yield* Effect.fail(cannotCancel(lost("LOCK_NOT_GRANTED", "The server did not grant a named lock.")))
+    }
+    if (previous && database === undefined && schema !== null) return yield* Effect.fail(noSchema())
+    return {
+      thread: Number(thread),
+      sqlMode: previous?.sqlMode ?? String(sqlMode),
+      server: lock === undefined ? undefined : readServer(server)
+    }
+  })

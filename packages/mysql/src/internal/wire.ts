@@ -1,0 +1,173 @@
+import type { Driver } from "@effect-fanout/core"
+import { Effect } from "effect"
+import { constVoid } from "effect/Function"
+import * as Mysql2 from "mysql2"
+import type { EventEmitter } from "node:events"
+import type { Duplex } from "node:stream"
+import { classify, failure, lost } from "./failure.js"
+import { type Part, partsOf, type Result, summarize } from "./result.js"
+
+type Reply = Result | Driver.Failure
+type Done = (reply: Reply) => void
+type Callback = (error: unknown, raw?: unknown, fields?: ReadonlyArray<unknown>) => void
+
+// These two hold all that the driver uses of mysql2 beyond its typings.
+interface Connection extends Mysql2.Connection {
+  readonly stream: Duplex
+  readonly serverStatus: number
+}
+interface Command extends EventEmitter {
+  onResult: Callback | undefined
+  readonly next: unknown
+  readonly start: unknown
+}
+
+/** Takes a reply piece by piece. `row` decides whether a row is kept in `rows`, which is the last of `parts`. */
+export interface Sink {
+  readonly parts: Array<Part>
+  readonly row: (row: unknown, rows: Array<unknown>) => void
+}
+
+/** The results of a script's statements up to the one that failed, if one did. */
+export interface Transcript {
+  readonly parts: ReadonlyArray<Part>
+  readonly failure: Driver.Failure | undefined
+}
+
+/** The driver reads its own rows in one way, whatever decoding the user has configured. */
+const plainRows = { rowsAsArray: true, nestTables: false, typeCast: (_: unknown, next: () => unknown) => next() }
+
+/**
+ * One mysql2 connection, with one command at a time. mysql2 may throw, call back at once, twice or never. Here every
+ * command ends exactly once, in a later tick and outside mysql2's parser.
+ */
+export class Wire {
+  readonly connection: Connection
+  /** Why it can no longer be used. */
+  failure: Driver.Failure | undefined
+  private pending: { readonly done: Done } | undefined
+  /** Called once if the connection dies, but not after `close`. */
+  onLost: () => void = constVoid
+
+  /** Connects and logs in. The wire is closed if that fails or is interrupted; `own` is given it first. */
+  static open(options: Mysql2.ConnectionOptions, own: (wire: Wire) => void): Effect.Effect<Wire, Driver.Failure> {
+    return Effect.async((resume) => {
+      let wire: Wire
+      try {
+        wire = new Wire(options)
+      } catch (error) {
+        return resume(Effect.fail(failure("lost", error)))
+      }
+      const pending = (wire.pending = {
+        done: (reply: Reply) => resume(reply._tag === "Failure" ? Effect.fail(reply) : Effect.succeed(wire))
+      })
+      wire.connection.once("connect", () => process.nextTick(() => wire.settle(pending, summarize(undefined, []))))
+      own(wire)
+      return Effect.sync(() => wire.close())
+    })
+  }
+
+  private constructor(options: Mysql2.ConnectionOptions) {
+    this.connection = Mysql2.createConnection(options) as Connection
+    this.connection.on("error", (error) => this.fail(failure("lost", error)))
+  }
+
+  /** Ends the connection as lost. The news waits a tick, so that an answer which came just before is still given. */
+  fail(reason: Driver.Failure): void {
+    if (this.failure !== undefined) return
+    this.failure = reason
+    // mysql2's own destroy() only half closes, and waits for a peer that may be silent.
+    this.connection.stream.destroy()
+    process.nextTick(() => {
+      this.onLost()
+      this.settle(this.pending, reason)
+    })
+  }
+
+  close(): void {
+    const { pending } = this
+    this.onLost = constVoid
+    this.pending = undefined
+    this.fail(lost("CONNECTION_CLOSED", "The client closed the connection."))
+    if (pending !== undefined) process.nextTick(pending.done, this.failure)
+  }
+
+  private settle(pending: Wire["pending"], reply: Reply): void {
+    if (pending === undefined || pending !== this.pending) return
+    this.pending = undefined
+    pending.done(reply)
+  }
+
+  /** Starts a command. `start` may throw if it has sent nothing. */
+  run(start: (callback: Callback) => unknown, done: Done, sink?: Sink): void {
+    if (this.failure !== undefined) return process.nextTick(done, { ...this.failure, fate: "unsent" })
+    const pending = (this.pending = { done })
+    let command: Command | undefined
+    let starting = true
+    const callback: Callback = (error, raw, fields) => {
+      if (!error) return this.settle(pending, summarize(raw, sink?.parts ?? partsOf(raw, fields)))
+      // A command that fails in its first step has written nothing. After a prepare, that step is in a later tick.
+      const unsent = starting || (command?.next !== undefined && command.next === command.start)
+      const reply = classify(error, !unsent)
+      if (reply.fate === "lost") this.fail(reply)
+      else process.nextTick(() => this.settle(pending, reply))
+    }
+    try {
+      command = start(callback) as Command | undefined
+    } catch (error) {
+      callback(error)
+    }
+    starting = false
+    if (sink !== undefined && command !== undefined) this.divert(command, sink)
+  }
+
+  /**
+   * Turns a command from buffering to events. It starts with a callback all the same, since an error emitted before a
+   * listener can be added would take the connection down.
+   */
+  private divert(command: Command, { parts, row }: Sink): void {
+    const callback = command.onResult as Callback
+    command.onResult = undefined
+    let rows: Array<unknown> | undefined
+    let failed = false
+    command.on("fields", (fields: unknown) => {
+      rows = fields === undefined ? undefined : []
+      if (rows !== undefined) parts.push(rows)
+    })
+    command.on("result", (result: unknown) => {
+      if (rows === undefined) parts.push(result as Part)
+      else if (this.failure === undefined) row(result, rows)
+    })
+    command.on("error", (error: unknown) => {
+      failed = true
+      callback(error)
+    })
+    command.once("end", () =>
+      process.nextTick(() => {
+        if (!failed) callback(null, parts.length === 1 ? parts[0] : parts)
+      })
+    )
+  }
+
+  /** Runs a command that gives no result, such as a ping. */
+  call(start: (callback: (error: unknown) => void) => unknown): Effect.Effect<void, Driver.Failure> {
+    return Effect.async((resume) =>
+      this.run(
+        (callback) => start((error) => callback(error)),
+        (reply) => resume(reply._tag === "Failure" ? Effect.fail(reply) : Effect.void)
+      )
+    )
+  }
+
+  /** Runs the driver's own statements in one round trip. The server stops at the first that fails. */
+  script(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
+    return Effect.async((resume) => {
+      const parts: Array<Part> = []
+      this.run(
+        (callback) => this.connection.query({ sql: statements.join("; "), ...plainRows }, callback),
+        (reply) => resume(Effect.succeed({ parts, failure: reply._tag === "Failure" ? reply : undefined })),
+        { parts, row: (row, rows) => rows.push(row) }
+      )
+    })
+  }
+}

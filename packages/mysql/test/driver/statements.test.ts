@@ -1,0 +1,269 @@
+import { describe, expect, it } from "@effect/vitest"
+import { Deferred, Effect, Exit } from "effect"
+import { raw } from "mysql2"
+import { inspect } from "node:util"
+import { FaultProxy } from "../../src/testing/index.js"
+import { admin, connect, eventually, freshDatabase } from "../support/index.js"
+import { linkTo, request } from "./support.js"
+
+const prepare = (config = {}) =>
+  Effect.gen(function* () {
+    const db = yield* freshDatabase
+    yield* db.admin("CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY AUTO_INCREMENT, v TEXT, b BLOB)")
+    yield* db.admin("INSERT INTO t (v) VALUES ('a'), ('b'), ('c')")
+    return { db, ...(yield* linkTo({ url: db.url, ...config })) }
+  })
+
+const text = { prepared: false }
+const digits = "(SELECT 0 AS d UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4)"
+/** 15,625 rows of 2 kB: far more than the sockets can buffer. */
+const manyRows = `SELECT REPEAT('x', 2000) AS x FROM ${[..."abcdef"].map((name) => `${digits} ${name}`).join()}`
+
+describe.each([Infinity, 100])("with maxRows %s", (maxRows) => {
+  it.scopedLive("raw has the shape that mysql2 gives", () =>
+    Effect.gen(function* () {
+      const { db, rows } = yield* prepare()
+      yield* db.admin("CREATE PROCEDURE p() BEGIN SELECT 1 AS a; SELECT v FROM t; END")
+      const bare = yield* connect(db.url, { multipleStatements: true, supportBigNumbers: true })
+      for (const sql of ["SELECT * FROM t", "SELECT * FROM t WHERE FALSE", "UPDATE t SET v = v", "CALL p()"]) {
+        expect(yield* rows(sql, [], { maxRows })).toEqual(yield* bare.execute(sql))
+      }
+      for (const sql of ["DO 1; SELECT 1", "SELECT 1; DO 1", "SELECT 1; SELECT 2", "DO 1; DO 2"]) {
+        expect(yield* rows(sql, [], { maxRows, ...text })).toEqual(yield* bare.query(sql))
+      }
+    })
+  )
+
+  it.scopedLive("several statements add up their counts", () =>
+    Effect.gen(function* () {
+      const { send } = yield* prepare()
+      const sql = "INSERT INTO t (v) VALUES ('d'); SELECT 1; DELETE FROM t WHERE id < 3; DO CAST('x' AS SIGNED)"
+      expect(yield* send(sql, [], { maxRows, ...text })).toMatchObject({ affectedRows: 3, insertId: 4, warnings: 1 })
+    })
+  )
+
+  it.scopedLive("a value that cannot be sent is unsent, at a first prepare and at a cached one", () =>
+    Effect.gen(function* () {
+      const { events, start, value } = yield* prepare()
+      const circular = {}
+      Object.assign(circular, { circular })
+      for (const params of [[1, 2], [1, 2], [undefined], [new Map()], [circular], [() => 1]]) {
+        events.length = 0
+        const reply = start("SELECT ?", params, { maxRows })
+        expect(events).toEqual([])
+        expect(yield* reply).toMatchObject({ fate: "unsent", code: "INVALID_PARAMETER", errno: undefined })
+        expect(yield* value("SELECT 7")).toBe(7)
+        expect(events).toEqual(["done", "done"])
+      }
+    })
+  )
+
+  it.scopedLive("a server's error is described without the SQL", () =>
+    Effect.gen(function* () {
+      const { events, send } = yield* prepare()
+      for (const prepared of [true, false]) {
+        const reply = yield* send("SELECT nope, 'private', ? FROM t", ["personal"], { maxRows, prepared })
+        expect(reply).toMatchObject({ fate: "answered", errno: 1054, sqlState: "42S22", code: "ER_BAD_FIELD_ERROR" })
+        expect(reply.serverMessage).toContain("nope")
+        expect(inspect(reply, { depth: 10, showHidden: true })).not.toMatch(/private|personal/)
+      }
+      expect(events).toEqual(["done", "done"])
+    })
+  )
+
+  it.scopedLive("a statement that ran is never called unsent, when its result cannot be read", () =>
+    Effect.gen(function* () {
+      const typeCast = () => {
+        throw new TypeError("cannot decode")
+      }
+      const { db, events, send } = yield* prepare({ poolConfig: { typeCast } })
+      const reply = yield* send("DELETE FROM t; SELECT 1", [], { maxRows, ...text })
+      expect(reply).toMatchObject({ fate: "lost", code: "RESULT_NOT_READABLE" })
+      expect(events).toEqual(["lost", "done"])
+      expect(yield* db.admin("SELECT * FROM t")).toEqual([])
+    })
+  )
+
+  it.scopedLive("a killed connection is lost, and what follows is unsent", () =>
+    Effect.gen(function* () {
+      const { db, events, link, send, start } = yield* prepare()
+      yield* db.lockTable("t")
+      const reply = start("SELECT * FROM t", [], { maxRows, ...text })
+      yield* eventually(db.running, (found) => found.length === 1)
+      yield* admin("KILL CONNECTION ?", [link.id])
+      // MySQL may first answer that the statement was interrupted.
+      const { errno, fate } = yield* reply
+      expect(fate).toBe(errno === 1317 ? "answered" : "lost")
+      expect(yield* send("DO 0")).toMatchObject({ fate: "unsent" })
+      expect(events).toEqual(["lost", "done", "done"])
+    })
+  )
+})
+
+describe("the cap on rows", () => {
+  it.scopedLive("lets exactly that many through, and past it drops all, over several results too", () =>
+    Effect.gen(function* () {
+      const { events, rows } = yield* prepare()
+      expect(yield* rows("SELECT v FROM t", [], { maxRows: 3 })).toHaveLength(3)
+      expect(yield* rows("SELECT v FROM t", [], { maxRows: 1 })).toEqual([])
+      expect(yield* rows("SELECT v FROM t; SELECT v FROM t", [], { maxRows: 4, ...text })).toEqual([[], []])
+      expect(events).toEqual(["done", "overflow", "done", "overflow", "done"])
+    })
+  )
+})
+
+describe("the flags after an error", () => {
+  const failing = "BEGIN; SET autocommit = 0; SELECT nope"
+
+  it.scopedLive("show what the failed statement left behind", () =>
+    Effect.gen(function* () {
+      const { db, link, send } = yield* prepare()
+      yield* db.admin("CREATE PROCEDURE p() BEGIN START TRANSACTION; SELECT nope FROM t; END")
+      expect(yield* send("CALL p()")).toMatchObject({ errno: 1054 })
+      expect(link.inTransaction).toBe(true)
+      expect(yield* send("CREATE TABLE t (id INT)")).toMatchObject({ errno: 1050 })
+      expect(link.inTransaction).toBe(false)
+    })
+  )
+
+  it.scopedLive("leave the answer standing if the link dies while they are fetched", () =>
+    Effect.gen(function* () {
+      const db = yield* freshDatabase
+      const proxy = yield* FaultProxy.make(db.url)
+      const { events, send } = yield* linkTo({ url: proxy.url })
+      yield* proxy.dropReply("DO 0")
+      expect(yield* send(failing, [], text)).toMatchObject({ fate: "answered", errno: 1054 })
+      expect(events).toEqual(["lost", "done"])
+    })
+  )
+})
+
+describe.each(["prepared", "text"])("values in the %s protocol", (protocol) => {
+  it.scopedLive("stay values, whatever the SQL mode", () =>
+    Effect.gen(function* () {
+      const { db, rows, value } = yield* prepare({ protocol })
+      const texts = ["'); DROP TABLE t; -- ", "\\", "\\' OR 1=1 -- ", "?", "\0\n\x1a", "😀"]
+      const json = [{ v: "x", id: 9 }, [1, [2]], [], { toJSON: () => "j" }, raw("(SELECT 1)")]
+      for (const mode of ["", "NO_BACKSLASH_ESCAPES"]) {
+        yield* rows("SET sql_mode = ?", [mode])
+        for (const item of texts) {
+          yield* rows("UPDATE t SET v = ? WHERE id = 1", [item])
+          expect(yield* value("SELECT v FROM t WHERE id = 1")).toBe(item)
+        }
+        for (const item of json) {
+          yield* rows("UPDATE t SET v = ? WHERE id = 1", [item])
+          expect(JSON.parse(yield* value("SELECT v FROM t WHERE id = 1"))).toEqual(JSON.parse(JSON.stringify(item)))
+        }
+      }
+      expect(yield* db.admin("SELECT v FROM t WHERE id > 1")).toEqual([{ v: "b" }, { v: "c" }])
+    })
+  )
+
+  it.scopedLive("never expand an object into assignments", () =>
+    Effect.gen(function* () {
+      const { send } = yield* prepare({ protocol })
+      expect(yield* send("UPDATE t SET ?", [{ v: "x" }])).toMatchObject({ errno: 1064 })
+      for (const item of [new Map([["v", "x"]]), new Set([1]), undefined]) {
+        expect(yield* send("UPDATE t SET v = ?", [item])).toMatchObject({ fate: "unsent" })
+      }
+    })
+  )
+
+  it.scopedLive("keep bytes, dates and large integers", () =>
+    Effect.gen(function* () {
+      const { rows, send, value } = yield* prepare({ protocol })
+      const id = 9007199254740993n
+      const bytes = new Int8Array([9, -1, 0, 39]).subarray(1)
+      expect(yield* send("INSERT INTO t (id, b) VALUES (?, ?)", [id, bytes])).toMatchObject({ insertId: `${id}` })
+      expect(yield* rows("SELECT id, b FROM t WHERE id = ?", [id])).toEqual([
+        { id: `${id}`, b: Buffer.from([255, 0, 39]) }
+      ])
+      const date = new Date("2024-02-29T12:34:56.789Z")
+      expect(yield* value("SELECT CAST(? AS DATETIME(3))", [date])).toEqual(date)
+    })
+  )
+
+  it.scopedLive("use prepared statements only when asked to", () =>
+    Effect.gen(function* () {
+      const { text, value } = yield* prepare({ protocol })
+      expect(yield* value("SELECT v FROM t WHERE id = ?", [2])).toBe("b")
+      const [status] = yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_prepare'")
+      expect(status.Value).toBe(protocol === "text" ? "0" : "1")
+    })
+  )
+})
+
+describe.each([true, false])("a stream (prepared: %s)", (prepared) => {
+  /** Pauses at the first row. */
+  const stream = ({ begin, link }, sql) =>
+    Effect.gen(function* () {
+      const first = yield* Deferred.make()
+      const seen = { rows: 0, flow: undefined }
+      const reply = begin((done) => {
+        seen.flow = link.stream(request(sql, [], { prepared }), done, () => {
+          if (seen.rows++ === 0) seen.flow.pause()
+          Deferred.unsafeDone(first, Exit.void)
+        })
+      })
+      yield* Deferred.await(first)
+      return { seen, reply }
+    })
+
+  it.scopedLive("holds the server back while it is paused", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, manyRows)
+      yield* eventually(session.db.running, ([found]) => /sending to client|writing to net/i.test(found?.state))
+      expect(seen.rows).toBe(1)
+      seen.flow.resume()
+      expect(yield* reply).toMatchObject({ _tag: "Result", raw: [] })
+      expect(seen.rows).toBe(5 ** 6)
+    })
+  )
+
+  it.scopedLive("cannot pause the link after its end", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, "SELECT v FROM t")
+      seen.flow.resume()
+      // This runs after the rest has been parsed, and before the reply is given.
+      process.nextTick(seen.flow.pause)
+      yield* reply
+      seen.flow.pause()
+      expect(yield* session.value("SELECT 7")).toBe(7)
+    })
+  )
+
+  it.scopedLive("ends with the server's error when it is killed, and the link goes on", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, manyRows)
+      expect(yield* session.link.kill("query")).toBe("acknowledged")
+      seen.flow.resume()
+      expect(yield* reply).toMatchObject({ fate: "answered", errno: 1317 })
+      expect(yield* session.value("SELECT 7")).toBe(7)
+    })
+  )
+
+  it.scopedLive("ends as lost when the link dies", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, manyRows)
+      yield* admin("KILL CONNECTION ?", [session.link.id])
+      seen.flow.resume()
+      expect(yield* reply).toMatchObject({ fate: "lost" })
+      expect(session.events).toEqual(["lost", "done"])
+    })
+  )
+
+  it.scopedLive("ends as lost when it is closed while paused, and gives no more rows", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, manyRows)
+      session.link.close()
+      seen.flow.resume()
+      expect(yield* reply).toMatchObject({ fate: "lost" })
+      expect([seen.rows, session.events]).toEqual([1, ["done"]])
+    })
+  )
+})

@@ -1,0 +1,49 @@
+// The driver without a pool, so that a test decides what each link does and when.
+import { Deferred, Effect, Exit, FiberId } from "effect"
+import { makeDriver } from "../../src/internal/driver.js"
+import { makeSettings } from "../../src/internal/settings.js"
+
+export const driverOf = (config) => Effect.flatMap(makeSettings(config), makeDriver)
+
+export const request = (sql, params = [], options = {}) => ({
+  sql,
+  params,
+  prepared: true,
+  rowsAsArray: false,
+  maxRows: Infinity,
+  ...options
+})
+
+/** A scoped, connected link, with its callbacks turned into effects. `events` has the order in which they ran. */
+export const open = (driver) =>
+  Effect.gen(function* () {
+    const events = []
+    const lost = yield* Deferred.make()
+    const link = driver.open(() => {
+      events.push("lost")
+      Deferred.unsafeDone(lost, Exit.void)
+    })
+    yield* Effect.addFinalizer(() => Effect.sync(() => link.close()))
+    yield* link.connect
+
+    /** Makes a call now, and gives an effect that waits for its reply. */
+    const begin = (call) => {
+      const reply = Deferred.unsafeMake(FiberId.none)
+      call((value) => {
+        events.push("done")
+        Deferred.unsafeDone(reply, Exit.succeed(value))
+      })
+      return Deferred.await(reply)
+    }
+    const start = (...args) => begin((done) => link.send(request(...args), done, () => events.push("overflow")))
+    const send = (...args) => Effect.suspend(() => start(...args))
+    const rows = (...args) =>
+      Effect.flatMap(send(...args), (reply) =>
+        reply._tag === "Result" ? Effect.succeed(reply.raw) : Effect.fail(reply)
+      )
+    const text = (sql, params = []) => rows(sql, params, { prepared: false })
+    const value = (sql, params = []) => Effect.map(rows(sql, params, { rowsAsArray: true }), (found) => found[0][0])
+    return { link, events, lost: Deferred.await(lost), begin, start, send, rows, text, value }
+  })
+
+export const linkTo = (config) => Effect.flatMap(driverOf(config), open)
