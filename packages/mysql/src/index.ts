@@ -1,1 +1,1 @@
-export {}
+export * as Mysql from "./Mysql.js"

@@ -1,5 +1,5 @@
 import type { Driver } from "@effect-fanout/core"
-import { Duration, Effect, Iterable } from "effect"
+import { type Duration, Effect, Iterable } from "effect"
 import { lost } from "./failure.js"
 import type { Server } from "./server.js"
 import type { Transcript, Wire } from "./wire.js"
@@ -22,9 +22,6 @@ interface Order {
   readonly resume: (outcome: Effect.Effect<Outcome>) => void
 }
 
-/** How long a control connection may take to answer, before it is replaced. */
-export const commandTimeout = Duration.seconds(2)
-
 const batchSize = 128
 const noSuchThread = 1094
 
@@ -39,6 +36,7 @@ export class Control {
   constructor(
     readonly wire: Wire,
     private readonly server: Server,
+    private readonly timeout: Duration.Duration,
     private readonly fork: (work: Effect.Effect<void>) => void
   ) {}
 
@@ -98,7 +96,7 @@ export class Control {
 
   private ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
     return Effect.timeoutTo(this.wire.script(statements), {
-      duration: commandTimeout,
+      duration: this.timeout,
       onSuccess: (transcript) => transcript,
       onTimeout: (): Transcript => {
         const failure = lost("ETIMEDOUT", "The control connection did not answer.")

@@ -57,7 +57,7 @@ export const makeControls = (settings: Settings): Effect.Effect<Controls, never,
         open.get(spare)?.wire.close()
         open.delete(spare)
       }
-      const control = new Control(wire, server, fork)
+      const control = new Control(wire, server, settings.controlTimeout, fork)
       open.set(server.id, control)
       wire.onLost = () => {
         if (open.get(server.id) === control) open.delete(server.id)

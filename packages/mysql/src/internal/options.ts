@@ -1,6 +1,6 @@
 import { Either, Predicate, Record, Redacted } from "effect"
 import type { PoolOptions } from "mysql2"
-import type { Config } from "../Mysql.js"
+import type { Options } from "../Mysql.js"
 import { check, type Checked } from "./invalid.js"
 import { ConnectionConfig, parseUrl } from "./url.js"
 
@@ -45,7 +45,7 @@ const checkNames = (options: PoolOptions): Checked<unknown> => {
 }
 
 /** Gathers mysql2's options from `poolConfig`, the address options, the URL and our own options. The later wins. */
-export const gather = (config: Config): Checked<PoolOptions> =>
+export const gather = (config: Options): Checked<PoolOptions> =>
   Either.gen(function* () {
     const { uri, ...poolConfig } = given(config.poolConfig ?? {})
     const { database, host, maxPreparedStatements, port, socketPath, ssl, username } = config

@@ -1,6 +1,7 @@
+import type { Database } from "@effect-fanout/core"
 import { Duration, Either, Option, Predicate } from "effect"
 import Mysql2 from "mysql2"
-import type { Config } from "../Mysql.js"
+import type { Options } from "../Mysql.js"
 import { check, type Checked, invalid } from "./invalid.js"
 import { gather, given } from "./options.js"
 import { ConnectionConfig } from "./url.js"
@@ -8,13 +9,8 @@ import { ConnectionConfig } from "./url.js"
 /** A configuration that has been checked. It holds the password, so it stays inside the driver. */
 export interface Settings {
   readonly connection: Mysql2.ConnectionOptions & { readonly maxPreparedStatements: number }
-  /** The options of the database that were given under mysql2's or the stock client's names. */
-  readonly pool: {
-    readonly maxConnections?: number
-    readonly maxWaiting?: number
-    readonly idleTimeout?: Duration.DurationInput
-    readonly connectTimeout?: Duration.DurationInput
-  }
+  /** The options of the database, with those that were given under mysql2's or the stock client's names. */
+  readonly pool: Database.Options
   /** What follows SET NAMES. */
   readonly names: string
   readonly variables: ReadonlyArray<readonly [string, unknown]>
@@ -23,20 +19,26 @@ export interface Settings {
   readonly cancel: boolean
   /** The limit on opening a control connection. */
   readonly connectTimeout: Duration.Duration
+  /** How long a control connection may take to answer, before it is replaced. */
+  readonly controlTimeout: Duration.Duration
 }
 
 const defaultPreparedStatements = 256
 const defaultConnectTimeout = Duration.seconds(10)
+const shortestControlTimeout = Duration.seconds(1)
 /** The most that MySQL takes: 49 days. */
 const maxStatementTimeoutMillis = 2 ** 32 - 1
 
-const oneOf = (config: Config, name: keyof Config, choices: ReadonlyArray<unknown>): Checked<void> =>
+const durationOr = (input: unknown, fallback: Duration.Duration): Duration.Duration =>
+  Option.getOrElse(Duration.decodeUnknown(input), () => fallback)
+
+const oneOf = (config: Options, name: keyof Options, choices: ReadonlyArray<unknown>): Checked<void> =>
   check(
     config[name] === undefined || choices.includes(config[name]),
     `${name} must be ${choices.map((choice) => JSON.stringify(choice)).join(" or ")}`
   )
 
-const checkChoices = (config: Config): Checked<unknown> =>
+const checkChoices = (config: Options): Checked<unknown> =>
   Either.all([
     oneOf(config, "protocol", ["prepared", "text"]),
     oneOf(config, "affectedRows", ["matched", "changed"]),
@@ -58,7 +60,7 @@ const checkAddress = (options: Mysql2.ConnectionOptions): Checked<unknown> => {
   ])
 }
 
-const variablesOf = (config: Config): Checked<Settings["variables"]> =>
+const variablesOf = (config: Options): Checked<Settings["variables"]> =>
   Either.gen(function* () {
     const variables = Object.entries(config.sessionVariables ?? {}).filter(([, value]) => value !== undefined)
     for (const [name, value] of variables) {
@@ -75,12 +77,11 @@ const variablesOf = (config: Config): Checked<Settings["variables"]> =>
     return variables
   })
 
-const statementTimeoutOf = ({ statementTimeout }: Config): Checked<number | undefined> =>
+const statementTimeoutOf = ({ statementTimeout }: Options): Checked<number | undefined> =>
   Either.gen(function* () {
     if (statementTimeout === undefined) return undefined
-    const duration = Option.getOrElse(Duration.decodeUnknown(statementTimeout), () => Duration.zero)
     // The servers read 0 as no limit, and MySQL takes only whole milliseconds.
-    const millis = Math.ceil(Duration.toMillis(duration))
+    const millis = Math.ceil(Duration.toMillis(durationOr(statementTimeout, Duration.zero)))
     if (millis === Infinity) return undefined
     const usable = millis > 0 && millis <= maxStatementTimeoutMillis
     yield* check(usable, "statementTimeout must be a duration above zero and of at most 49 days")
@@ -94,7 +95,7 @@ const namesOf = (charsetNumber: number): string => {
   return `'${collation.split("_")[0]}' COLLATE '${collation}'`.toLowerCase()
 }
 
-const flagsOf = (flags: ReadonlyArray<string> | string = [], { affectedRows }: Config): Array<string> => {
+const flagsOf = (flags: ReadonlyArray<string> | string = [], { affectedRows }: Options): Array<string> => {
   const all = Predicate.isString(flags) ? flags.split(",").map((flag) => flag.trim().toUpperCase()) : [...flags]
   if (affectedRows === undefined) return all
   return [...all.filter((flag) => !flag.endsWith("FOUND_ROWS")), ...(affectedRows === "changed" ? ["-FOUND_ROWS"] : [])]
@@ -103,9 +104,9 @@ const flagsOf = (flags: ReadonlyArray<string> | string = [], { affectedRows }: C
 /** mysql2 has no `true`, and writes to the object that it is given. */
 const sslOf = (ssl: unknown) => (ssl === true ? { verifyIdentity: true } : Predicate.isRecord(ssl) ? { ...ssl } : ssl)
 
-export const makeSettings = (input: Config): Checked<Settings> =>
+export const makeSettings = (input: Options): Checked<Settings> =>
   Either.gen(function* () {
-    const config: Config = given(input)
+    const config: Options = given(input)
     yield* checkChoices(config)
     const { connectionLimit, connectTimeout, idleTimeout, queueLimit, waitForConnections, ...options } =
       yield* gather(config)
@@ -123,6 +124,7 @@ export const makeSettings = (input: Config): Checked<Settings> =>
     })
     // To mysql2, 0 means no limit. The pool always has one, so its default stands in.
     const pool = given({
+      ...config,
       maxConnections: config.maxConnections ?? (connectionLimit || undefined),
       maxWaiting: config.maxWaiting ?? (waitForConnections === false ? 0 : queueLimit || undefined),
       idleTimeout: config.idleTimeout ?? config.connectionTTL ?? idleTimeout,
@@ -136,6 +138,8 @@ export const makeSettings = (input: Config): Checked<Settings> =>
       statementTimeoutMillis: yield* statementTimeoutOf(config),
       prepared: config.protocol !== "text",
       cancel: config.cancel !== false,
-      connectTimeout: Option.getOrElse(Duration.decodeUnknown(pool.connectTimeout), () => defaultConnectTimeout)
+      connectTimeout: durationOr(pool.connectTimeout, defaultConnectTimeout),
+      // When a KILL QUERY has used up its budget, the KILL CONNECTION that follows needs a connection that answers.
+      controlTimeout: Duration.max(durationOr(pool.cleanupBudget, Duration.zero), shortestControlTimeout)
     }
   })

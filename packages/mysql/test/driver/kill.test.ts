@@ -2,7 +2,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
 import * as net from "node:net"
-import { commandTimeout } from "../../src/internal/control.js"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
 import { admin, connect, eventually, flavor, freshDatabase, freshDatabaseOn, server } from "../support/index.js"
 import { driverOf, linkTo, open } from "./support.js"
@@ -248,7 +247,7 @@ describe("the control connection", () => {
       const kill = yield* Effect.fork(link.kill("query"))
       yield* hold.reached
       const queued = yield* Effect.fork(link.kill("query"))
-      yield* TestClock.adjust(commandTimeout)
+      yield* TestClock.adjust("30 seconds")
       expect(yield* Fiber.join(kill)).toBe("doubt")
       expect(yield* Fiber.join(queued)).toBe("acknowledged")
       expect(yield* proxy.connections).toMatchObject({ total: 3 })

@@ -3,7 +3,8 @@ import { Deferred, Effect, Exit, FiberId } from "effect"
 import { makeDriver } from "../../src/internal/driver.js"
 import { makeSettings } from "../../src/internal/settings.js"
 
-export const driverOf = (config) => Effect.flatMap(makeSettings(config), makeDriver)
+/** The clean-up budget sets the control connection's time limit, which a busy machine must not reach. */
+export const driverOf = (config) => Effect.flatMap(makeSettings({ cleanupBudget: "30 seconds", ...config }), makeDriver)
 
 export const request = (sql, params = [], options = {}) => ({
   sql,
