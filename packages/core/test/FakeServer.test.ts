@@ -1,4 +1,6 @@
+import { Database } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
+import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
 import { connected, unconnected } from "./support/link.js"
@@ -11,6 +13,20 @@ const setUp = (script: Record<string, FakeServer.Script> = {}) =>
 
 const sqlOf = (statements: Effect.Effect<ReadonlyArray<FakeServer.Statement>>) =>
   Effect.map(statements, (all) => all.map(({ sql }) => sql))
+
+it.effect("its layer provides the server, a Database and a SqlClient", () =>
+  Effect.gen(function* () {
+    const [server, db, sql] = yield* Effect.all([FakeServer.FakeServer, Database.Database, SqlClient])
+    expect(yield* sql`SELECT name FROM users WHERE id = ${7}`).toEqual([{ name: "Ada" }])
+    expect(yield* server.statements).toMatchObject([{ params: [7] }])
+    expect(yield* db.stats).toMatchObject({ maxConnections: 3, open: 1 })
+    expect((yield* Effect.flip(sql`SELECT 1`)).message).toContain("FakeServer has no script for it")
+  }).pipe(
+    Effect.provide(
+      FakeServer.layer({ script: [["users", { rows: [{ name: "Ada" }] }]], database: { maxConnections: 3 } })
+    )
+  )
+)
 
 describe("scripts", () => {
   it.scoped("match by text, expression or test, and the newest rule wins", () =>

@@ -26,7 +26,7 @@ const backend = Effect.gen(function* () {
   })
   yield* server.faults({ use: ({ schema }) => ({ error: schema === "nope" ? 1044 : undefined }) })
   const denying = yield* FakeServer.make()
-  yield* denying.faults({ connect: { error: 1045 } })
+  yield* denying.faults({ connect: { error: 1044 } })
   return {
     driver: server.driver,
     denied: denying.driver,

@@ -27,7 +27,7 @@ export const sql = {
 /** A fresh server, and a view of it that does not go through the driver. */
 export interface Backend {
   readonly driver: Driver.Driver
-  /** A driver whose password is wrong. */
+  /** A driver whose user may not use its schema. */
   readonly denied: Driver.Driver
   readonly schema: string
   readonly otherSchema: string
@@ -79,7 +79,7 @@ export const driverContract = (run: typeof it.scoped, backend: Effect.Effect<Bac
 
     test("fails with the server's errno when it is denied, and does not call onLost", function* ({ denied }) {
       const { events, link } = yield* unconnected(denied)
-      expect(yield* Effect.flip(link.connect)).toMatchObject({ _tag: "Failure", errno: 1045, sqlState: "28000" })
+      expect(yield* Effect.flip(link.connect)).toMatchObject({ _tag: "Failure", errno: 1044, sqlState: "42000" })
       expect(events).toEqual([])
     })
 
@@ -291,12 +291,11 @@ export const driverContract = (run: typeof it.scoped, backend: Effect.Effect<Bac
   describe("a paused stream", () => {
     const paused = ({ eventually, stream }: Context) =>
       Effect.gen(function* () {
-        const flow = stream(sql.endless)
-        flow.pause()
+        const flow = stream(sql.endless, { pauseAt: 1 })
         // It is at rest once three looks in a row find no new rows.
         const counts: Array<number> = []
         const look = Effect.sync(() => counts.unshift(flow.rows.length))
-        yield* eventually(look, () => counts[0] === counts[3])
+        yield* eventually(look, () => counts[0] !== 0 && counts[0] === counts[3])
         return flow
       })
 

@@ -28,12 +28,12 @@ export const unconnected = (driver: Driver.Driver) =>
     /** Sends at once, and gives `{ reply, answered }`. */
     const send = (sql: string, options: Partial<Driver.Request> = {}) =>
       call(sql, options, (request, done) => link.send(request, done, () => events.push("overflow")))
-    /** Like `send`, and also gives `rows`, `pause` and `resume`. */
-    const stream = (sql: string, options: Partial<Driver.Request> = {}) =>
+    /** Like `send`, and also gives `rows` and `resume`. It pauses once it has `pauseAt` rows. */
+    const stream = (sql: string, { pauseAt, ...options }: Partial<Driver.Request> & { pauseAt?: number } = {}) =>
       call(sql, options, (request, done) => {
         const rows: Array<unknown> = []
-        const flow = link.stream(request, done, (row) => rows.push(row))
-        return { rows, pause: () => flow.pause(), resume: () => flow.resume() }
+        const flow = link.stream(request, done, (row) => rows.push(row) === pauseAt && flow.pause())
+        return { rows, resume: () => flow.resume() }
       })
     /** Sends each statement in turn as text, and gives the last reply. */
     const run = (...statements: Array<string>): Effect.Effect<Reply> =>

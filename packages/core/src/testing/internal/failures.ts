@@ -12,6 +12,7 @@ export const errnos = {
 
 const sqlStates: Readonly<Record<number, string>> = {
   1040: "08004",
+  1044: "42000",
   1045: "28000",
   1048: "23000",
   1049: "42000",
