@@ -14,7 +14,7 @@ type Done<A> = (exit: Exit.Exit<A, Fault>) => void
 /** An effect that a fan-out can also start without a fiber. */
 export class QueryImpl<A> extends Effectable.Class<A, Fault> {
   constructor(
-    private readonly declared: Declared,
+    readonly declared: Declared,
     private readonly project: (result: Driver.Result, transform: TransformRows) => A
   ) {
     super()
