@@ -1,1 +1,2 @@
 export * as Mysql from "./Mysql.js"
+export * as MysqlReplicas from "./MysqlReplicas.js"

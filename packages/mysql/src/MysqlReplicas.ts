@@ -1,0 +1,48 @@
+/** A set of `Replicas` on MySQL or MariaDB servers, with their own measure of lag. */
+import { type Database, Rejected, Replicas, type SqlError } from "@effect-fanout/core"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { Config, type ConfigError, type Duration, Effect, Layer, Record, type Scope } from "effect"
+import { measureLag } from "./internal/lag.js"
+import * as Mysql from "./Mysql.js"
+
+/** The servers, and the options of the set. */
+export interface Options extends Omit<Replicas.Options, "lag"> {
+  /** Each gets a pool of its own, which is named after its key unless it has a `name`. */
+  readonly replicas: Readonly<Record<string, Mysql.Options>>
+  /** Passes over a replica that is further behind than this, as `lag` measures it. By default there is no limit. */
+  readonly maxLag?: Duration.DurationInput | undefined
+}
+
+/**
+ * How far a server says that it is behind, in whole seconds, on its slowest channel. It is infinite when replication
+ * has stopped. A server that follows no other is a primary with no lag, unless it is read-only.
+ *
+ * The user needs `REPLICATION CLIENT` on MySQL, and `REPLICA MONITOR` on MariaDB.
+ */
+export const lag: (db: Database.Database) => Effect.Effect<Duration.Duration, SqlError | Rejected> = measureLag
+
+/** Makes a set that lasts as long as the scope. It checks the options at once, and waits for no server. */
+export const make = ({
+  maxLag,
+  replicas,
+  ...options
+}: Options): Effect.Effect<Replicas.Replicas, Rejected, Scope.Scope | Reactivity.Reactivity> => {
+  const open = (server: Mysql.Options, name: string) =>
+    Effect.mapError(
+      Mysql.make({ ...server, name: server.name || name }),
+      ({ message, reason }) => new Rejected({ reason, message: `Replica ${JSON.stringify(name)}: ${message}` })
+    )
+  return Effect.flatMap(Effect.all(Record.map(replicas, open)), (databases) =>
+    Replicas.make(databases, { ...options, lag: maxLag === undefined ? undefined : { limit: maxLag, measure: lag } })
+  )
+}
+
+/** Provides `Replicas`. It can stand beside the `Mysql.layer` of the primary. */
+export const layer = (options: Options): Layer.Layer<Replicas.Replicas, Rejected> =>
+  Layer.scoped(Replicas.Replicas, make(options)).pipe(Layer.provide(Reactivity.layer))
+
+/** Like `layer`, with options read from `Config`, such as `{ replicas: { a: { url: Config.redacted("A_URL") } } }`. */
+export const layerConfig = (
+  options: Config.Config.Wrap<Options>
+): Layer.Layer<Replicas.Replicas, ConfigError.ConfigError | Rejected> =>
+  Layer.unwrapEffect(Effect.map(Config.unwrap(options), layer))
