@@ -1,0 +1,14 @@
+import type { Workload } from "../workload.js"
+import { cpu, latency } from "./overhead.js"
+import { longStorm, storm } from "./storm.js"
+import { stream } from "./stream.js"
+import { width } from "./width.js"
+
+export const workloads: Readonly<Record<string, Workload>> = {
+  cpu,
+  latency,
+  storm,
+  "long-storm": longStorm,
+  width,
+  stream
+}
