@@ -18,6 +18,7 @@ export class Cleaning {
   private kill: "none" | "open" | "acknowledged" = "none"
   private result: CleanupResult = "unconfirmed"
   private readonly arrived = Deferred.unsafeMake<void>(FiberId.none)
+  private readonly severed = Deferred.unsafeMake<void>(FiberId.none)
 
   constructor(
     private readonly kernel: Kernel,
@@ -37,6 +38,7 @@ export class Cleaning {
   receive(reply: Driver.Reply): void {
     this.reply = reply
     if (this.answered) this.emit("Drained")
+    else Deferred.unsafeDone(this.severed, Exit.void)
     Deferred.unsafeDone(this.arrived, Exit.void)
   }
 
@@ -45,7 +47,11 @@ export class Cleaning {
     const span = caller.trace?.start("fanout.cleanup", caller.span, { "fanout.cleanup.policy": policy._tag })
     this.emit("Cleanup", policy._tag)
     if (policy._tag === "close") slot.close()
-    const wait = policy._tag === "cancel" ? this.cancel() : Deferred.await(this.arrived)
+    // Once the link is gone, waiting for a KILL QUERY's acknowledgement would only put off KILL CONNECTION.
+    const wait =
+      policy._tag === "cancel"
+        ? Effect.raceFirst(this.cancel(), Deferred.await(this.severed))
+        : Deferred.await(this.arrived)
     const first = policy._tag === "close" ? Effect.void : atMost(wait, wholeMillis(policy.budget))
     const warn = Effect.logWarning(
       "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
