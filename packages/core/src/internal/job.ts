@@ -48,6 +48,7 @@ export class Job extends Claim {
   private state: State = queued
   private connection: number | undefined
   private overflowed = false
+  private uncommitted = false
   private over: Deferred.Deferred<Ending> | undefined
 
   constructor(
@@ -140,6 +141,7 @@ export class Job extends Claim {
 
   private receive(slot: Slot, reply: Driver.Reply): void {
     this.flow = undefined
+    this.uncommitted = this.source.level === undefined && slot.link.inTransaction
     this.source.level?.observe(this.spec.request.sql, reply, slot.link)
     if (this.state._tag === "Cleaning") return this.state.cleaning.receive(reply)
     if (this.state._tag !== "Running") return
@@ -148,7 +150,7 @@ export class Job extends Claim {
       this.clean(slot, { _tag: "close", budget: undefined }).receive(reply)
       return this.deliver(Exit.fail(this.unanswered(statementError(reply, this.safe(false)))))
     }
-    this.finish({ _tag: "Replied", reply, tainted: false })
+    this.finish({ _tag: "Replied", reply, tainted: false, uncommitted: this.uncommitted })
     if (reply._tag === "Result") {
       this.source.release(slot)
       return this.deliver(Exit.succeed(reply))
@@ -193,7 +195,9 @@ export class Job extends Claim {
     cleaning.run(policy, () => {
       const { reply, tainted } = cleaning
       const whole = reply !== undefined && !(this.overflowed && reply._tag === "Result")
-      const ending: Ending = whole ? { _tag: "Replied", reply, tainted } : { _tag: "Unanswered" }
+      const ending: Ending = whole
+        ? { _tag: "Replied", reply, tainted, uncommitted: this.uncommitted }
+        : { _tag: "Unanswered" }
       if (this.writes && !this.safe(false) && proven(this.spec.kind, ending) === "Unknown") {
         kernel.metrics.unknownOutcomes.unsafeUpdate(1, [])
       }

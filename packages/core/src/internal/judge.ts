@@ -26,13 +26,15 @@ export type Ending =
   | { readonly _tag: "Unsent" }
   /** No reply came, or its rows were dropped. */
   | { readonly _tag: "Unanswered" }
-  | { readonly _tag: "Replied"; readonly reply: Driver.Reply; readonly tainted: boolean }
+  /** `uncommitted`: it left a transaction open that is not one of ours, so nobody will tell us how that ends. */
+  | { readonly _tag: "Replied"; readonly reply: Driver.Reply; readonly tainted: boolean; readonly uncommitted: boolean }
 
 export const proven = (kind: Kind, ending: Ending): Verdict["_tag"] => {
   if (ending._tag !== "Replied") return ending._tag === "Unsent" ? "NotSent" : "Unknown"
   const { reply, tainted } = ending
   if (reply._tag === "Failure" && reply.fate !== "answered") return reply.fate === "unsent" ? "NotSent" : "Unknown"
   if (tainted && kind !== "atomic") return "Unknown"
+  if (ending.uncommitted && kind !== "read" && reply._tag === "Result") return "Unknown"
   // A failed write to a MyISAM table, or a failed procedure, keeps what it had done.
   return reply._tag === "Result" ? "Completed" : kind === "write" ? "Unknown" : "NotApplied"
 }
