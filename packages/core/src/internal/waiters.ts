@@ -8,12 +8,19 @@ const callerOf = (claim: Claim): object => claim.frame?.fanout ?? claim
 
 export const isOptional = (claim: Claim): boolean => claim.frame?.optional ?? false
 
+const count = (callers: Map<object, number>, claim: Claim, change: number): void => {
+  const claims = (callers.get(callerOf(claim)) ?? 0) + change
+  if (claims > 0) callers.set(callerOf(claim), claims)
+  else callers.delete(callerOf(claim))
+}
+
 export class Waiters {
   /** Connections that optional work holds. */
   optionalHeld = 0
   private readonly required = new Line()
   private readonly optional = new Line()
   private readonly callers = new Map<object, number>()
+  private readonly requiredCallers = new Map<object, number>()
 
   constructor(private readonly kernel: Kernel) {}
 
@@ -37,28 +44,25 @@ export class Waiters {
 
   /** `spare` connections are unused or yet to be opened, so that many claims do not count as waiting. */
   admits(claim: Claim, spare: number): boolean {
-    const servable = this.demand < spare && (!isOptional(claim) || this.optional.length < this.optionalRoom)
-    const waiting = this.callers.size - Math.min(this.demand, spare)
+    // Required work goes first, so optional waiters take none of its places.
+    const optional = isOptional(claim)
+    const ahead = optional ? this.demand : this.required.length
+    const servable = ahead < spare && (!optional || this.optional.length < this.optionalRoom)
+    const waiting = (optional ? this.callers : this.requiredCallers).size - Math.min(ahead, spare)
     return servable || waiting < this.kernel.settings.maxWaiting || this.callers.has(callerOf(claim))
   }
 
   add(claim: Claim): void {
-    const caller = callerOf(claim)
     const line = isOptional(claim) ? this.optional : this.required
     line.push(claim)
-    this.callers.set(caller, (this.callers.get(caller) ?? 0) + 1)
+    this.tally(claim, 1)
     claim.queuedAt = this.kernel.now()
-    this.kernel.metrics.waiting.unsafeModify(1, [])
   }
 
   remove(claim: Claim): void {
     if (claim.line === undefined) return
     claim.line.remove(claim)
-    const caller = callerOf(claim)
-    const count = this.callers.get(caller) ?? 0
-    if (count > 1) this.callers.set(caller, count - 1)
-    else this.callers.delete(caller)
-    this.kernel.metrics.waiting.unsafeModify(-1, [])
+    this.tally(claim, -1)
     this.kernel.metrics.waits.unsafeUpdate(Number(this.kernel.now() - claim.queuedAt) / 1e6, [])
   }
 
@@ -69,5 +73,11 @@ export class Waiters {
       for (let claim = line.first; claim !== undefined; claim = claim.next) claims.push(claim)
     }
     return claims
+  }
+
+  private tally(claim: Claim, change: number): void {
+    count(this.callers, claim, change)
+    if (!isOptional(claim)) count(this.requiredCallers, claim, change)
+    this.kernel.metrics.waiting.unsafeModify(change, [])
   }
 }
