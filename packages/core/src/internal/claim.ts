@@ -30,6 +30,8 @@ export abstract class Claim implements Tracked {
   previous: Claim | undefined
   next: Claim | undefined
   queuedAt = 0n
+  /** Whether it has had a second turn, after its first connection proved dead. */
+  requeued = false
 
   private asking = false
   private waitSpan: Tracer.Span | undefined

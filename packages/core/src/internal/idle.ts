@@ -33,6 +33,14 @@ export class Idle {
     return index >= 0
   }
 
+  retireIf(test: (slot: Slot) => boolean): void {
+    // All leave before the first is retired, since that lets the pool look for another.
+    this.slots
+      .filter(test)
+      .filter((slot) => this.remove(slot))
+      .forEach(this.retire)
+  }
+
   close(): void {
     this.disarm()
     this.slots.splice(0).forEach(this.retire)
@@ -55,9 +63,7 @@ export class Idle {
 
   private sweep(due: bigint): void {
     this.timer = undefined
-    for (const slot of this.slots.filter(({ expiresAt }) => expiresAt !== undefined && expiresAt <= due)) {
-      if (this.remove(slot)) this.retire(slot)
-    }
+    this.retireIf(({ expiresAt }) => expiresAt !== undefined && expiresAt <= due)
     this.arm(this.slots.map((slot) => slot.expiresAt).reduce(least, undefined))
   }
 }

@@ -120,9 +120,8 @@ export class Pool implements Source {
     this.dispatching = true
     for (let claim = this.waiters.first; claim !== undefined; claim = this.waiters.first) {
       const slot = this.idle.last
-      const short = this.expected < this.waiters.demand
       if (slot === undefined) {
-        if (!short || !this.mayOpen()) break
+        if (this.expected >= this.waiters.demand || !this.mayOpen()) break
         this.open()
         continue
       }
@@ -132,7 +131,8 @@ export class Pool implements Source {
         this.lend(slot, claim)
         continue
       }
-      if (fitness === "stale" && !short) break
+      // A connect under way is no reason to leave this one unused: it may hang.
+      if (fitness === "stale" && this.expected - this.opening >= this.waiters.demand) break
       this.idle.remove(slot)
       if (fitness === "old") this.drop(slot)
       else this.prepare(slot, slot.link.ping, this.kernel.settings.cleanupBudget)
@@ -153,8 +153,9 @@ export class Pool implements Source {
       const wanted = this.switching.delete(claim)
       if (failure === undefined) slot.schema = claim.schema
       if (wanted && failure === undefined) return claim.grant(slot)
-      // There is no way back to having no schema, but a new connection has none.
-      const again = claim.schema === undefined && slot.closed
+      // There is no way back to having no schema, but a new connection has none. A dead link is worth one more try.
+      const again = slot.closed && (claim.schema === undefined || !claim.requeued)
+      claim.requeued ||= again
       if (wanted && again) this.waiters.add(claim)
       else if (wanted && failure !== undefined) claim.refuse(connectError(failure))
       this.release(slot)
@@ -219,6 +220,8 @@ export class Pool implements Source {
     tend(this.kernel, slot, command, limit, (failure) => {
       this.expected--
       if (failure !== undefined) slot.close()
+      // What silenced this link has likely silenced the other quiet ones, and each ping would cost the same wait.
+      if (failure?.fate === "lost") this.idle.retireIf((other) => this.fitness(other) === "stale")
       slot.checkedAt = this.kernel.now()
       this.shelve(slot)
     })
