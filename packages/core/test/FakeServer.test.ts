@@ -4,15 +4,13 @@ import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
 import { connected, unconnected } from "./support/link.js"
+import { sqlOf } from "./support/onFake.js"
 
 const setUp = (script: Record<string, FakeServer.Script> = {}) =>
   Effect.gen(function* () {
     const server = yield* FakeServer.make({ script: Object.entries({ INSERT: { affectedRows: 1 }, ...script }) })
     return { server, ...(yield* connected(server.driver)) }
   })
-
-const sqlOf = (statements: Effect.Effect<ReadonlyArray<FakeServer.Statement>>) =>
-  Effect.map(statements, (all) => all.map(({ sql }) => sql))
 
 it.effect("its layer provides the server, a Database and a SqlClient", () =>
   Effect.gen(function* () {
