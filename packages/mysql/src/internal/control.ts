@@ -25,8 +25,15 @@ interface Order {
 const batchSize = 128
 const noSuchThread = 1094
 
+/**
+ * MariaDB stalls a KILL of a thread in SLEEP for 2 seconds if the victim before it still holds the mutex that all
+ * sleepers share. A short SLEEP of our own waits for that mutex. It gives 0, and MySQL skips the comment.
+ */
+const pace = "0 /*M! + SLEEP(0.0002) */"
+
 /** The server looks the thread up and kills it in one statement. A lock that nobody holds gives error 1094. */
-const killSql = ({ target, victim }: Order) => `KILL ${target.toUpperCase()} IS_USED_LOCK('${victim.lock}')`
+const killSql = ({ target, victim }: Order) =>
+  `KILL ${target.toUpperCase()} IS_USED_LOCK(IF(${pace}, NULL, '${victim.lock}'))`
 
 /** A connection that only sends KILLs. Those that arrive while it is busy go together in its next round trip. */
 export class Control {
