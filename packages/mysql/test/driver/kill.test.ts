@@ -1,10 +1,9 @@
 // P4: a KILL never hits another statement.
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
-import * as net from "node:net"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import { admin, connect, eventually, flavor, freshDatabase, freshDatabaseOn, server } from "../support/index.js"
-import { driverOf, linkTo, open } from "./support.js"
+import { admin, connect, eventually, flavor, freshDatabase, freshDatabaseOn, queryAt } from "../support/index.js"
+import { driverOf, linkTo, open, rewriting } from "./support.js"
 
 const interrupted = { fate: "answered", errno: 1317 }
 const read = "SELECT * FROM t"
@@ -282,6 +281,24 @@ describe("the control connection", () => {
     })
   )
 
+  it.scopedLive("is one of at most 16, and those that links still need are kept", () =>
+    Effect.gen(function* () {
+      const local = yield* ownServer()
+      const proxy = yield* FaultProxy.make(local.url)
+      const driver = yield* driverOf({ url: proxy.url })
+      const oldest = yield* open(driver)
+      for (let id = 100; id < 120; id++) {
+        // To the driver, this makes it another server.
+        yield* queryAt(local.rootUrl, "SET GLOBAL server_id = ?", [id])
+        const { link } = yield* open(driver)
+        expect(yield* link.kill("query")).toBe("acknowledged")
+        link.close()
+      }
+      yield* eventually(proxy.connections, ({ open }) => open === 16 + 1)
+      expect(yield* oldest.link.kill("query")).toBe("acknowledged")
+    })
+  )
+
   it.scopedLive("closes with the scope while the server is silent, and opens no other", () =>
     Effect.gen(function* () {
       const proxy = yield* FaultProxy.make((yield* freshDatabase).url)
@@ -314,19 +331,11 @@ describe("the control connection", () => {
 })
 
 describe("cancel: false", () => {
-  /** A socket on which the real server gets a misspelt GET_LOCK, and so refuses it as Galera would. */
-  const withoutLocks = () => {
-    const socket = net.connect(server.port, server.host)
-    const write = socket.write.bind(socket)
-    socket.write = (data, done) =>
-      write(Buffer.from(data.toString("latin1").replace("GET_LOCK", "BAD_LOCK"), "latin1"), done)
-    return socket
-  }
-
   it.scopedLive("is what the error advises when the server refuses GET_LOCK", () =>
     Effect.gen(function* () {
       const { url } = yield* freshDatabase
-      const poolConfig = { stream: withoutLocks }
+      // The real server refuses this, as Galera refuses the right spelling.
+      const poolConfig = rewriting((sql) => sql.replace("GET_LOCK", "BAD_LOCK"))
       const failure = yield* Effect.flip(linkTo({ url, poolConfig }))
       expect(failure).toMatchObject({ errno: 1305, code: expect.stringContaining("cancel: false") })
       const { value } = yield* linkTo({ url, poolConfig, cancel: false })

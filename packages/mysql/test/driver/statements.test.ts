@@ -4,7 +4,7 @@ import { raw } from "mysql2"
 import { inspect } from "node:util"
 import { FaultProxy } from "../../src/testing/index.js"
 import { admin, connect, eventually, freshDatabase } from "../support/index.js"
-import { linkTo, request } from "./support.js"
+import { linkTo, request, rewriting } from "./support.js"
 
 const prepare = (config = {}) =>
   Effect.gen(function* () {
@@ -123,6 +123,17 @@ describe("the flags after an error", () => {
       expect(link.inTransaction).toBe(true)
       expect(yield* send("CREATE TABLE t (id INT)")).toMatchObject({ errno: 1050 })
       expect(link.inTransaction).toBe(false)
+    })
+  )
+
+  it.scopedLive("are fetched again when a late KILL hits the question", () =>
+    Effect.gen(function* () {
+      const kills = Array(2).fill("KILL QUERY CONNECTION_ID()")
+      const poolConfig = rewriting((sql) => sql.replace("DO 0", (same) => kills.pop() ?? same))
+      const { events, link, send } = yield* prepare({ poolConfig })
+      yield* send("BEGIN", [], text)
+      expect(yield* send("CREATE TABLE t (id INT)")).toMatchObject({ fate: "answered", errno: 1050 })
+      expect([kills, link.inTransaction, events]).toEqual([[], false, ["done", "done"]])
     })
   )
 

@@ -1,7 +1,9 @@
 // The driver without a pool, so that a test decides what each link does and when.
 import { Deferred, Effect, Exit, FiberId } from "effect"
+import { connect } from "node:net"
 import { makeDriver } from "../../src/internal/driver.js"
 import { makeSettings } from "../../src/internal/settings.js"
+import { server } from "../support/index.js"
 
 /** The clean-up budget sets the control connection's time limit, which a busy machine must not reach. */
 export const driverOf = (config) => Effect.flatMap(makeSettings({ cleanupBudget: "30 seconds", ...config }), makeDriver)
@@ -48,3 +50,17 @@ export const open = (driver) =>
   })
 
 export const linkTo = (config) => Effect.flatMap(driverOf(config), open)
+
+/** A `poolConfig` whose sockets change each packet on its way to the shared server. */
+export const rewriting = (change) => ({
+  stream: () => {
+    const socket = connect(server.port, server.host)
+    const write = socket.write.bind(socket)
+    socket.write = (data, done) => {
+      const packet = Buffer.from(change(data.toString("latin1")), "latin1")
+      packet.writeUIntLE(packet.length - 4, 0, 3)
+      return write(packet, done)
+    }
+    return socket
+  }
+})
