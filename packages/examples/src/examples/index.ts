@@ -1,0 +1,17 @@
+import type { Example } from "../runner/Example.js"
+import deadlineRecovery from "./deadlineRecovery.js"
+import firstSelect from "./firstSelect.js"
+import idleReject from "./idleReject.js"
+import sqlError from "./sqlError.js"
+import twoConnections from "./twoConnections.js"
+import updateResult from "./updateResult.js"
+
+/** What `pnpm demo` runs, in this order. */
+export const examples: ReadonlyArray<Example> = [
+  firstSelect,
+  twoConnections,
+  updateResult,
+  sqlError,
+  idleReject,
+  deadlineRecovery
+]
