@@ -5,8 +5,8 @@ import { invalid } from "./failure.js"
 /** How long before an enclosing deadline optional work ends, in nanoseconds. */
 export const defaultReserve = 10_000_000n
 
-/** Node's timers, and so Effect's Clock, treat anything longer (24.8 days) as never. */
-const longestTimer = (2n ** 31n - 1n) * 1_000_000n
+/** Node's timers, and so Effect's Clock, treat any more milliseconds (24.8 days) as never. */
+const longestTimer = 2 ** 31 - 1
 
 /** Nanoseconds, or `undefined` for no limit. */
 export type Budget = bigint | undefined
@@ -18,8 +18,9 @@ export const toBudget = (input: Duration.DurationInput, name: string): Either.Ei
   if (Option.isNone(duration)) {
     return Either.left(invalid(`${name} must be a duration such as "300 millis", not ${String(input) || "empty"}.`))
   }
-  const nanos = Option.getOrUndefined(Duration.toNanos(duration.value))
-  return Either.right(nanos === undefined || nanos > longestTimer ? undefined : nanos)
+  return Either.right(
+    Duration.toMillis(duration.value) > longestTimer ? undefined : Duration.unsafeToNanos(duration.value)
+  )
 }
 
 export const least = (a: Budget, b: Budget): Budget => (a === undefined ? b : b === undefined || a < b ? a : b)
