@@ -61,7 +61,9 @@ export const awaitCleanup = (cleaned: Effect.Effect<unknown>, exit: Exit.Exit<un
 
 /** `Effect.timeout` cannot be interrupted in a branch of a concurrent `Effect.all`. A race can. */
 export const atMost = (wait: Effect.Effect<unknown>, limit: Duration.Duration): Effect.Effect<unknown> =>
-  Duration.isFinite(limit) ? Effect.raceFirst(wait, Effect.interruptible(Effect.sleep(limit))) : wait
+  Duration.isFinite(limit)
+    ? Effect.raceFirst(Effect.interruptible(wait), Effect.interruptible(Effect.sleep(limit)))
+    : wait
 
 export const emit = (
   caller: Caller,
