@@ -3,7 +3,7 @@ import * as Stock from "@effect/sql/SqlError"
 import { Cause, Effect, Predicate } from "effect"
 import type { Refined } from "../Database.js"
 import type * as Driver from "../Driver.js"
-import { OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../Errors.js"
+import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../Errors.js"
 import { describe, reasonOf, transient } from "./reasons.js"
 
 export type Fault = SqlError | Rejected | OutcomeUnknown
@@ -62,6 +62,9 @@ export const refineErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Ef
 /** Names the branch in an error. `safe` says that no write of the fan-out may have been applied. */
 export const inBranch = (error: unknown, path: string | undefined, safe: boolean): unknown => {
   const fault = refine(error)
+  if (fault instanceof DeadlineExceeded && fault.retryable && !safe) {
+    return new DeadlineExceeded({ ...fault, message: fault.message, retryable: false })
+  }
   if (!isFault(fault) || path === undefined) return fault
   const named = {
     message: fault.branch === undefined ? `Branch ${JSON.stringify(path)}: ${fault.message}` : fault.message,

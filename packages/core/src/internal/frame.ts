@@ -107,6 +107,13 @@ export const countApplied = (frame: Frame | undefined, change: number): void => 
   for (; frame !== undefined; frame = frame.parent) frame.applied += change
 }
 
+/** A frame that the deadlines above do not bind, though they still hear of its writes. */
+export const detached = (frame: Frame | undefined): Frame | undefined => {
+  let listener = frame
+  while (listener !== undefined && (listener.ended || listener.role === "branch")) listener = listener.parent
+  return listener && new Frame(frame, "branch", undefined, true)
+}
+
 const inFinalizer = (): boolean =>
   Option.exists(Fiber.getCurrentFiber(), (fiber) => !Cause.isEmpty(fiber.getFiberRef(FiberRef.interruptedCause)))
 
@@ -115,6 +122,6 @@ const hasFired = (frame: Frame | undefined): boolean =>
 
 export const currentFrame: FiberRef.FiberRef<Frame | undefined> = FiberRef.unsafeMake<Frame | undefined>(undefined, {
   // A fiber that a finalizer forks would wait for the deadline to end, while the deadline waits for the finalizer.
-  fork: (frame) => (hasFired(frame) && inFinalizer() ? new Frame(frame, "branch", undefined, true) : frame),
+  fork: (frame) => (hasFired(frame) && inFinalizer() ? detached(frame) : frame),
   join: (parent) => parent
 })
