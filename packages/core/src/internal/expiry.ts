@@ -83,8 +83,10 @@ export class Expiry {
   }
 
   private make(own: ReadonlyArray<string>, unfinished: ReadonlyArray<Entry>, finished: ReadonlyArray<Entry>) {
-    // A plain deadline around a fan-out names that fan-out's branches.
-    const branches = own.length > 0 ? own : [...new Set(unfinished.flatMap(([, work]) => work.branch ?? []))]
+    // A plain deadline names the branches of a fan-out inside it, or else the branch that it is in.
+    const inner = unfinished.flatMap(([, work]) => work.branch ?? [])
+    const { path } = this.frame
+    const branches = own.length > 0 ? own : inner.length > 0 || path === undefined ? [...new Set(inner)] : [path]
     const wrote = this.omitted > 0 || [...unfinished, ...finished].some(([one]) => one.writes && one.sent)
     const budget = Duration.nanos(this.budget)
     const message = [
