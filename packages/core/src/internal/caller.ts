@@ -44,7 +44,7 @@ export const whenLive = <A, E, R>(caller: Caller, next: () => Effect.Effect<A, E
     const frame = expired(caller)
     if (frame === undefined) return next()
     const ended = Effect.async<void>((resume) => {
-      if (frame.ended) resume(Effect.void)
+      if (frame.lapsed) resume(Effect.void)
       else frame.park(() => resume(Effect.void))
     })
     return Effect.zipRight(ended, whenLive(caller, next))

@@ -18,8 +18,10 @@ export class Frame {
   readonly optional: boolean
   /** The fan-out that the pool counts as one caller. */
   readonly fanout: Frame | undefined
-  /** The timer can fire before the clock reaches `at`. */
+  /** Its work is being stopped: its timer fired, which can be before `at`, or a branch failed. */
   fired = false
+  /** It binds no more, though it keeps records until it has ended. */
+  lapsed = false
   ended = false
   /** Writes under this frame that may have been applied. */
   applied = 0
@@ -50,7 +52,7 @@ export class Frame {
     return this.shielded ? undefined : this.parent
   }
 
-  /** Calls `wake` when this frame ends. Returns the way to take that back. */
+  /** Calls `wake` when this frame lapses. Returns the way to take that back. */
   park(wake: () => void): () => void {
     const parked = (this.parked ??= new Set())
     parked.add(wake)
@@ -61,17 +63,22 @@ export class Frame {
     this.ended = true
     this.finished = undefined
     this.running?.clear()
+    this.lapse()
+  }
+
+  lapse(): void {
+    this.lapsed = true
     this.parked?.forEach((wake) => wake())
     this.parked = undefined
   }
 }
 
-/** A frame whose deadline has passed, if any binds at `frame`. */
+/** A frame whose deadline has passed or whose work is being stopped, if any binds at `frame`. */
 export const passed = (frame: Frame | undefined, clock: Clock.Clock): Frame | undefined => {
   let now: bigint | undefined
   for (; frame !== undefined; frame = frame.outer) {
-    if (frame.at === undefined || frame.ended) continue
-    if (frame.fired || (now ??= clock.unsafeCurrentTimeNanos()) >= frame.at) return frame
+    if (frame.lapsed) continue
+    if (frame.fired || (frame.at !== undefined && (now ??= clock.unsafeCurrentTimeNanos()) >= frame.at)) return frame
   }
   return undefined
 }
@@ -80,7 +87,7 @@ export const passed = (frame: Frame | undefined, clock: Clock.Clock): Frame | un
 export const remaining = (frame: Frame | undefined, now: bigint): bigint | undefined => {
   let least: bigint | undefined
   for (; frame !== undefined; frame = frame.outer) {
-    if (frame.at === undefined || frame.ended) continue
+    if (frame.at === undefined || frame.lapsed) continue
     if (frame.fired || now >= frame.at) return 0n
     if (least === undefined || frame.at - now < least) least = frame.at - now
   }
@@ -118,7 +125,7 @@ const inFinalizer = (): boolean =>
   Option.exists(Fiber.getCurrentFiber(), (fiber) => !Cause.isEmpty(fiber.getFiberRef(FiberRef.interruptedCause)))
 
 const hasFired = (frame: Frame | undefined): boolean =>
-  frame !== undefined && ((frame.fired && !frame.ended) || hasFired(frame.outer))
+  frame !== undefined && ((frame.fired && !frame.lapsed) || hasFired(frame.outer))
 
 export const currentFrame: FiberRef.FiberRef<Frame | undefined> = FiberRef.unsafeMake<Frame | undefined>(undefined, {
   // A fiber that a finalizer forks would wait for the deadline to end, while the deadline waits for the finalizer.

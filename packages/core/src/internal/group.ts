@@ -107,11 +107,18 @@ class Group<B extends Branch> implements Ended {
   /** Stops what is left, waits for its finalizers, and ends the frame. */
   close(): Effect.Effect<void> {
     this.stop()
+    const backstop = this.frame.fired && this.spawner?.busy ? this.spawner.later(this.lapseLater) : undefined
     const end = () => {
+      backstop?.unsafeInterruptAsFork(FiberId.none)
       this.expiry?.collect()
       this.frame.end()
     }
     return this.spawner?.busy ? Effect.map(this.spawner.join, end) : Effect.succeed(end())
+  }
+
+  /** A finalizer may wait for a daemon, which waits for the frame to end, which waits for the finalizer. */
+  private get lapseLater(): Effect.Effect<void> {
+    return Effect.map(Effect.sleep("1 second"), () => this.frame.lapse())
   }
 
   private isTuned(effect: AnyEffect): effect is QueryImpl<unknown> {
@@ -196,6 +203,8 @@ class Group<B extends Branch> implements Ended {
   private stop(): void {
     if (this.stopped) return
     this.stopped = true
+    // A fiber takes its interruption a step later, and must get no connection before that.
+    if (this.running > 0) this.frame.fired = true
     if (this.timer !== undefined) Deferred.unsafeDone(this.timer, Exit.void)
     this.spawner?.interrupt()
     // Last first: those in the queue must leave it before a running one frees its connection.

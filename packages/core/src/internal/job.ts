@@ -155,9 +155,10 @@ export class Job extends Claim {
       this.source.release(slot)
       return this.deliver(Exit.succeed(reply))
     }
-    // A fan-out must hear of the failure before a queued sibling gets the connection.
     this.deliver(Exit.fail(statementError(reply, this.safe(reply.fate === "unsent" || this.spec.kind === "atomic"))))
-    this.source.release(slot)
+    // A fan-out must hear of the failure before a queued sibling gets the connection, and a fiber needs a step for that.
+    if (this.frame?.fanout === undefined) this.source.release(slot)
+    else this.spec.target.kernel.fork(Effect.void, () => this.source.release(slot))
   }
 
   /** Whether running it again, or its whole transaction, could not apply anything twice. */
