@@ -1,0 +1,180 @@
+// The mixed load. Every read carries a nonce, and every write an id of its own.
+import {
+  Cleanup,
+  Database,
+  Deadline,
+  type DeadlineExceeded,
+  Fanout,
+  type OutcomeUnknown,
+  type Rejected,
+  type Replicas,
+  Session,
+  type SqlError
+} from "@effect-fanout/core"
+import { Chunk, Data, Effect, Either, Random, Stream } from "effect"
+import type { Ledger, Said } from "./ledger.js"
+import { Pace } from "./pace.js"
+import type { Tally } from "./tally.js"
+
+/** The load's own reasons to fail: it rolls a transaction back, or leaves without a deadline. */
+export class GaveUp extends Data.TaggedError("GaveUp") {}
+
+export type Failure = SqlError | Rejected | OutcomeUnknown | DeadlineExceeded | GaveUp
+export type Operation = Effect.Effect<unknown, Failure>
+
+export interface Load {
+  readonly db: Database.Database
+  readonly replicas: Replicas.Replicas
+  readonly ledger: Ledger
+  readonly tally: Tally
+}
+
+interface Echo {
+  readonly nonce: string
+  /** 1 when a KILL cut the sleep short. */
+  readonly woken: number
+  /** What the last session on this connection left behind. */
+  readonly residue: unknown
+}
+
+/** Seconds that a statement takes: mostly none, and otherwise so long that its answer races the shorter deadlines. */
+const pause = Effect.map(Random.nextRange(-0.024, 0.008), (seconds) => Math.max(0, seconds))
+
+const policy = Effect.map(Random.next, (draw) =>
+  draw < 0.9 ? undefined : draw < 0.98 ? Cleanup.drain("10 millis") : Cleanup.close()
+)
+
+/** What an error says about the one write under it. */
+const verdictOf = (error: Failure): Effect.Effect<Said> => {
+  if (error._tag === "DeadlineExceeded") {
+    const work = [...error.finished, ...error.unfinished].find(({ writes }) => writes)
+    if (work === undefined || error.retryable) return Effect.succeed("NotSent")
+    return Effect.map(work.verdict, ({ _tag }) => _tag)
+  }
+  const undone = error._tag === "GaveUp" || error._tag === "Rejected" || Database.isRetryable(error)
+  return Effect.succeed(undone ? "NotApplied" : "Unknown")
+}
+
+/** Each operation, with its weight in the mix. */
+export const operations = ({ db, ledger, replicas, tally }: Load): Record<string, readonly [number, Operation]> => {
+  const pace = new Pace()
+  let nonces = 0
+  const nonce = Effect.sync(() => `n${nonces++}`)
+
+  const limited = <A, R>(work: Effect.Effect<A, Failure, R>, doublings = 6) =>
+    Effect.flatMap(pace.budget(doublings), (millis) => {
+      const due = performance.now() + millis
+      return Effect.tapError(Deadline.within(work, millis), ({ _tag }) =>
+        Effect.sync(() => {
+          if (_tag !== "DeadlineExceeded") return
+          tally.lateness.record(Math.max(1, Math.round((performance.now() - due) * 1000)))
+        })
+      )
+    })
+
+  const echo = (sql: Database.Database, nonce: string, seconds: number) =>
+    sql<Echo>`SELECT ${nonce} AS nonce, SLEEP(${seconds}) AS woken, @mine AS residue`
+
+  const verify = (nonce: string, rows: ReadonlyArray<Echo>, residue: string | null = null) => {
+    const [row] = rows
+    const describe = () => `The caller of ${nonce} got ${JSON.stringify(rows)}.`
+    tally.expect("answers", rows.length === 1 && String(row?.nonce) === nonce, describe)
+    tally.expect("bystanders", Number(row?.woken) !== 1, describe)
+    tally.expect("pool", String(row?.residue) === String(residue), describe)
+  }
+
+  const reading = (run: (nonce: string, seconds: number) => Effect.Effect<ReadonlyArray<Echo>, Failure>) =>
+    Effect.flatMap(Effect.zip(nonce, pause), ([nonce, seconds]) =>
+      Effect.map(run(nonce, seconds), (rows) => verify(nonce, rows))
+    )
+
+  const read = reading((nonce, seconds) =>
+    Effect.flatMap(policy, (cleanup) => db.query(echo(db, nonce, seconds), { cleanup }))
+  )
+
+  const insert = (id: number, parts: number, seconds: number) =>
+    db`INSERT INTO writes (id, parts) SELECT ${id}, ${parts} FROM DUAL WHERE SLEEP(${seconds}) >= 0`
+
+  const writing = (run: (id: number, seconds: number) => Operation) =>
+    Effect.flatMap(pause, (seconds) => {
+      const id = ledger.open()
+      return Effect.tapBoth(limited(run(id, seconds)), {
+        onSuccess: () => Effect.sync(() => ledger.record(id, "Completed")),
+        onFailure: (error) => Effect.map(verdictOf(error), (verdict) => ledger.record(id, verdict))
+      })
+    })
+
+  const write = (atomic: boolean) =>
+    writing((id, seconds) => Effect.flatMap(policy, (cleanup) => db.write(insert(id, 1, seconds), { atomic, cleanup })))
+
+  const fanout = Effect.gen(function* () {
+    const asked = yield* Effect.replicateEffect(Effect.zip(nonce, pause), yield* Random.nextIntBetween(2, 6))
+    const required = Fanout.forEach(asked, ([nonce, seconds]) => db.query(echo(db, nonce, seconds)))
+    const [answers, extra] = yield* Fanout.all([required, Fanout.optional(read)])
+    asked.forEach(([nonce], index) => verify(nonce, answers[index] ?? []))
+    if (Either.isLeft(extra) && extra.left._tag !== "DeadlineExceeded") yield* Effect.fail(extra.left)
+  })
+
+  const transaction = (id: number, seconds: number) =>
+    db.transaction(
+      Effect.gen(function* () {
+        yield* db.write(insert(id, 2, 0))
+        yield* db.write(db`UPDATE counters SET n = n + 1 WHERE id = ${id % 4}`)
+        yield* read
+        yield* id % 3 === 0 ? db.transaction(insert(id, 2, seconds)) : insert(id, 2, seconds)
+        if (id % 10 === 0) yield* new GaveUp()
+      })
+    )
+
+  const session = Effect.gen(function* () {
+    const [mine, seconds, cleanup] = yield* Effect.all([nonce, pause, policy])
+    const id = ledger.open()
+    let verdict: Effect.Effect<{ readonly _tag: Said }> = Effect.succeed({ _tag: "NotSent" })
+    const steps = Effect.gen(function* () {
+      const session = yield* db.session
+      yield* session.run(db`SET @mine = ${mine}`)
+      verify(mine, (yield* session.run(echo(db, mine, 0))).rows, mine)
+      // An interruption between the send and the assignment would lose the handle.
+      const pending = yield* session.send(insert(id, 1, seconds), { atomic: true, cleanup }).pipe(
+        Effect.tap((pending) => void (verdict = pending.verdict)),
+        Effect.uninterruptible
+      )
+      if ((yield* Session.poll([session], "3 millis")).ready.length > 0) yield* pending.await
+    })
+    const ended = yield* Effect.exit(limited(Effect.scoped(steps)))
+    ledger.record(id, (yield* verdict)._tag)
+    yield* ended
+  })
+
+  const stream = Effect.gen(function* () {
+    const [mine, wanted] = yield* Effect.zip(nonce, Random.nextIntBetween(1, 800))
+    const all = db.stream(db<{ nonce: string; n: number }>`SELECT ${mine} AS nonce, n FROM numbers ORDER BY n`)
+    const rows = yield* Stream.runCollect(Stream.take(all, wanted))
+    const right = Chunk.toReadonlyArray(rows).every(({ n, nonce }, index) => n === index && String(nonce) === mine)
+    tally.expect("answers", right && rows.length === Math.min(wanted, 500), () => `The stream of ${mine} was wrong.`)
+  })
+
+  const plain = reading((nonce, seconds) => Database.refine(echo(db, nonce, seconds).unprepared))
+  const hedged = reading((nonce, seconds) => replicas.read((db) => db.query(echo(db, nonce, seconds))))
+  const blocked = reading((nonce) =>
+    db.query(db<Echo>`SELECT ${nonce} AS nonce, 0 AS woken, @mine AS residue FROM gate WHERE id = 1 LOCK IN SHARE MODE`)
+  )
+  const raced = (work: Operation) =>
+    Effect.flatMap(pace.budget(2), (millis) => Effect.raceFirst(work, Effect.delay(new GaveUp(), millis)))
+
+  return {
+    read: [26, limited(read)],
+    "read without a limit": [10, pace.observe(read)],
+    "read in a race": [6, raced(read)],
+    "plain read": [6, limited(plain)],
+    "hedged read": [6, limited(hedged)],
+    "blocked read": [2, limited(blocked, 2)],
+    "fan-out": [8, limited(fanout)],
+    stream: [2, limited(stream)],
+    write: [8, write(false)],
+    "atomic write": [12, write(true)],
+    "write in a fan-out": [4, writing((id, seconds) => Fanout.all([db.write(insert(id, 1, seconds)), read]))],
+    transaction: [7, writing(transaction)],
+    session: [3, session]
+  }
+}

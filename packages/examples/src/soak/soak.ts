@@ -1,0 +1,109 @@
+// A mixed load on a real server behind a faulty proxy, and the checks that it must pass.
+import { type Database, Replicas } from "@effect-fanout/core"
+import { Mysql } from "@effect-fanout/mysql"
+import { FaultProxy, type LocalServer } from "@effect-fanout/mysql/testing"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { Cause, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
+import * as Audit from "./audit.js"
+import { caller } from "./caller.js"
+import { Faults } from "./faults.js"
+import { Ledger } from "./ledger.js"
+import { operations } from "./operations.js"
+import { Tally } from "./tally.js"
+import { Witness } from "./witness.js"
+
+export interface Options {
+  /** Fixes each caller's draws and the order of the faults. How they interleave is up to the machine. */
+  readonly seed: number
+  /** The load stops at whichever of these two comes first. */
+  readonly seconds: number
+  readonly operations: number
+  readonly faults: boolean
+  /** How long callers and clean-ups may take before they count as stuck. */
+  readonly patience: Duration.DurationInput
+  /** Stands between the load and the database. Tests use it to break a promise. */
+  readonly wrap?: (db: Database.Database) => Effect.Effect<Database.Database, never, Scope.Scope>
+}
+
+export interface Result {
+  readonly tally: Tally
+  readonly ledger: Ledger
+  readonly seconds: number
+  readonly unconfirmed: number
+  /** Bytes, a quarter of the way in and at the end. */
+  readonly heap: readonly [number, number]
+}
+
+const callers = 12
+const maxConnections = 10
+
+/** Runs the load to its end, and gives the size of the heap once it had warmed up. */
+const runLoad = (options: Options, db: Database.Database, ledger: Ledger, faults: Faults, tally: Tally) =>
+  Effect.gen(function* () {
+    const seeded = (name: string) => Effect.withRandom(Random.make(`${options.seed} ${name}`))
+    const replicas = yield* Effect.orDie(Replicas.make({ a: db, b: db }, { hedgeAfter: "4 millis" }))
+    const mix = operations({ db, replicas, ledger, tally })
+    const start = performance.now()
+    let started = 0
+    const progress = () => Math.max(started / options.operations, (performance.now() - start) / 1000 / options.seconds)
+    const goOn = () => progress() < 1 && ++started > 0
+
+    const weather = yield* Effect.forkScoped(options.faults ? seeded("faults")(faults.run) : Effect.void)
+    const fibers = yield* Effect.forEach(Array.from({ length: callers }).keys(), (index) =>
+      // Daemons, since one that is stuck may be beyond interruption.
+      Effect.forkDaemon(seeded(`caller ${index}`)(caller(mix, faults, tally, goOn)))
+    )
+    yield* Effect.addFinalizer(() => Effect.forEach(fibers, Fiber.interruptFork))
+    /** Waits for `done`, for as long as some operation keeps ending. */
+    const until = (done: () => boolean) =>
+      Effect.gen(function* () {
+        for (let seen = -1; !done() && seen < tally.operations.total;) {
+          seen = tally.operations.total
+          const moved = Effect.repeat(Effect.sleep("20 millis"), {
+            until: () => done() || tally.operations.total > seen
+          })
+          yield* Effect.raceFirst(moved, Effect.sleep(options.patience))
+        }
+      })
+
+    yield* until(() => progress() >= 0.25)
+    const warm = yield* Audit.heapUsed
+    yield* until(() => progress() >= 1)
+    const calmed = yield* Fiber.interrupt(weather)
+    // A fault that could not be made, such as a server that did not start again, voids the run.
+    if (Exit.isFailure(calmed) && Cause.isDie(calmed.cause)) yield* calmed
+    yield* until(() => tally.operations.total === started)
+    const stuck = started - tally.operations.total
+    tally.expect("callers", stuck === 0, () => `${stuck} callers never came back.`)
+    tally.expect("callers", tally.outcomes.has("succeeded"), () => "No operation succeeded.")
+    return { warm, seconds: (performance.now() - start) / 1000 }
+  })
+
+/** Soaks a server, whose tables it replaces. The run has passed if `tally.breaches` is empty. */
+export const soak = (server: LocalServer.LocalServer, options: Options): Effect.Effect<Result> =>
+  Effect.gen(function* () {
+    const [tally, ledger] = [new Tally(), new Ledger()]
+    const witness = yield* Witness.make(server)
+    const proxy = yield* FaultProxy.make(server.url)
+    const audit = { tally, proxy, patience: options.patience }
+
+    const run = yield* Effect.gen(function* () {
+      // Only a KILL must be able to end a read of the gate.
+      const real = yield* Mysql.make({
+        url: proxy.url,
+        maxConnections,
+        sessionVariables: { innodb_lock_wait_timeout: 86_400 }
+      })
+      const db = options.wrap === undefined ? real : yield* options.wrap(real)
+      const { seconds, warm } = yield* runLoad(options, db, ledger, new Faults(proxy, witness, tally), tally)
+      yield* Audit.nothingRuns(audit, witness)
+      yield* Audit.poolIsWhole(audit, db)
+      return { seconds, heap: [warm, yield* Audit.heapUsed] as const }
+    }).pipe(Effect.scoped, Effect.provide([Reactivity.layer, Logger.replace(Logger.defaultLogger, witness.logger)]))
+
+    const growth = run.heap[1] - run.heap[0]
+    tally.expect("heap", growth <= Audit.allowedGrowth, () => `It grew by ${growth} bytes.`)
+    yield* Audit.socketsAtMost(audit, 0)
+    ledger.audit(yield* witness.writes, tally)
+    return { ...run, tally, ledger, unconfirmed: witness.warnings }
+  }).pipe(Effect.scoped, Effect.orDie)

@@ -1,0 +1,90 @@
+// The server as root sees it, through bare mysql2 and past the proxy.
+import type { LocalServer } from "@effect-fanout/mysql/testing"
+import { Effect, Logger, Option, HashMap, Redacted, type Scope } from "effect"
+import * as mysql from "mysql2/promise"
+import type { Found } from "./ledger.js"
+
+/** A connection of the application that is running a statement, or has a transaction open. */
+export interface Busy {
+  readonly id: number
+  readonly seconds: number
+  readonly sql: string | null
+}
+
+// `writes` has no unique key, so that a write that is sent twice shows.
+const schema = `
+  DROP TABLE IF EXISTS writes, counters, gate, numbers;
+  CREATE TABLE writes (id INT NOT NULL, parts INT NOT NULL);
+  CREATE TABLE counters (id INT PRIMARY KEY, n INT NOT NULL);
+  CREATE TABLE gate (id INT PRIMARY KEY);
+  CREATE TABLE numbers (n INT PRIMARY KEY);
+  INSERT INTO gate VALUES (1);
+  INSERT INTO numbers WITH RECURSIVE up (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 499) SELECT n FROM up;
+  INSERT INTO counters SELECT n, 0 FROM numbers WHERE n < 4`
+
+export class Witness {
+  /** Connections whose cancel the library reported as unconfirmed. Only their statements may run on. */
+  private readonly unconfirmed = new Set<unknown>()
+  warnings = 0
+  private link: mysql.Connection | undefined
+  private gate: mysql.Connection | undefined
+
+  static make(server: LocalServer.LocalServer): Effect.Effect<Witness, never, Scope.Scope> {
+    return Effect.acquireRelease(Effect.succeed(new Witness(server)), (witness) =>
+      Effect.sync(() => witness.leave())
+    ).pipe(Effect.tap((witness) => witness.attend(schema)))
+  }
+
+  private constructor(private readonly server: LocalServer.LocalServer) {}
+
+  readonly logger: Logger.Logger<unknown, void> = Logger.make(({ annotations, message }) => {
+    if (!String(message).includes("unconfirmed")) return
+    this.warnings++
+    this.unconfirmed.add(Option.getOrUndefined(HashMap.get(annotations, "connection")))
+  })
+
+  /** Crashes the server, and starts it again. */
+  readonly restart: Effect.Effect<void> = Effect.gen(this, function* () {
+    yield* this.server.kill
+    this.leave()
+    this.unconfirmed.clear()
+    yield* Effect.orDie(this.server.start)
+    yield* this.attend("DO 0")
+  })
+
+  /** Leaves out the connections that were reported as unconfirmed. */
+  readonly busy: Effect.Effect<ReadonlyArray<Busy>> = Effect.map(
+    this.ask<Busy>(
+      `SELECT id AS id, time AS seconds, info AS \`sql\` FROM information_schema.processlist
+       WHERE user = 'app' AND (info IS NOT NULL OR id IN (SELECT trx_mysql_thread_id FROM information_schema.innodb_trx))`
+    ),
+    (threads) => threads.filter(({ id }) => !this.unconfirmed.has(id))
+  )
+
+  readonly writes: Effect.Effect<ReadonlyArray<Found>> = this.ask(
+    "SELECT id, COUNT(*) AS copies, MAX(parts) AS parts FROM writes GROUP BY id"
+  )
+
+  private ask<A>(sql: string): Effect.Effect<ReadonlyArray<A>> {
+    return Effect.promise(async () => (await this.link?.query(sql))?.[0] as Array<A>)
+  }
+
+  /** Locks the gate, so that a read of it runs until it is killed. */
+  private attend(first: string): Effect.Effect<void> {
+    const connect = async () => {
+      const link = await mysql.createConnection({ uri: Redacted.value(this.server.rootUrl), multipleStatements: true })
+      return link.on("error", () => {})
+    }
+    return Effect.promise(async () => {
+      this.link = await connect()
+      await this.link.query(first)
+      this.gate = await connect()
+      await this.gate.query("BEGIN; SELECT id FROM gate WHERE id = 1 FOR UPDATE")
+    })
+  }
+
+  private leave(): void {
+    this.link?.destroy()
+    this.gate?.destroy()
+  }
+}

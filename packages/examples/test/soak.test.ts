@@ -1,0 +1,117 @@
+import { Deadline, Rejected } from "@effect-fanout/core"
+import { Mysql } from "@effect-fanout/mysql"
+import { LocalServer } from "@effect-fanout/mysql/testing"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { expect, layer } from "@effect/vitest"
+import { Context, Effect, Layer } from "effect"
+import { Ledger } from "../src/soak/ledger.js"
+import { report } from "../src/soak/report.js"
+import { soak } from "../src/soak/soak.js"
+import { Tally } from "../src/soak/tally.js"
+
+const Server = Context.GenericTag("Server")
+
+const run = (options = {}) =>
+  Effect.flatMap(Server, (server) =>
+    soak(server, { seed: 1, seconds: Infinity, operations: 400, faults: false, patience: "10 seconds", ...options })
+  )
+
+/** The database, with some of its members replaced. */
+const altered = (db, members) => Object.assign((...args) => db(...args), db, members)
+const sqlOf = (statement) => statement.compile()[0]
+const isEcho = (statement) => sqlOf(statement).includes("SLEEP(?) AS woken")
+const another = (db) => Mysql.make(db.config).pipe(Effect.provide(Reactivity.layer), Effect.orDie)
+
+/** Replaces `db.write` for single inserts that are declared atomic. */
+const writes = (replace) => (db) =>
+  Effect.succeed(
+    altered(db, {
+      write: (statement, options) => (options?.atomic ? replace : (same) => same)(db.write(statement, options))
+    })
+  )
+
+/** Replaces `db.query` for the load's own reads. The hedged ones, which come with no options, need real queries. */
+const reads = (db, replace) =>
+  altered(db, {
+    query: (statement, options) =>
+      options !== undefined && isEcho(statement) ? replace(db.query(statement, options)) : db.query(statement, options)
+  })
+
+/** For each check, a database that breaks it. */
+const broken = {
+  answers: (db) => {
+    let last
+    return Effect.succeed(
+      reads(
+        db,
+        Effect.map((rows) => (last ??= rows))
+      )
+    )
+  },
+  completed: writes(() => Effect.succeed({ _tag: "Done" })),
+  notApplied: writes(Effect.zipRight(Effect.fail(new Rejected({ reason: "overloaded", message: "A lie." })))),
+  bystanders: (db) => {
+    const killed = Effect.flatMap(db.session, (session) => session.run(db.unsafe(`KILL QUERY ${session.connectionId}`)))
+    return Effect.succeed(reads(db, () => Effect.scoped(killed)))
+  },
+  running: (db) =>
+    Effect.gen(function* () {
+      const other = yield* another(db)
+      yield* Effect.forkScoped(other`SELECT id FROM gate FOR UPDATE`)
+      return db
+    }),
+  pool: (db) => Effect.as(Effect.orDie(db.session), db),
+  heap: (db) => {
+    const kept = []
+    return Effect.succeed(reads(db, (read) => Effect.suspend(() => (kept.push(Array(20_000).fill(0.5)), read))))
+  },
+  callers: (db) => {
+    let first = true
+    const hang = Deadline.detach(Effect.uninterruptible(Effect.never))
+    return Effect.succeed(reads(db, (read) => Effect.suspend(() => (first ? ((first = false), hang) : read))))
+  }
+}
+
+layer(Layer.scoped(Server, LocalServer.make()), { excludeTestServices: true, timeout: "2 minutes" })(
+  "the soak",
+  (it) => {
+    it.effect("passes the real database, and stops after the operations asked for", () =>
+      Effect.gen(function* () {
+        const result = yield* run({ patience: "30 seconds" })
+        expect(report(result)).not.toContain("FAIL")
+        expect(result.tally.operations.total).toBe(400)
+        expect(result.ledger.verdicts.get("Completed")).toBeGreaterThan(0)
+      })
+    )
+
+    for (const [check, wrap] of Object.entries(broken)) {
+      it.effect(`fails its check of ${check} when that is broken`, () =>
+        Effect.gen(function* () {
+          const result = yield* run({ wrap, patience: "3 seconds" })
+          expect([...result.tally.breaches.keys()]).toContain(check)
+          expect(report(result)).toContain("FAIL")
+        })
+      )
+    }
+
+    for (const [verdict, copies, check] of [
+      ["Completed", 4, "completed"],
+      ["Completed", 1, "completed"],
+      ["NotSent", 2, "notApplied"],
+      ["Unknown", 4, "unknown"],
+      ["Unknown", 1, "unknown"],
+      ["Unknown", 2, undefined]
+    ]) {
+      it(`judges ${copies} rows of a ${verdict} write that has two`, () => {
+        const [ledger, tally] = [new Ledger(), new Tally()]
+        // Far enough for the ledger to have grown.
+        const ids = Array.from(
+          { length: 3000 },
+          (_, id) => (ledger.record(ledger.open(), id === 7 ? verdict : "NotSent"), id)
+        )
+        ledger.audit([{ id: ids[7], copies, parts: 2 }], tally)
+        expect([...tally.breaches.keys()]).toEqual(check === undefined ? [] : [check])
+      })
+    }
+  }
+)
