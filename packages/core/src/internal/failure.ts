@@ -59,26 +59,34 @@ export const refine = (error: unknown): unknown => {
 export const refineErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, Refined<E>, R> =>
   Effect.mapErrorCause(effect, Cause.map(refine as (error: E) => Refined<E>))
 
+type Changes = { readonly message?: string; readonly branch?: string; readonly retryable?: false }
+
+const changed = (fault: Fault, changes: Changes): Fault => {
+  const { message } = fault
+  switch (fault._tag) {
+    case "SqlError":
+      return new SqlError({ ...fault, message, cause: fault.cause, ...changes })
+    case "Rejected":
+      return new Rejected({ ...fault, message, cause: fault.cause, ...changes })
+    case "OutcomeUnknown":
+      return new OutcomeUnknown({ ...fault, message, cause: fault.cause, ...changes })
+  }
+}
+
+/** The same error, for work of which some other part may have been applied. */
+export const unretryable = <E>(error: E): E => {
+  if (error instanceof DeadlineExceeded && error.retryable) {
+    return new DeadlineExceeded({ ...error, message: error.message, retryable: false }) as E
+  }
+  const fault = refine(error)
+  if (!isFault(fault) || !isRetryable(fault)) return error
+  const final = changed(fault, { retryable: false })
+  return (fault === error ? final : toPlain(final)) as E
+}
+
 /** Names the branch in an error. `safe` says that no write of the fan-out may have been applied. */
 export const inBranch = (error: unknown, path: string | undefined, safe: boolean): unknown => {
-  const fault = refine(error)
-  if (fault instanceof DeadlineExceeded && fault.retryable && !safe) {
-    return new DeadlineExceeded({ ...fault, message: fault.message, retryable: false })
-  }
-  if (!isFault(fault) || path === undefined) return fault
-  const named = {
-    message: fault.branch === undefined ? `Branch ${JSON.stringify(path)}: ${fault.message}` : fault.message,
-    branch: fault.branch ?? path
-  }
-  const retryable = safe && isRetryable(fault)
-  switch (fault._tag) {
-    case "SqlError": {
-      const { cause, errno, reason, serverMessage, sqlState } = fault
-      return new SqlError({ ...named, cause, errno, reason, serverMessage, sqlState, retryable })
-    }
-    case "Rejected":
-      return new Rejected({ ...named, reason: fault.reason, cause: fault.cause, retryable })
-    case "OutcomeUnknown":
-      return new OutcomeUnknown({ ...named, cause: fault.cause })
-  }
+  const fault = refine(safe ? error : unretryable(error))
+  if (!isFault(fault) || path === undefined || fault.branch !== undefined) return fault
+  return changed(fault, { message: `Branch ${JSON.stringify(path)}: ${fault.message}`, branch: path })
 }

@@ -22,6 +22,7 @@ export const rollback = (kernel: Kernel, slot: Slot, level: Level, then: (outcom
     const done = (reply: Driver.Reply) => {
       // Warning 1196 says that a table without transactions keeps its changes.
       complete = reply._tag === "Result" && reply.warnings === 0
+      if (reply._tag === "Result" && !complete && level.undoable) level.transaction.state = "tainted"
       resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply))
     }
     slot.link.send(textRequest(sql), done, () => {})

@@ -1,13 +1,13 @@
 // Transactions and savepoints. Every step can be interrupted, and ROLLBACK runs in the background.
 import * as SqlClient from "@effect/sql/SqlClient"
-import { Deferred, Effect, Exit, FiberId, type Tracer } from "effect"
+import { Cause, Deferred, Effect, Exit, FiberId, type Tracer } from "effect"
 import type { TransactionOptions } from "../Database.js"
 import type * as Driver from "../Driver.js"
 import { awaitCleanup, type Caller, withCaller } from "./caller.js"
 import type { Source } from "./claim.js"
 import { boundConnection } from "./connection.js"
 import { spanOptions } from "./declared.js"
-import { closed, type Fault, invalid } from "./failure.js"
+import { closed, type Fault, invalid, unretryable } from "./failure.js"
 import { awaitJob, Job } from "./job.js"
 import { type Kind, proven } from "./judge.js"
 import { Lease } from "./lease.js"
@@ -48,6 +48,11 @@ class Attempt {
     source: Source
   ) {
     this.lease = new Lease(source, caller, target.schema)
+  }
+
+  /** False once part of it is known, or feared, to outlast a ROLLBACK. */
+  get undoable(): boolean {
+    return this.level?.undoable ?? true
   }
 
   begin({ isolation, readOnly = false }: TransactionOptions): Effect.Effect<Level, Fault> {
@@ -144,7 +149,8 @@ export const transaction = <A, E, R, F>(
           )
         ),
         Effect.zipLeft(Effect.mapError(attempt.keep, mapFault)),
-        Effect.onExit((exit) => attempt.finish(exit, span))
+        Effect.onExit((exit) => attempt.finish(exit, span)),
+        Effect.mapErrorCause((cause) => (attempt.undoable ? cause : Cause.map(cause, unretryable)))
       )
     })
   )
