@@ -1,0 +1,71 @@
+import { Database, Fanout, Rejected } from "@effect-fanout/core"
+import type { Statement } from "@effect/sql/Statement"
+import { describe, expect } from "@effect/vitest"
+import { Effect, type Scope, Stream } from "effect"
+import { setUp, story } from "./support/story.js"
+
+type Way = (statement: Statement<object>, db: Database.Database) => Effect.Effect<unknown, unknown, Scope.Scope>
+
+const declared: Record<string, Way> = {
+  "db.query": (statement, db) => db.query(statement),
+  "db.write": (statement, db) => db.write(statement),
+  "db.stream": (statement, db) => Stream.runDrain(db.stream(statement)),
+  "a fan-out": (statement, db) => Fanout.all([db.query(statement)]),
+  "session.send": (statement, db) => Effect.flatMap(db.session, (session) => session.run(statement))
+}
+
+const plain: Record<string, Way> = {
+  "a statement": (statement) => statement,
+  ".raw": (statement) => statement.raw,
+  ".values": (statement) => statement.values,
+  ".unprepared": (statement) => statement.unprepared,
+  ".stream": (statement) => Stream.runDrain(statement.stream)
+}
+
+const misread = [
+  [undefined, "undefined"],
+  [NaN, "NaN"],
+  [-Infinity, "-Infinity"],
+  [new Date("never"), "an invalid Date"],
+  [() => 1, "a function"],
+  [Symbol(), "a symbol"]
+] as const
+
+const refusalOf = (way: Way, value: unknown) =>
+  Effect.gen(function* () {
+    const { db, sent } = yield* setUp()
+    const error = yield* Effect.flip(Database.refine(way(db`SELECT ${"secret"}, ${value}`, db)))
+    expect([error, yield* sent]).toEqual([expect.any(Rejected), []])
+    expect(error).toMatchObject({ reason: "invalid", message: expect.not.stringContaining("secret") })
+    return (error as Rejected).message
+  })
+
+describe("P12: values stay values", () => {
+  for (const [name, way] of Object.entries({ ...declared, ...plain })) {
+    story(`${name} hands them to the driver, apart from the text`, function* () {
+      const { db, server } = yield* setUp()
+      const params = ["'; DROP TABLE t; -- ?", null, 0, false, 2n ** 63n, new Date(0), Uint8Array.of(0)]
+      yield* way(db`SELECT ${db.in(params)}`, db)
+      expect(yield* server.statements).toMatchObject([{ sql: "SELECT (?,?,?,?,?,?,?)", params }])
+    })
+
+    story(`${name} refuses one that MySQL would misread, and says which`, function* () {
+      for (const [value, text] of misread) {
+        expect(yield* refusalOf(way, value)).toContain(`Value 2 of the statement is ${text}`)
+      }
+    })
+  }
+
+  for (const [name, way] of Object.entries(declared)) {
+    story(`${name} refuses an array for one placeholder`, function* () {
+      expect(yield* refusalOf(way, [1, 2])).toContain("sql.in")
+    })
+  }
+
+  story("a plain statement takes an array, as the stock client does, but looks inside it", function* () {
+    const { db, server } = yield* setUp()
+    yield* db`SELECT ${[1, 2]}`
+    expect(yield* server.statements).toMatchObject([{ params: [[1, 2]] }])
+    expect(yield* refusalOf(plain[".unprepared"]!, [[1, NaN]])).toContain("holds NaN")
+  })
+})
