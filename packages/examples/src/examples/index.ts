@@ -1,6 +1,7 @@
 import type { Example } from "../runner/Example.js"
 import deadlineRecovery from "./deadlineRecovery.js"
 import firstSelect from "./firstSelect.js"
+import hedgedReads from "./hedgedReads.js"
 import idleReject from "./idleReject.js"
 import sqlError from "./sqlError.js"
 import twoConnections from "./twoConnections.js"
@@ -13,5 +14,6 @@ export const examples: ReadonlyArray<Example> = [
   updateResult,
   sqlError,
   idleReject,
-  deadlineRecovery
+  deadlineRecovery,
+  hedgedReads
 ]

@@ -1,4 +1,5 @@
 import type { Workload } from "../workload.js"
+import { hedging } from "./hedging.js"
 import { cpu, latency } from "./overhead.js"
 import { longStorm, storm } from "./storm.js"
 import { stream } from "./stream.js"
@@ -10,5 +11,6 @@ export const workloads: Readonly<Record<string, Workload>> = {
   storm,
   "long-storm": longStorm,
   width,
-  stream
+  stream,
+  hedging
 }
