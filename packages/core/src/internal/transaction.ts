@@ -32,6 +32,13 @@ const checkOptions = (options: TransactionOptions, parent: Level | undefined): F
   return same ? undefined : invalid("A nested transaction cannot change isolation or readOnly.")
 }
 
+/** Stands for a transaction that the caller began by hand on a reserved connection, and whose end we never see. */
+const handMade = (lease: Lease): Level => {
+  const level = new Level(lease, undefined, { state: "whole", isolation: undefined, readOnly: false })
+  level.settle("unknown")
+  return level
+}
+
 class Attempt {
   readonly lease: Lease
   private level: Level | undefined
@@ -44,7 +51,7 @@ class Attempt {
   constructor(
     private readonly target: Target,
     private readonly caller: Caller,
-    private readonly parent: Level | undefined,
+    private parent: Level | undefined,
     source: Source
   ) {
     this.lease = new Lease(source, caller, target.schema)
@@ -55,10 +62,17 @@ class Attempt {
     return this.level?.undoable ?? true
   }
 
-  begin({ isolation, readOnly = false }: TransactionOptions): Effect.Effect<Level, Fault> {
+  begin(options: TransactionOptions): Effect.Effect<Level, Fault> {
+    const { isolation, readOnly = false } = options
     return Effect.gen(this, function* () {
-      const { lease, parent } = this
+      const { lease } = this
       const slot = yield* lease.acquire
+      if (this.parent === undefined && (slot.link.inTransaction || !slot.link.autocommit)) {
+        // BEGIN would commit what the caller has open, so this is a savepoint in it.
+        const refusal = checkOptions(options, (this.parent = handMade(lease)))
+        if (refusal !== undefined) return yield* Effect.fail(refusal)
+      }
+      const { parent } = this
       const level = new Level(lease, parent, parent?.transaction ?? { state: "whole", isolation, readOnly })
       this.level = level
       if (parent !== undefined) {
