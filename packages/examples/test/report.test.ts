@@ -58,7 +58,7 @@ it("draws the deadline and the clean-up to scale", () => {
     ["270", "245"],
     ["515", "245"]
   ])
-  expect(text).toMatch(/M515 [^]*deadline, 50 ms[^]*killed, connection kept/)
+  expect(text).toMatch(/M515 [^]*>deadline<[^]*killed, connection kept/)
 })
 
 it("says when nothing was sent, or too much to draw", () => {

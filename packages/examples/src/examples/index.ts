@@ -1,4 +1,5 @@
 import type { Example } from "../runner/Example.js"
+import cancelOnDeadline from "./cancelOnDeadline.js"
 import deadlineRecovery from "./deadlineRecovery.js"
 import firstSelect from "./firstSelect.js"
 import hedgedReads from "./hedgedReads.js"
@@ -6,6 +7,7 @@ import idleReject from "./idleReject.js"
 import sqlError from "./sqlError.js"
 import twoConnections from "./twoConnections.js"
 import updateResult from "./updateResult.js"
+import writeOutcome from "./writeOutcome.js"
 
 /** What `pnpm demo` runs, in this order. */
 export const examples: ReadonlyArray<Example> = [
@@ -15,5 +17,7 @@ export const examples: ReadonlyArray<Example> = [
   sqlError,
   idleReject,
   deadlineRecovery,
+  cancelOnDeadline,
+  writeOutcome,
   hedgedReads
 ]

@@ -9,6 +9,7 @@ export const colors = {
   running: "#3b74e0",
   good: "#15905a",
   cleanup: "#eda32b",
+  drained: "#9a5b00",
   bad: "#d23b3b",
   poll: "#7c52d9"
 }
@@ -26,6 +27,7 @@ const at =
 export const sent = at(markup`<path d="M0 -8V8" stroke="${colors.ink}" stroke-width="2"/>`)
 export const ready = at(markup`<circle r="4.5" fill="${colors.good}" stroke="#fff" stroke-width="1.5"/>`)
 export const failed = at(markup`<circle r="4.5" fill="${colors.bad}" stroke="#fff" stroke-width="1.5"/>`)
+export const drained = at(markup`<circle r="4.5" fill="${colors.drained}" stroke="#fff" stroke-width="1.5"/>`)
 export const reaped = at(markup`<circle r="7.5" fill="none" stroke="${colors.ink}" stroke-width="1.5"/>`)
 export const poll = at(markup`<path d="M0 -6L6 0L0 6L-6 0Z" fill="${colors.poll}" stroke="#fff"/>`)
 export const kill = at(markup`<path d="M-5 -15H5L0 -6Z" fill="${colors.bad}"/>`)
@@ -61,11 +63,12 @@ const key: ReadonlyArray<readonly [string, Mark]> = [
   ["poll", poll],
   ["deadline", (x, y) => deadline(x, y - 7, y + 7)],
   ["KILL", (x, y) => kill(x, y + 10)],
-  ["clean-up", (x, y) => bar(x - 9, x + 9, y, colors.cleanup)]
+  ["clean-up", (x, y) => bar(x - 9, x + 9, y, colors.cleanup)],
+  ["drained", drained]
 ]
 
 export const legend = (width: number, y: number): ReadonlyArray<Markup> =>
   key.map(([name, mark], index) => {
-    const x = width / 2 + (index - key.length / 2) * 96 + 20
+    const x = width / 2 + (index - key.length / 2) * 94 + 16
     return markup`${mark(x, y)}${text(x + 14, y, name, { color: colors.faint, size: 12 })}`
   })

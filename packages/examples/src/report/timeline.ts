@@ -52,14 +52,15 @@ const cleanups: Readonly<Record<string, string>> = {
 
 const outcome = (statement: Statement, { time }: Scale): Pick<Row, "result" | "color"> => {
   const [ready, reaped, cleaned] = [find(statement, "Ready"), find(statement, "Reaped"), find(statement, "Cleaned")]
-  if (cleaned) return { result: cleanups[cleaned.detail ?? ""] ?? "cleaned up", color: "#9a5b00" }
+  if (cleaned) return { result: cleanups[cleaned.detail ?? ""] ?? "cleaned up", color: colors.drained }
   if (!ready) return { result: "unfinished", color: colors.faint }
   if (ready.detail === "error") return { result: `error at ${time(ready.at)}`, color: colors.bad }
   return { result: reaped ? `reaped at ${time(reaped.at)}` : "ready, never reaped", color: colors.faint }
 }
 
 const markOf = ({ _tag, detail }: Timeline.Event): Marks.Mark | undefined => {
-  if (_tag === "Ready" || _tag === "Drained") return detail === "error" ? Marks.failed : Marks.ready
+  if (_tag === "Drained") return Marks.drained
+  if (_tag === "Ready") return detail === "error" ? Marks.failed : Marks.ready
   return _tag === "Reaped" ? Marks.reaped : _tag === "Kill" ? Marks.kill : undefined
 }
 
@@ -93,12 +94,12 @@ const clipped = (words: string, most: number) => (words.length > most ? `${words
 const drawRow = ({ color, draw, label, result }: Row, y: number) =>
   markup`${text(24, y, clipped(label, 34))}${draw(y)}${text(plot.right + 28, y, clipped(result, 30), { color, size: 12 })}\n`
 
-const drawDeadlines = (passed: ReadonlyArray<bigint>, { time, x }: Scale, bottom: number) => {
+const drawDeadlines = (passed: ReadonlyArray<bigint>, { x }: Scale, bottom: number) => {
   let free = 0
   return passed.map((at) => {
     const room = x(at) >= free
-    if (room) free = x(at) + 125
-    const label = room && text(x(at), 18, `deadline, ${time(at)}`, { color: colors.bad, anchor: "middle", size: 12 })
+    if (room) free = x(at) + 60
+    const label = room && text(x(at), 18, "deadline", { color: colors.bad, anchor: "middle", size: 12 })
     return markup`${Marks.deadline(x(at), plot.top - 6, bottom)}${label}`
   })
 }
