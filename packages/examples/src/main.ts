@@ -1,28 +1,51 @@
 // `pnpm demo [name]`
 import { Args, CliConfig, Command, Options, ValidationError } from "@effect/cli"
 import { NodeContext, NodeRuntime } from "@effect/platform-node"
-import { Console, Effect, Exit, Option } from "effect"
+import { Cause, Console, Duration, Effect, Exit, Option, Schema } from "effect"
 import { fileURLToPath } from "node:url"
+import { dashboard } from "./dashboard/index.js"
 import { examples } from "./examples/index.js"
 import { demo } from "./runner/demo.js"
-import type { Example } from "./runner/Example.js"
 
-const example = Args.choice<Example>(examples.map((one) => [one.name, one]) as [[string, Example]], {
-  name: "name"
-}).pipe(Args.withDescription("The example to run. By default, all."), Args.optional)
+const names: Array<[string, string]> = [...examples.map(({ name }) => name), "dashboard"].map((name) => [name, name])
+
+const name = Args.choice(names, { name: "name" }).pipe(
+  Args.withDescription("The example to run. By default, all but the dashboard, which serves until it is stopped."),
+  Args.optional
+)
 
 const out = Options.directory("out").pipe(
   Options.withDescription("Where the reports go. By default, out/ in the repository."),
   Options.withDefault(fileURLToPath(new URL("../../../out", import.meta.url)))
 )
 
+const integer = (flag: string, least: number, most: number) =>
+  Options.withSchema(
+    Options.integer(flag),
+    Schema.Number.pipe(Schema.between(least, most, { message: () => `--${flag} must be from ${least} to ${most}.` }))
+  )
+
+const port = integer("port", 0, 65_535).pipe(
+  Options.withDescription("The dashboard's port on 127.0.0.1. By default, any free one."),
+  Options.withDefault(0)
+)
+
+const budget = integer("budget", 1, 20_000).pipe(
+  Options.withDescription("The dashboard's budget for a page, in milliseconds. By default, 300."),
+  Options.withDefault(300),
+  Options.map(Duration.millis)
+)
+
 const exitWith = (code: number) => Effect.sync(() => void (process.exitCode = code))
 
-const command = Command.make("demo", { example, out }, ({ example, out }) =>
-  demo(Option.getOrUndefined(example), out).pipe(Effect.onInterrupt(() => exitWith(130)))
-).pipe(
+const command = Command.make("demo", { name, out, port, budget }, ({ name, out, ...options }) => {
+  if (Option.contains(name, "dashboard")) return dashboard(options)
+  const chosen = examples.find((example) => Option.contains(name, example.name))
+  // A signal is the dashboard's normal end, but here it leaves checks undone.
+  return Effect.onInterrupt(demo(chosen, out), () => exitWith(130))
+}).pipe(
   Command.withDescription(
-    "Runs the examples on a throwaway server. To run the six scenarios on a server of yours, set MYSQL_URL, or " +
+    "Runs the examples on throwaway servers. To run the six scenarios on a server of yours, set MYSQL_URL, or " +
       "MYSQL_HOST, MYSQL_PORT, MYSQL_DATABASE, MYSQL_USER and MYSQL_PASSWORD. They make only TEMPORARY tables."
   )
 )
@@ -33,6 +56,7 @@ Command.run(command, { name: "effect-fanout", version: "examples" })(process.arg
   Effect.catchAll(() => exitWith(1)),
   Effect.provide([NodeContext.layer, CliConfig.layer({ showBuiltIns: false })]),
   NodeRuntime.runMain({
-    teardown: (exit, end) => end(Number(process.exitCode ?? (Exit.isSuccess(exit) || Exit.isInterrupted(exit) ? 0 : 1)))
+    teardown: (exit, end) =>
+      end(Number(process.exitCode ?? (Exit.isSuccess(exit) || Cause.isInterruptedOnly(exit.cause) ? 0 : 1)))
   })
 )

@@ -6,7 +6,8 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { admin, freshDatabase, server } from "../../mysql/test/support/index.js"
 import { externalServer } from "../src/runner/environment.js"
-import { folder, startDemo } from "./support.js"
+import { startDemo } from "./process.js"
+import { folder } from "./support.js"
 
 const demo = Effect.fnUntraced(function* (args, env, given?) {
   const out = given ?? (yield* folder)

@@ -1,10 +1,8 @@
 import { Mysql } from "@effect-fanout/mysql"
 import { Effect } from "effect"
-import { spawn } from "node:child_process"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { fileURLToPath } from "node:url"
 import { freshDatabase } from "../../mysql/test/support/index.js"
 import { perform } from "../src/runner/perform.js"
 
@@ -23,23 +21,3 @@ export const folder = Effect.acquireRelease(
   Effect.sync(() => mkdtempSync(join(tmpdir(), "fanout-demo-"))),
   (path) => Effect.sync(() => rmSync(path, { recursive: true }))
 )
-
-const main = fileURLToPath(new URL("../dist/main.js", import.meta.url))
-
-/** Starts the built runner. `ended` waits for its exit. */
-export const startDemo = (args, env = {}) =>
-  Effect.acquireRelease(
-    Effect.sync(() => {
-      const child = spawn(process.execPath, [main, ...args], { env: { ...process.env, ...env } })
-      const output = { stdout: "", stderr: "" }
-      for (const name of ["stdout", "stderr"])
-        child[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
-      const closed = new Promise((resolve) => child.on("close", (code) => resolve({ code, ...output })))
-      return { child, output, ended: Effect.promise(() => closed) }
-    }),
-    ({ child, ended }) =>
-      Effect.zipRight(
-        Effect.sync(() => child.kill("SIGKILL")),
-        ended
-      )
-  )

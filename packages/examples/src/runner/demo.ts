@@ -50,4 +50,5 @@ export const demo = (chosen: Example | undefined, out: string): Effect.Effect<vo
     const left = chosen ? [] : examples.filter((example) => !list.includes(example)).map(({ name }) => name)
     if (left.length > 0)
       yield* Console.log(`These start servers of their own, so run them by name: ${left.join(", ")}.`)
+    if (!chosen) yield* Console.log("For a web service to try in a browser, run: pnpm demo dashboard")
   }).pipe(Effect.scoped)
