@@ -76,6 +76,23 @@ describe("a hedge", () => {
     )
   }
 
+  it.scoped("is not sent for an answer that arrived while the process was paused", () =>
+    Effect.gen(function* () {
+      const t = yield* setUp()
+      // Every long timer fires at 50 ms, just ahead of the answer.
+      const clock = yield* Effect.clock
+      const paused = Object.create(clock, {
+        sleep: { value: (duration) => clock.sleep(Duration.toMillis(duration) > 1 ? Duration.millis(50) : duration) }
+      })
+      const latch = yield* Effect.makeLatch()
+      yield* t.a.on("who", { rows: [{ who: "a" }], until: latch.await })
+      const read = yield* Effect.fork(Effect.withClock(t.read(), paused))
+      yield* TestClock.adjust(50)
+      yield* latch.open
+      expect([yield* Fiber.join(read), yield* t.sent]).toEqual(["a", [1, 0]])
+    })
+  )
+
   it.scoped("is sent once, however many replicas there are", () =>
     Effect.gen(function* () {
       const t = yield* setUp({}, { count: 3 })

@@ -1,9 +1,12 @@
 // Reads from two replicas. One that stalls or dies costs the caller a few milliseconds, and no error.
-import { Deadline, Replicas } from "@effect-fanout/core"
+import { Deadline, type DeadlineExceeded, type Rejected, Replicas, type SqlError } from "@effect-fanout/core"
 import { MysqlReplicas } from "@effect-fanout/mysql"
-import { Effect, type Redacted } from "effect"
+import { Effect, type Layer, type Redacted } from "effect"
 
-export const replicasLayer = (east: Redacted.Redacted<string>, west: Redacted.Redacted<string>) =>
+export const replicasLayer = (
+  east: Redacted.Redacted<string>,
+  west: Redacted.Redacted<string>
+): Layer.Layer<Replicas.Replicas, Rejected> =>
   MysqlReplicas.layer({
     replicas: { east: { url: east }, west: { url: west } },
     hedgeAfter: "20 millis",
@@ -11,7 +14,9 @@ export const replicasLayer = (east: Redacted.Redacted<string>, west: Redacted.Re
     maxLag: "5 seconds"
   })
 
-export const findPrice = (product: string) =>
+export const findPrice = (
+  product: string
+): Effect.Effect<string | undefined, SqlError | Rejected | DeadlineExceeded, Replicas.Replicas> =>
   Effect.gen(function* () {
     const replicas = yield* Replicas.Replicas
     const [row] = yield* replicas.read((db) =>

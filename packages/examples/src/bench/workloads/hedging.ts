@@ -2,18 +2,17 @@ import { type Database, Replicas } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { Duration, Effect, Number as Num } from "effect"
+import { Duration, Effect, Fiber, Number as Num } from "effect"
 import { median, pairedRatio, percentile, takeTurns } from "../rounds.js"
 import type { Workload } from "../workload.js"
 
-const reads = 10_000
-const callers = 4
+const reads = 5000
 
 /** The first is the baseline. */
 const contenders: Readonly<Record<string, Replicas.Options>> = {
   "no hedging": { hedgeAfter: Infinity },
   "default options": {},
-  "after 5 ms": { hedgeAfter: "5 millis" }
+  "after 10 ms": { hedgeAfter: "10 millis" }
 }
 
 // The server draws the stall, so a hedge is as likely to meet one as a first attempt.
@@ -32,11 +31,11 @@ export const hedging: Workload = Effect.gen(function* () {
   const sets = yield* Effect.forEach(Object.entries(contenders), ([name, options]) =>
     Effect.map(Replicas.make(Object.fromEntries(databases.entries()), options), (set) => ({ name, set }))
   )
+  // Reads arrive at a fixed pace. Callers that wait their turn would load the set that hedges several times as hard.
   const load = (set: Replicas.Replicas, count: number) =>
-    Effect.replicateEffect(
-      Effect.map(Effect.timed(set.read(stalling)), ([elapsed]) => Duration.toMillis(elapsed)),
-      count,
-      { concurrency: callers }
+    Effect.replicateEffect(Effect.delay(Effect.fork(Effect.timed(set.read(stalling))), "1 millis"), count).pipe(
+      Effect.flatMap(Effect.forEach(Fiber.join)),
+      Effect.map((all) => all.map(([elapsed]) => Duration.toMillis(elapsed)))
     )
   for (const { set } of sets) yield* load(set, 1000)
 
