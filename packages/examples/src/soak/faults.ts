@@ -32,7 +32,9 @@ export class Faults {
       Effect.zipRight(fault, Effect.orDie(this.proxy.heal)).pipe(
         Effect.map(() => this.tally.faults.add(name)),
         Effect.uninterruptible,
-        Effect.zipRight(between(500, 2000))
+        Effect.timed,
+        // Where a restart is slow, the server would otherwise be down for most of the run.
+        Effect.flatMap(([took]) => Effect.zipRight(Effect.sleep(took), between(500, 1500)))
       )
     const round = Effect.flatMap(Random.shuffle(Object.entries(this.kinds)), Effect.forEach(strike))
     return Effect.zipRight(between(500, 1000), Effect.forever(round))

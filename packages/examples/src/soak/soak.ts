@@ -3,7 +3,7 @@ import { type Database, Replicas } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { FaultProxy, type LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { Cause, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
+import { Cause, Console, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
 import { Faults } from "./faults.js"
@@ -49,6 +49,10 @@ const runLoad = (options: Options, db: Database.Database, ledger: Ledger, faults
     const goOn = () => progress() < 1 && ++started > 0
 
     const weather = yield* Effect.forkScoped(options.faults ? seeded("faults")(faults.run) : Effect.void)
+    const tell = Effect.suspend(() =>
+      Console.log(`${tally.operations.total} operations, ${tally.breaches.size} checks failed`)
+    )
+    yield* Effect.forkScoped(Effect.forever(Effect.delay(tell, "1 minute")))
     const fibers = yield* Effect.forEach(Array.from({ length: callers }).keys(), (index) =>
       // Daemons, since one that is stuck may be beyond interruption.
       Effect.forkDaemon(seeded(`caller ${index}`)(caller(mix, faults, tally, goOn)))
