@@ -8,8 +8,8 @@ import type { Part } from "./result.js"
 import { makeSchemaMarks } from "./schemaMarks.js"
 import type { Settings } from "./settings.js"
 import { noSchema, type Session, setUp, useSchema } from "./setup.js"
-import { forText } from "./values.js"
-import { type Sink, Wire } from "./wire.js"
+import { forText, forUnprepared } from "./values.js"
+import { type Callback, type Sink, Wire } from "./wire.js"
 
 type Done = (reply: Driver.Reply) => void
 
@@ -157,12 +157,8 @@ export class Link implements Driver.Link {
   private dispatch(request: Driver.Request, done: Done, sink: Sink | undefined, onAnswer?: () => void): void {
     const { wire } = this
     if (wire === undefined) return process.nextTick(done, { ...notConnected(), fate: "unsent" })
-    const { params, rowsAsArray, sql } = request
     wire.run(
-      (callback) =>
-        request.prepared && this.settings.prepared
-          ? wire.connection.execute({ sql: sql + this.mark, values: params as Array<unknown>, rowsAsArray }, callback)
-          : wire.connection.query({ sql, values: params.map(forText), rowsAsArray }, callback),
+      (callback) => this.start(wire, request, callback),
       (reply) => {
         onAnswer?.()
         if (reply._tag === "Result") {
@@ -172,6 +168,18 @@ export class Link implements Driver.Link {
       },
       sink
     )
+  }
+
+  private start({ connection }: Wire, request: Driver.Request, callback: Callback): unknown {
+    const { prepared, rowsAsArray, sql } = request
+    const values = request.params as Array<never>
+    if (!prepared || !this.settings.prepared) {
+      return connection.query({ sql, values: values.map(prepared ? forText : forUnprepared), rowsAsArray }, callback)
+    }
+    // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
+    return rowsAsArray || connection.config.rowsAsArray
+      ? connection.execute({ sql: sql + this.mark, values, rowsAsArray }, callback)
+      : connection.execute(sql + this.mark, values, callback)
   }
 
   /** An error carries no status flags, though it can end a transaction or leave one open. `DO 0` fetches them. */

@@ -27,3 +27,7 @@ export const forText = (value: unknown): unknown => {
   }
   throw new TypeError("A parameter must be null, a string, a number, a bigint, a boolean, a Date, bytes or JSON.")
 }
+
+/** In `.unprepared` and `.stream` the stock client writes an array as a list. As JSON it would silently match nothing. */
+export const forUnprepared = (value: unknown): unknown =>
+  Array.isArray(value) ? value.map(forUnprepared) : forText(value)

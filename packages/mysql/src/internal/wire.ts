@@ -9,7 +9,7 @@ import { type Part, partsOf, type Result, summarize } from "./result.js"
 
 type Reply = Result | Driver.Failure
 type Done = (reply: Reply) => void
-type Callback = (error: unknown, raw?: unknown, fields?: ReadonlyArray<unknown>) => void
+export type Callback = (error: unknown, raw?: unknown, fields?: ReadonlyArray<unknown>) => void
 
 // These two hold all that the driver uses of mysql2 beyond its typings.
 interface Connection extends Mysql2.Connection {
