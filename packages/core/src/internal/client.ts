@@ -6,6 +6,7 @@ import { Effect, Function, Stream } from "effect"
 import type { Database, TransactionOptions } from "../Database.js"
 import { boundConnection, makeConnection } from "./connection.js"
 import { type Declared, spanAttributes, spanOptions, toSpec, transformed, type View } from "./declared.js"
+import { direct } from "./direct.js"
 import { refineErrors, toPlain } from "./failure.js"
 import { toDone, toRows, type TransformRows } from "./judge.js"
 import { QueryImpl } from "./query.js"
@@ -30,12 +31,9 @@ export const makeClient = (
   transform: TransformRows,
   reactivity: Reactivity.Service
 ): Database => {
-  const sql = Statement.make(
-    Effect.succeed(makeConnection(target)),
-    compiler,
-    Object.entries(target.attributes),
-    transform
-  )
+  const connection = makeConnection(target)
+  const stock = Statement.make(Effect.succeed(connection), compiler, Object.entries(target.attributes), transform)
+  const sql = direct(stock, connection, transform)
   const view: View = { target, sql, transform }
   const client = sql as Database
 

@@ -1,26 +1,8 @@
-// The timer of a deadline, and the error that it ends in.
-import { type Clock, type Deferred, Duration, Effect } from "effect"
+// The error that a deadline ends in.
+import { Duration } from "effect"
 import { DeadlineExceeded, type Work } from "../Errors.js"
 import { wholeMillis } from "./budget.js"
 import type { Frame, Tracked } from "./frame.js"
-
-/**
- * Fails when `at` comes before `over`. This is the one place where a deadline is `Effect.timeoutFail`.
- *
- * It times the wait for the work, and not the work itself: `timeoutFail` would kill the fibers that the work forked, and
- * drop what its finalizers raise. It needs a fiber of its own, as in a branch of `Effect.all` it ignores interruption.
- */
-export const watchdog = (
-  over: Deferred.Deferred<void>,
-  at: bigint,
-  clock: Clock.Clock
-): Effect.Effect<void, "expired"> =>
-  Effect.suspend(() =>
-    Effect.timeoutFail(over, {
-      duration: wholeMillis(at - clock.unsafeCurrentTimeNanos()),
-      onTimeout: () => "expired" as const
-    })
-  )
 
 type Entry = readonly [Tracked, Work]
 

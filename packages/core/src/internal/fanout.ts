@@ -48,7 +48,7 @@ const withPlan = <A, E>(
     const limits = toLimits(options)
     if (Either.isLeft(limits)) return Effect.fail(limits.left)
     const all = isList(input)
-      ? Array.from(input, (effect, index) => new Keyed(effect, index))
+      ? [...input].map((effect, index) => new Keyed(effect, index))
       : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
     const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
     if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))

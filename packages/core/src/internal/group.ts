@@ -1,11 +1,12 @@
 // Runs branches under one frame. A deadline is a group of one, and a fan-out is a group of many.
 import * as Statement from "@effect/sql/Statement"
-import { Cause, Deferred, Effect, Exit, FiberId, Option, type RuntimeFlags, type Tracer } from "effect"
+import { Cause, Effect, Exit, FiberId, Option, type RuntimeFlags, type Tracer } from "effect"
 import type { DeadlineExceeded } from "../Errors.js"
+import { Alarm, type Timed } from "./alarm.js"
 import { type Budget, least } from "./budget.js"
 import { type Caller, emit, withCaller } from "./caller.js"
 import { interrupted } from "./claim.js"
-import { Expiry, watchdog } from "./expiry.js"
+import { Expiry } from "./expiry.js"
 import { Frame, passed, remaining } from "./frame.js"
 import type { Job } from "./job.js"
 import { deadlinesExceeded } from "./metrics.js"
@@ -57,7 +58,7 @@ class Group<B extends Branch> implements Ended {
   private readonly startedAt: bigint
   private readonly tuned: boolean
   private spawner: Spawner | undefined
-  private timer: Deferred.Deferred<void> | undefined
+  private timed: Timed | undefined
   private resume: (() => void) | undefined
   private started = 0
   private running = 0
@@ -89,19 +90,17 @@ class Group<B extends Branch> implements Ended {
   start(resume: () => void): void {
     this.resume = resume
     if (this.plan.branches.length === 0) return this.stop()
-    // `timeoutFail` would run its body even with no time left.
     if (this.budget === 0n) return this.expire()
-    const { at } = this.frame
+    const { caller, frame, plan } = this
     // The parent's FiberRefs are read now, while it is the one that runs.
-    if (at !== undefined || this.plan.branches.some(({ effect }) => !this.isTuned(effect))) {
+    if (plan.branches.some(({ effect }) => !this.isTuned(effect))) {
       this.spawner = new Spawner(this.fiber, this.flags)
     }
     this.fill()
-    if (at === undefined || this.stopped) return
-    this.timer = Deferred.unsafeMake(FiberId.none)
-    this.spawner?.later(watchdog(this.timer, at, this.caller.clock)).addObserver((exit) => {
-      if (Exit.isFailure(exit)) this.expire()
-    })
+    if (frame.at === undefined || this.stopped) return
+    const scheduler = this.fiber.currentScheduler
+    this.timed = { at: frame.at, frame, early: plan.reserve !== undefined, scheduler, ring: () => this.expire() }
+    Alarm.of(caller.clock).add(this.timed)
   }
 
   /** Stops what is left, waits for its finalizers, and ends the frame. */
@@ -205,7 +204,7 @@ class Group<B extends Branch> implements Ended {
     this.stopped = true
     // A fiber takes its interruption a step later, and must get no connection before that.
     if (this.running > 0) this.frame.fired = true
-    if (this.timer !== undefined) Deferred.unsafeDone(this.timer, Exit.void)
+    if (this.timed !== undefined) Alarm.of(this.caller.clock).remove(this.timed)
     this.spawner?.interrupt()
     // Last first: those in the queue must leave it before a running one frees its connection.
     for (let index = this.running > 0 ? this.started - 1 : -1; index >= 0; index--) {

@@ -19,7 +19,7 @@ export class Idle {
   }
 
   get last(): Slot | undefined {
-    return this.slots[this.slots.length - 1]
+    return this.slots.at(-1)
   }
 
   push(slot: Slot): void {
@@ -29,8 +29,10 @@ export class Idle {
 
   remove(slot: Slot): boolean {
     const index = this.slots.lastIndexOf(slot)
-    if (index >= 0) this.slots.splice(index, 1)
-    return index >= 0
+    if (index < 0) return false
+    if (index === this.slots.length - 1) this.slots.pop()
+    else this.slots.splice(index, 1)
+    return true
   }
 
   retireIf(test: (slot: Slot) => boolean): void {

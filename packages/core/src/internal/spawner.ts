@@ -27,7 +27,7 @@ export class Spawner {
     return this.running.size > 0 || this.hosts.length > 0
   }
 
-  /** Starts after the current step, in a fiber that ends by itself. */
+  /** Starts after the current step, in a fiber that the caller must end. */
   later<A, E>(effect: Effect.Effect<A, E>): Fiber.RuntimeFiber<A, E> {
     return Runtime.runFork(this.runtime)(effect, { immediate: false })
   }

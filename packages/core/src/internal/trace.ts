@@ -6,6 +6,9 @@ export type Attributes = Readonly<Record<string, unknown>>
 /** Nobody can read the spans of Effect's built-in tracer, so we do not pay for them. */
 const builtIn = Context.get(DefaultServices.liveServices, Tracer.Tracer)
 
+export const isTraced = (fiber: Fiber.RuntimeFiber<unknown, unknown>): boolean =>
+  fiber.currentTracer !== builtIn && fiber.getFiberRef(FiberRef.currentTracerEnabled)
+
 export class Trace {
   private readonly tracer: Tracer.Tracer
   private readonly timed: boolean
@@ -13,8 +16,7 @@ export class Trace {
   private readonly annotations: Iterable<readonly [string, unknown]>
 
   static of(fiber: Fiber.RuntimeFiber<unknown, unknown>, clock: Clock.Clock): Trace | undefined {
-    const wanted = fiber.currentTracer !== builtIn && fiber.getFiberRef(FiberRef.currentTracerEnabled)
-    return wanted ? new Trace(fiber, clock) : undefined
+    return isTraced(fiber) ? new Trace(fiber, clock) : undefined
   }
 
   private constructor(

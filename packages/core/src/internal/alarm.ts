@@ -1,0 +1,86 @@
+// The timer behind every deadline on one Clock. This is the one place where a deadline is `Effect.timeoutFail`.
+//
+// It times the wait and not the work: around the work, `timeoutFail` would kill the fibers that the work forked, drop
+// what its finalizers raise, and ignore interruption in a branch of `Effect.all`. It is shared because its three fibers
+// cost more than a fan-out's statements do, and most deadlines end before the one that it is already set for.
+import { Clock, Context, DefaultServices, Deferred, Effect, Exit, FiberId, Runtime, type Scheduler } from "effect"
+import { wholeMillis } from "./budget.js"
+import type { Frame } from "./frame.js"
+
+export interface Timed {
+  readonly at: bigint
+  readonly frame: Frame
+  /** It ends ahead of an enclosing deadline, to get a partial result out. */
+  readonly early: boolean
+  readonly scheduler: Scheduler.Scheduler
+  readonly ring: () => void
+}
+
+const alarms = new WeakMap<Clock.Clock, Alarm>()
+
+export class Alarm {
+  private readonly pending = new Set<Timed>()
+  private readonly runtime: Runtime.Runtime<never>
+  private armed: { readonly at: bigint; readonly unneeded: Deferred.Deferred<void> } | undefined
+
+  static of(clock: Clock.Clock): Alarm {
+    let alarm = alarms.get(clock)
+    if (alarm === undefined) alarms.set(clock, (alarm = new Alarm(clock)))
+    return alarm
+  }
+
+  private constructor(private readonly clock: Clock.Clock) {
+    const services = Context.add(DefaultServices.liveServices, Clock.Clock, clock)
+    this.runtime = Runtime.setFiberRef(Runtime.defaultRuntime, DefaultServices.currentServices, services)
+  }
+
+  add(timed: Timed): void {
+    this.pending.add(timed)
+    this.arm(timed)
+  }
+
+  remove(timed: Timed): void {
+    if (this.pending.delete(timed) && this.pending.size === 0) this.disarm()
+  }
+
+  private disarm(): void {
+    if (this.armed !== undefined) Deferred.unsafeDone(this.armed.unneeded, Exit.void)
+    this.armed = undefined
+  }
+
+  private arm({ at, scheduler }: Timed): void {
+    if (this.armed !== undefined && this.armed.at <= at) return
+    this.disarm()
+    const armed = (this.armed = { at, unneeded: Deferred.unsafeMake<void>(FiberId.none) })
+    const wait = Effect.suspend(() =>
+      this.armed !== armed
+        ? Effect.void
+        : Effect.timeoutFail(armed.unneeded, {
+            duration: wholeMillis(at - this.clock.unsafeCurrentTimeNanos()),
+            onTimeout: () => "expired"
+          })
+    )
+    Runtime.runFork(this.runtime)(wait, { immediate: false, scheduler }).addObserver(() => {
+      if (this.armed === armed) this.ring(at)
+    })
+  }
+
+  /** The timer can fire a little before the clock reaches `at`. */
+  private ring(at: bigint): void {
+    const now = this.clock.unsafeCurrentTimeNanos()
+    const due = [...this.pending].filter((timed) => timed.at <= at || timed.at <= now)
+    // After a stall, optional work and the deadline around it are due together. The latter waits for the next round.
+    const spared = new Map<Frame, bigint>()
+    for (const timed of due.sort((a, b) => Number(a.at - b.at))) {
+      if ((spared.get(timed.frame) ?? timed.at) < timed.at || !this.pending.delete(timed)) continue
+      for (let outer = timed.frame.outer; timed.early && outer !== undefined; outer = outer.outer) {
+        if (!spared.has(outer)) spared.set(outer, timed.at)
+      }
+      timed.ring()
+    }
+    this.disarm()
+    let next: Timed | undefined
+    for (const timed of this.pending) if (next === undefined || timed.at < next.at) next = timed
+    if (next !== undefined) this.arm(next)
+  }
+}
