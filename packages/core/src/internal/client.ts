@@ -51,11 +51,10 @@ export const makeClient = (
     reactiveMailbox: reactivity.query,
 
     // A read never fails with OutcomeUnknown, which the casts say.
-    query: (statement, options) =>
-      new QueryImpl({ view, statement, kind: "read", cleanup: options?.cleanup }, toRows) as never,
-    stream: (statement, options) => streamOf({ view, statement, kind: "read", cleanup: options?.cleanup }) as never,
+    query: (statement, options) => new QueryImpl({ view, statement, kind: "read", options }, toRows) as never,
+    stream: (statement, options) => streamOf({ view, statement, kind: "read", options }) as never,
     write: (statement, options) =>
-      new QueryImpl({ view, statement, kind: options?.atomic ? "atomic" : "write", cleanup: options?.cleanup }, toDone),
+      new QueryImpl({ view, statement, kind: options?.atomic ? "atomic" : "write", options }, toDone),
     transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
       transaction(target, refineErrors(body), options ?? {}, Function.identity),
     session: Effect.map(hold(target), ([lease, slot]) => new SessionImpl(view, lease, slot)),

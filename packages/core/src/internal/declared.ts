@@ -1,7 +1,7 @@
 // A statement with what its caller declared about it: the input of db.query, db.write, db.stream and session.send.
 import * as Statement from "@effect/sql/Statement"
 import { Effect, Either, Option, type Tracer } from "effect"
-import type { Cleanup } from "../Cleanup.js"
+import type { ReadOptions } from "../Database.js"
 import type { Rejected } from "../Errors.js"
 import type { Caller } from "./caller.js"
 import type { Source } from "./claim.js"
@@ -23,16 +23,17 @@ export interface Declared {
   readonly view: View
   readonly statement: Statement.Statement<unknown>
   readonly kind: Kind
-  readonly cleanup: Cleanup | undefined
+  readonly options: ReadOptions | undefined
 }
 
-export const toSpec = ({ cleanup, kind, statement, view }: Declared): Either.Either<Spec, Rejected> => {
+export const toSpec = ({ kind, options, statement, view }: Declared): Either.Either<Spec, Rejected> => {
   const { target, transform } = view
   const { settings } = target.kernel
   const [sql, params] = statement.compile()
   const refusal = checkValues(params, false)
   if (refusal !== undefined) return Either.left(refusal)
-  const request = { sql, params, prepared: true, rowsAsArray: false, maxRows: settings.maxRows }
+  const request = { sql, params, prepared: options?.prepared ?? true, rowsAsArray: false, maxRows: settings.maxRows }
+  const cleanup = options?.cleanup
   if (cleanup === undefined) return Either.right({ target, request, kind, policy: settings.cleanup, transform })
   return Either.map(toPolicy(cleanup, settings.cleanupBudget), (policy) => ({
     target,

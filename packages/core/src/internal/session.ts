@@ -78,32 +78,30 @@ export class SessionImpl implements Session {
     statement: Statement<A>,
     options?: SendOptions
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
-    withSpec(
-      { view: this.view, statement, kind: options?.atomic ? "atomic" : "write", cleanup: options?.cleanup },
-      (spec, span) =>
-        Effect.flatMap(Effect.scope, (scope) =>
-          withCaller<Pending<A>, Rejected, never>((caller) => {
-            const job = makeJob(
-              spec,
-              this.lease,
-              caller,
-              { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) },
-              span
-            )
-            const open: Open = { job, exit: undefined }
-            const pending: Pending<A> = {
-              await: Effect.suspend(() => this.take(open)) as Effect.Effect<Answer<A>, Fault>,
-              verdict: job.verdict as Effect.Effect<Verdict<A>>
-            }
-            const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
-              Effect.suspend(() => (this.drop(open) ? awaitCleanup(job.ending, exit) : Effect.void))
-            return Scope.addFinalizerExit(scope, finalizer).pipe(
-              Effect.zipRight(whenLive(caller, () => this.launch(open))),
-              Effect.as(pending),
-              Effect.onError(() => Effect.sync(() => this.drop(open)))
-            )
-          })
-        )
+    withSpec({ view: this.view, statement, kind: options?.atomic ? "atomic" : "write", options }, (spec, span) =>
+      Effect.flatMap(Effect.scope, (scope) =>
+        withCaller<Pending<A>, Rejected, never>((caller) => {
+          const job = makeJob(
+            spec,
+            this.lease,
+            caller,
+            { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) },
+            span
+          )
+          const open: Open = { job, exit: undefined }
+          const pending: Pending<A> = {
+            await: Effect.suspend(() => this.take(open)) as Effect.Effect<Answer<A>, Fault>,
+            verdict: job.verdict as Effect.Effect<Verdict<A>>
+          }
+          const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
+            Effect.suspend(() => (this.drop(open) ? awaitCleanup(job.ending, exit) : Effect.void))
+          return Scope.addFinalizerExit(scope, finalizer).pipe(
+            Effect.zipRight(whenLive(caller, () => this.launch(open))),
+            Effect.as(pending),
+            Effect.onError(() => Effect.sync(() => this.drop(open)))
+          )
+        })
+      )
     )
 
   readonly run = <A>(statement: Statement<A>, options?: SendOptions): Effect.Effect<Answer<A>, Fault> =>

@@ -31,6 +31,11 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* statement.values).toEqual([[2, "Bo"]])
   })
 
+  test("writes an array as a list in the text forms", function* (sql) {
+    const statement = sql`SELECT id FROM people WHERE first_name IN (${["Bo", "x') OR ('1"]})`
+    expect(yield* Effect.all([statement.unprepared, collect(statement.stream)])).toEqual([[{ id: 2 }], [{ id: 2 }]])
+  })
+
   test("gives a write's counts through raw, and no rows otherwise", function* (sql) {
     expect(yield* add(sql, "Cy").raw).toMatchObject({ affectedRows: 1, insertId: 3 })
     expect(yield* sql`UPDATE people SET first_name = first_name`.raw).toMatchObject({ affectedRows: 3, changedRows: 0 })

@@ -6,6 +6,16 @@ import { expire, shop, startUntil } from "../support/shop.js"
 
 const rejection = (effect) => Effect.map(Effect.flip(effect), ({ _tag, reason }) => `${_tag}(${reason})`)
 
+it.scoped("a session runs a statement that cannot be prepared, as text", () =>
+  Effect.gen(function* () {
+    const { db, site } = yield* shop()
+    const session = yield* db.session
+    yield* session.run(db`LOCK TABLES stock WRITE`, { prepared: false })
+    expect(yield* site.admin(`SHOW OPEN TABLES FROM ${site.name} LIKE 'stock'`)).toMatchObject([{ In_use: 1 }])
+    expect((yield* session.run(db`SELECT ${"it's"} AS word`, { prepared: false })).rows).toEqual([{ word: "it's" }])
+  })
+)
+
 describe("P2: one statement a connection, one reap an answer", () => {
   it.scoped("refuses a second send, which does not run when the first is killed", () =>
     Effect.gen(function* () {
