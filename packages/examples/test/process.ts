@@ -2,13 +2,14 @@ import { Effect } from "effect"
 import { spawn } from "node:child_process"
 import { fileURLToPath } from "node:url"
 
+const root = fileURLToPath(new URL("../../..", import.meta.url))
 const main = fileURLToPath(new URL("../dist/main.js", import.meta.url))
 
-/** Starts the built runner. `ended` waits for its exit. */
-export const startDemo = (args, env = {}) =>
+/** Starts the built runner. `ended` waits until it, and all that share its output, have exited. */
+export const startDemo = (args, env = {}, [command, ...before] = [process.execPath, main]) =>
   Effect.acquireRelease(
     Effect.sync(() => {
-      const child = spawn(process.execPath, [main, ...args], { env: { ...process.env, ...env } })
+      const child = spawn(command, [...before, ...args], { cwd: root, env: { ...process.env, ...env } })
       const output = { stdout: "", stderr: "" }
       for (const name of ["stdout", "stderr"])
         child[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
@@ -23,9 +24,9 @@ export const startDemo = (args, env = {}) =>
   )
 
 /** Starts `demo dashboard`, and waits until it serves. */
-export const startDashboard = (args = [], env = {}) =>
+export const startDashboard = (args = [], launcher?) =>
   Effect.gen(function* () {
-    const demo = yield* startDemo(["dashboard", ...args], env)
+    const demo = yield* startDemo(["dashboard", ...args], {}, launcher)
     const url = yield* Effect.async((resume) => {
       demo.child.stdout.on("data", () => {
         const [found] = /http:[^ ]*\d(?=\. )/.exec(demo.output.stdout) ?? []

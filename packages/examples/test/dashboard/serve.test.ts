@@ -4,6 +4,7 @@ import { Mysql } from "@effect-fanout/mysql"
 import { Context, Duration, Effect, Exit, Fiber, Layer, Scope } from "effect"
 import { once } from "node:events"
 import { connect } from "node:net"
+import workspace from "../../../../package.json"
 import { eventually, freshDatabase } from "../../../mysql/test/support/index.js"
 import { seed } from "../../src/dashboard/seed.js"
 import { serve } from "../../src/dashboard/serve.js"
@@ -134,6 +135,15 @@ describe("stopping", () => {
       })
       // Had the program waited for its deadline, the request would have had a 504.
       expect(Exit.isFailure(yield* request.await)).toBe(true)
+    })
+  )
+
+  it.scopedLive("SIGTERM gets through the shell that runs the demo script", () =>
+    Effect.gen(function* () {
+      const script = `${workspace.scripts.demo.replace("tsc -b", "true")} "$@"`
+      const { child, ended } = yield* startDashboard([], ["sh", "-c", script, "demo"])
+      child.kill("SIGTERM")
+      expect((yield* ended).code).toBe(0)
     })
   )
 })
