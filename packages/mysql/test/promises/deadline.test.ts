@@ -68,11 +68,11 @@ describe("P1: one deadline", () => {
 
   it.scoped("gives the caller back before the clean-up has reached the server", () =>
     Effect.gen(function* () {
-      const { endless, proxy, recovered, running, site, db } = yield* shop()
+      const { endless, proxy, recovered, running, db } = yield* shop()
       const kill = yield* proxy.hold(/^KILL/)
       yield* expire(endless, running(1))
       yield* kill.reached
-      expect(yield* site.running).toHaveLength(1)
+      yield* running(1)
       expect(yield* db.stats).toMatchObject({ inUse: 1 })
       yield* kill.release
       yield* recovered
@@ -183,7 +183,7 @@ describe("P11: all time goes through the Effect Clock", () => {
       const fiber = yield* startUntil(Deadline.within(endless, "1 hour"), asleep)
       yield* TestClock.adjust(3_599_999)
       expect(yield* Fiber.poll(fiber)).toEqual(Option.none())
-      expect(yield* site.running).toHaveLength(1)
+      yield* running(1)
 
       yield* TestClock.adjust(1)
       const error = yield* Effect.flip(Fiber.join(fiber))

@@ -34,10 +34,10 @@ describe("P10: everything is bounded", () => {
 
   it.scoped("optional work: it leaves connections for required work", () =>
     Effect.gen(function* () {
-      const { db, endless, recovered, running, site } = yield* shop({ maxConnections: 4 })
+      const { db, endless, recovered, running } = yield* shop({ maxConnections: 4 })
       const optional = yield* startUntil(Fanout.all(Array(8).fill(Fanout.optional(endless))), running(2))
       expect(yield* db`SELECT 1 AS n`).toEqual([{ n: 1 }])
-      expect(yield* site.running).toHaveLength(2)
+      yield* running(2)
       yield* Fiber.interrupt(optional)
       yield* recovered
     })

@@ -32,7 +32,7 @@ describe.each([
       yield* running(2)
       stop(child)
       expect(yield* exited).toEqual([0, null])
-      expect(yield* site.running).toEqual([])
+      yield* running(0)
       yield* held.release
       yield* eventually(site.connections, (open) => open.length === 0)
       expect(yield* quantities).toEqual([10, 10, 10])

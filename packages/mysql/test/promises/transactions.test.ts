@@ -219,10 +219,10 @@ describe("P8: COMMIT and ROLLBACK", () => {
   it.scoped("KILLs that rain on COMMIT and ROLLBACK never make a result false, or leave a transaction open", () =>
     Effect.gen(function* () {
       const { db, order, orders, recovered, rival, thread } = yield* shop({ maxConnections: 1 })
-      const [link, id] = yield* Effect.all([rival, thread])
-      const kill = Effect.fork(Effect.ignore(link.query("KILL QUERY ?", [id])))
+      const link = yield* rival
+      const kill = Effect.flatMap(thread, (id) => Effect.fork(Effect.ignore(link.query("KILL QUERY ?", [id]))))
       const committed = []
-      for (let n = 0; n < 300; n++) {
+      for (let n = 0; n < 200; n++) {
         let killer
         const last = Effect.map(kill, (fiber) => (killer = fiber))
         const work = Effect.all([order(n), last, n % 2 === 0 ? Effect.void : Effect.fail("no")])

@@ -16,6 +16,9 @@ const schema = `
   INSERT INTO stock VALUES (1, 10), (2, 10), (3, 10);
   CREATE TABLE orders (id INT PRIMARY KEY)`
 
+/** The statements that tests get stuck in. The driver's own, such as a connection's set-up, also show as running. */
+const slow = /SLEEP|UPDATE|BENCHMARK|GET_LOCK\(DATABASE|numbers/
+
 /** A scoped database on the caller's clock. */
 export const makeDatabase = (config) => Effect.provide(Mysql.make(config), Reactivity.layer)
 
@@ -30,7 +33,11 @@ export const shop = ({ on = server, testClock = false, ...config } = {}) =>
     yield* Effect.addFinalizer(() => Effect.orDie(proxy.heal))
 
     const column = (sql) => Effect.map(site.admin(sql), (rows) => rows.map((row) => Object.values(row)[0]))
-    const running = (count) => eventually(site.running, (threads) => threads.length === count)
+    const running = (count) =>
+      eventually(
+        Effect.map(site.running, (threads) => threads.filter(({ sql }) => slow.test(sql))),
+        (threads) => threads.length === count
+      )
     const stats = (expected) =>
       eventually(db.stats, (now) => Object.entries(expected).every(([key, value]) => now[key] === value))
     const thread = Effect.map(db`SELECT CONNECTION_ID() AS id`, ([{ id }]) => id)
@@ -40,7 +47,7 @@ export const shop = ({ on = server, testClock = false, ...config } = {}) =>
       proxy,
       site,
       column,
-      /** Waits until the server runs this many of the database's statements. */
+      /** Waits until the server runs this many of the database's slow statements. */
       running,
       /** Waits until the pool shows these figures. */
       stats,
