@@ -4,7 +4,7 @@
  * Statements use callbacks, so that a fan-out needs no fiber for each. No method throws, and no callback runs before
  * the call that was given it has returned.
  */
-import type { Compiler } from "@effect/sql/Statement"
+import type { Compiler, Constructor, Fragment } from "@effect/sql/Statement"
 import type { Effect } from "effect"
 
 /** Makes links to one server. */
@@ -56,6 +56,15 @@ export interface Request {
   readonly rowsAsArray: boolean
   /** `Infinity` when there is no cap. */
   readonly maxRows: number
+  /** Told of the result's columns before its first row, if the driver knows them. */
+  readonly columns?: ((columns: ReadonlyArray<Column>) => void) | undefined
+}
+
+/** A column of a result. */
+export interface Column {
+  readonly name: string
+  /** The family of its SQL type, in capitals: `"INTEGER"`, `"DECIMAL"`, `"TEXT"`, `"BINARY"`, `"ENUM"` and so on. */
+  readonly type: string
 }
 
 /** Backpressure for a streamed statement. A few rows may still arrive after `pause`. */
@@ -105,3 +114,30 @@ export interface Failure {
  * - `"doubt"`: the KILL was sent and no reply came, so it may yet arrive.
  */
 export type KillResult = "acknowledged" | "absent" | "refused" | "doubt"
+
+/**
+ * How a server orders one family of types. The server turns each value into a *token*: text that loses nothing, however
+ * the driver decodes rows. Tokens are stored in cursors, so a change to their form needs a new cursor version.
+ */
+export interface KeyType {
+  readonly name: string
+  /** Why it cannot order a column of this `Column.type`, if it cannot. */
+  readonly refusal: (columnType: string) => string | undefined
+  /** Whether MIN and MAX follow the same order as ORDER BY. */
+  readonly hasExtremes: boolean
+  /** SQL for the column's token. It is NULL for NULL. */
+  readonly token: (sql: Constructor, column: Fragment) => Fragment
+  /** Whether text from a cursor has the form of a token. */
+  readonly isToken: (text: string) => boolean
+  /** SQL that compares the column with a token's value, which it binds. */
+  readonly condition: (sql: Constructor, column: Fragment, operator: "<" | "=" | ">", token: string) => Fragment
+  /** Starts one merge. */
+  readonly ranking: () => Ranking
+}
+
+/** Compares the tokens of one merge. It may remember them, to notice shards that order differently. */
+export interface Ranking {
+  /** What `compare` takes in place of the token, or why the token has no exact place. */
+  readonly rank: (token: string) => string | { readonly reason: "value" | "mismatch"; readonly detail: string }
+  readonly compare: (a: string, b: string) => number
+}

@@ -5,9 +5,9 @@ import * as Statement from "@effect/sql/Statement"
 import { Effect, Function, Stream } from "effect"
 import type { Database, TransactionOptions } from "../Database.js"
 import { boundConnection, makeConnection } from "./connection.js"
-import { type Declared, spanAttributes, spanOptions, toSpec, transformed, type View } from "./declared.js"
+import { type Declared, spanAttributes, spanOptions, toSpec, transformed, type View, views } from "./declared.js"
 import { direct } from "./direct.js"
-import { refineErrors, toPlain } from "./failure.js"
+import { type Fault, refineErrors, toPlain } from "./failure.js"
 import { toDone, toRows, type TransformRows } from "./judge.js"
 import { QueryImpl } from "./query.js"
 import { rowStream } from "./rowStream.js"
@@ -15,7 +15,7 @@ import { hold, SessionImpl } from "./session.js"
 import type { Target } from "./target.js"
 import { transaction } from "./transaction.js"
 
-const streamOf = (declared: Declared) =>
+export const streamOf = (declared: Declared): Stream.Stream<object, Fault> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
       const span = yield* Effect.makeSpanScoped("sql.execute", spanOptions)
@@ -36,6 +36,7 @@ export const makeClient = (
   const sql = direct(stock, connection, transform)
   const view: View = { target, sql, transform }
   const client = sql as Database
+  views.set(client, view)
 
   const members: Omit<Database, keyof Statement.Constructor> = {
     [SqlClient.TypeId]: SqlClient.TypeId,

@@ -2,6 +2,7 @@
 import * as Statement from "@effect/sql/Statement"
 import { Effect, Either, Option, type Tracer } from "effect"
 import type { ReadOptions } from "../Database.js"
+import type { Request } from "../Driver.js"
 import type { Rejected } from "../Errors.js"
 import type { Caller } from "./caller.js"
 import type { Source } from "./claim.js"
@@ -24,15 +25,20 @@ export interface Declared {
   readonly statement: Statement.Statement<unknown>
   readonly kind: Kind
   readonly options: ReadOptions | undefined
+  readonly columns?: Request["columns"]
 }
 
-export const toSpec = ({ kind, options, statement, view }: Declared): Either.Either<Spec, Rejected> => {
+/** The view behind each Database. */
+export const views: WeakMap<object, View> = new WeakMap()
+
+export const toSpec = ({ columns, kind, options, statement, view }: Declared): Either.Either<Spec, Rejected> => {
   const { target, transform } = view
   const { settings } = target.kernel
   const [sql, params] = statement.compile()
   const refusal = checkValues(params, false)
   if (refusal !== undefined) return Either.left(refusal)
-  const request = { sql, params, prepared: options?.prepared ?? true, rowsAsArray: false, maxRows: settings.maxRows }
+  const prepared = options?.prepared ?? true
+  const request = { sql, params, prepared, rowsAsArray: false, maxRows: settings.maxRows, columns }
   const cleanup = options?.cleanup
   if (cleanup === undefined) return Either.right({ target, request, kind, policy: settings.cleanup, transform })
   return Either.map(toPolicy(cleanup, settings.cleanupBudget), (policy) => ({

@@ -2,6 +2,8 @@ import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import { randomUUID } from "node:crypto"
+import type { EventEmitter } from "node:events"
+import { toColumns } from "./columns.js"
 import type { Controls } from "./controls.js"
 import { lost } from "./failure.js"
 import type { Part } from "./result.js"
@@ -158,7 +160,11 @@ export class Link implements Driver.Link {
     const { wire } = this
     if (wire === undefined) return process.nextTick(done, { ...notConnected(), fate: "unsent" })
     wire.run(
-      (callback) => this.start(wire, request, callback),
+      (callback) => {
+        const command = this.start(wire, request, callback)
+        if (request.columns !== undefined) command.once("fields", (fields) => request.columns?.(toColumns(fields)))
+        return command
+      },
       (reply) => {
         onAnswer?.()
         if (reply._tag === "Result") {
@@ -170,7 +176,7 @@ export class Link implements Driver.Link {
     )
   }
 
-  private start({ connection }: Wire, request: Driver.Request, callback: Callback): unknown {
+  private start({ connection }: Wire, request: Driver.Request, callback: Callback): EventEmitter {
     const { prepared, rowsAsArray, sql } = request
     const values = request.params as Array<never>
     if (!prepared || !this.settings.prepared) {

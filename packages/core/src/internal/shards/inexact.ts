@@ -1,0 +1,22 @@
+// The loops over rows are hot, so they throw an Inexact, and `exactly` turns it into a failure.
+import { Effect } from "effect"
+import { Inexact } from "../../Errors.js"
+
+export const inexact = (
+  reason: Inexact["reason"],
+  shard: string,
+  column: string | undefined,
+  detail: string
+): Inexact => {
+  const where = `Shard ${JSON.stringify(shard)}${column === undefined ? "" : `, column ${JSON.stringify(column)}`}`
+  return new Inexact({ reason, shard, column, message: `${where}: ${detail}.` })
+}
+
+export const exactly = <A>(work: () => A): Effect.Effect<A, Inexact> =>
+  Effect.suspend(() => {
+    try {
+      return Effect.succeed(work())
+    } catch (error) {
+      return error instanceof Inexact ? Effect.fail(error) : Effect.die(error)
+    }
+  })

@@ -1,0 +1,52 @@
+// Numbers, and ENUM, which sorts as one.
+import type { Driver } from "@effect-fanout/core"
+import { byTokens, compareDecimals, keyType } from "./keyType.js"
+
+export const number: Driver.KeyType = keyType("number", {
+  token: (sql, column) => sql`CAST(${column} AS CHAR)`,
+  isToken: (text) => /^-?\d{1,65}(\.\d{1,38})?$/.test(text),
+  // Without the cast, a DECIMAL would be compared with the string as a DOUBLE.
+  condition: (sql, column, operator, token) => {
+    const scale = token.split(".")[1]?.length ?? 0
+    return sql`${column} ${sql.literal(operator)} CAST(${token} AS DECIMAL(65, ${sql.literal(String(scale))}))`
+  },
+  ranking: byTokens(compareDecimals)
+})
+
+export const float: Driver.KeyType = keyType("float", {
+  // A FLOAT alone is written with six digits.
+  token: (sql, column) => sql`CAST(${column} + 0e0 AS CHAR)`,
+  isToken: (text) => /^-?[\d.]+(e-?\d+)?$/.test(text) && Number.isFinite(Number(text)),
+  condition: (sql, column, operator, token) => sql`${column} ${sql.literal(operator)} (${token} + 0e0)`,
+  ranking: byTokens((a, b) => Number(a) - Number(b))
+})
+
+const positionOf = (token: string) => Number.parseInt(token)
+
+/** The token is `position:label`. The label shows up shards whose lists differ. */
+export const enumeration: Driver.KeyType = {
+  ...keyType("enumeration", {
+    token: (sql, column) => sql`CONCAT(${column} + 0, ':', CAST(${column} AS CHAR))`,
+    isToken: (text) => /^\d{1,5}:/.test(text),
+    condition: (sql, column, operator, token) => sql`${column} + 0 ${sql.literal(operator)} ${positionOf(token)}`,
+    ranking: () => {
+      const seen = new Set<string>()
+      const taken = new Set<string | number>()
+      return {
+        rank: (token) => {
+          if (seen.has(token)) return token
+          const [position, label] = [positionOf(token), token.slice(token.indexOf(":") + 1)]
+          if (taken.has(position) || taken.has(label)) {
+            return { reason: "mismatch", detail: "its ENUM lists the values differently than on another shard" }
+          }
+          seen.add(token)
+          // Position 0 is the empty string that stands for a bad value, and the list may hold an empty string too.
+          if (position !== 0) taken.add(position).add(label)
+          return token
+        },
+        compare: (a, b) => positionOf(a) - positionOf(b)
+      }
+    }
+  }),
+  hasExtremes: false
+}

@@ -1,0 +1,54 @@
+// Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds.
+import type { Driver } from "@effect-fanout/core"
+import { byTokens, compareDecimals, compareText, keyType, refused } from "./keyType.js"
+
+const midnight = "0000-00-00 00:00:00.000000"
+const inFull = (token: string) => token + midnight.slice(token.length)
+
+export const datetime: Driver.KeyType = keyType("datetime", {
+  token: (sql, column) => sql`CAST(${column} AS CHAR)`,
+  isToken: (text) => /^\d{4}-(0\d|1[0-2])-([0-2]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/.test(text),
+  condition: (sql, column, operator, token) => sql`${column} ${sql.literal(operator)} ${token}`,
+  ranking: byTokens((a, b) => (a.length === b.length ? compareText(a, b) : compareText(inFull(a), inFull(b))))
+})
+
+export const time: Driver.KeyType = keyType("time", {
+  token: (sql, column) => sql`CAST(${column} AS CHAR)`,
+  isToken: (text) => /^-?\d{2,3}(:[0-5]\d){2}(\.\d{1,6})?$/.test(text),
+  // MySQL misreads some values when it takes the parameter itself for a TIME.
+  condition: (sql, column, operator, token) =>
+    sql`${column} ${sql.literal(operator)} CAST(CAST(${token} AS CHAR) AS TIME(6))`,
+  ranking: () => ({ rank: (token) => token.replaceAll(":", ""), compare: compareDecimals })
+})
+
+const day = 86_400
+
+const ambiguous = {
+  reason: "value",
+  detail: `a value lies where the clocks go back, and MySQL cannot tell its instant. Set time_zone to "+00:00" in sessionVariables`
+} as const
+
+/** The token is seconds since 1970. Local time differs between shards, and repeats when the clocks go back. */
+export const timestamp: Driver.KeyType = keyType("timestamp", {
+  token: (sql, column) => {
+    // MySQL passes a TIMESTAMP out of a derived table as local time, which loses the instant when that is ambiguous.
+    const repeats = sql`LOCATE('MariaDB', VERSION()) = 0
+      AND UNIX_TIMESTAMP(${column} + INTERVAL 2 HOUR) - UNIX_TIMESTAMP(${column} - INTERVAL 2 HOUR) > 4 * 3600`
+    const seconds = sql`IF(${column} <=> NULL, NULL, COALESCE(UNIX_TIMESTAMP(${column}), 0))`
+    return sql`IF(${repeats}, '!', CAST(${seconds} AS CHAR))`
+  },
+  isToken: (text) => /^\d{1,10}(\.\d{1,6})?$/.test(text),
+  condition: (sql, column, operator, token) => {
+    const instant = sql`CAST(${token} AS DECIMAL(16, 6))`
+    const exact = sql`${column} IS NOT NULL AND COALESCE(UNIX_TIMESTAMP(${column}), 0) ${sql.literal(operator)} ${instant}`
+    // Close to the ends of the type's range, FROM_UNIXTIME gives NULL.
+    if (Number(token) < 2 * day || Number(token) > 2 ** 31 - 2 * day) return sql`(${exact})`
+    // An index can only be searched by local time. Within a day of a change of the clocks, that needs a margin.
+    const local = (days: number) => sql`FROM_UNIXTIME(${instant} + ${sql.literal(String(days * day))})`
+    const steady = sql`TIMESTAMPDIFF(SECOND, ${local(-1)}, ${local(1)}) = ${sql.literal(String(2 * day))}`
+    const from = sql`${column} >= IF(${steady}, ${local(0)}, ${local(-1)})`
+    const to = sql`${column} <= IF(${steady}, ${local(0)}, ${local(1)})`
+    return sql`(${operator === ">" ? from : operator === "<" ? to : sql`${from} AND ${to}`} AND ${exact})`
+  },
+  ranking: () => ({ rank: (token) => (token === refused ? ambiguous : token), compare: compareDecimals })
+})

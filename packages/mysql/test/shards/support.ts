@@ -1,0 +1,49 @@
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { Effect, Redacted } from "effect"
+import { MysqlShards } from "../../src/index.js"
+import { freshDatabase, admin as root } from "../support/index.js"
+
+export const makeShards = (options) => Effect.provide(MysqlShards.make(options), Reactivity.layer)
+
+/**
+ * Schemas s0, s1, … on the shared server, as a set. `db` is one more database, for the table that holds all the rows.
+ * `each` runs SQL in every shard, and `at` in one.
+ */
+export const freshShards = (count, options = {}) =>
+  Effect.gen(function* () {
+    const db = yield* freshDatabase
+    const names = Array.from({ length: count }, (_, index) => `s${index}`)
+    const schema = (name) => `${db.name}${name}`
+    const forAll = (sql) => root(names.map((name) => sql(schema(name))).join(";"))
+    yield* Effect.acquireRelease(
+      forAll((name) => `CREATE DATABASE ${name}; GRANT ALL ON ${name}.* TO ${db.name}`),
+      () => Effect.orDie(forAll((name) => `DROP DATABASE IF EXISTS ${name}`))
+    )
+    const config = (more = {}) =>
+      Object.fromEntries(names.map((name) => [name, { url: db.url, schema: schema(name), ...options, ...more }]))
+    return {
+      db,
+      names,
+      schema,
+      config,
+      shards: yield* makeShards({ shards: config() }),
+      each: (sql) => forAll((name) => `USE ${name}; ${sql}`),
+      at: (name, sql, values?) => root(`USE ${schema(name)}; ${sql}`, values)
+    }
+  })
+
+/** A URL like `url`, for another schema. */
+export const inSchema = (url, schema) => Redacted.make(new URL(schema, Redacted.value(url)).href)
+
+/** Reads every page, and gives their rows. */
+export const allPages = (shards, select, options) =>
+  Effect.gen(function* () {
+    const pages = []
+    let after
+    do {
+      const page = yield* shards.page(select, { ...options, after })
+      pages.push(page.rows)
+      after = page.next
+    } while (after !== undefined)
+    return pages
+  })
