@@ -4,6 +4,7 @@ import deadlineRecovery from "./deadlineRecovery.js"
 import firstSelect from "./firstSelect.js"
 import hedgedReads from "./hedgedReads.js"
 import idleReject from "./idleReject.js"
+import shardedReport from "./shardedReport.js"
 import sqlError from "./sqlError.js"
 import twoConnections from "./twoConnections.js"
 import updateResult from "./updateResult.js"
@@ -19,5 +20,6 @@ export const examples: ReadonlyArray<Example> = [
   deadlineRecovery,
   cancelOnDeadline,
   writeOutcome,
-  hedgedReads
+  hedgedReads,
+  shardedReport
 ]

@@ -1,0 +1,92 @@
+import { LocalServer } from "@effect-fanout/mysql/testing"
+import { Mysql } from "@effect-fanout/mysql"
+import { SqlClient } from "@effect/sql"
+import { Array, Effect, Redacted } from "effect"
+import type * as Load from "../loads/shards.js"
+import { schemaOf } from "../loads/shards.js"
+import { median, pairedRatio, takeTurns } from "../rounds.js"
+import { spawn } from "../worker.js"
+import type { Workload } from "../workload.js"
+
+const worker = spawn<typeof Load>(new URL("../loads/shards.js", import.meta.url))
+
+/** Starts a server with `count` schemas of `each` orders, which interleave row by row. Gives its URL. */
+const serve = (count: number, each: number) =>
+  Effect.gen(function* () {
+    const { rootUrl } = yield* LocalServer.make()
+    const fill = Effect.gen(function* () {
+      const sql = yield* SqlClient.SqlClient
+      yield* sql`CREATE TABLE app.numbers (n INT PRIMARY KEY)`
+      yield* sql`INSERT INTO app.numbers ${sql.insert(Array.makeBy(1000, (n) => ({ n })))}`
+      for (let index = 0; index < count; index++) {
+        const schema = sql(schemaOf(index))
+        yield* sql`CREATE DATABASE ${schema};
+          CREATE TABLE ${schema}.orders (id BIGINT, placed_at DATETIME(6), customer VARCHAR(40), country CHAR(2),
+            total DECIMAL(10, 2), PRIMARY KEY (placed_at, id));
+          INSERT INTO ${schema}.orders
+          SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL (id DIV 3) * 1234 MICROSECOND, CONCAT('Customer ', id),
+            'FR', id MOD 10000 / 100
+          FROM (SELECT (a.n * 1000 + b.n) * ${count} + ${index + 1} AS id FROM app.numbers a, app.numbers b
+            WHERE a.n < ${Math.ceil(each / 1000)} AND b.n < ${each}) ids ORDER BY id`.unprepared
+      }
+    })
+    yield* Effect.provide(fill, Mysql.layer({ url: rootUrl }))
+    return Redacted.value(rootUrl)
+  })
+
+const [shards, each] = [8, 125_000]
+
+export const shardMerge: Workload = Effect.gen(function* () {
+  const url = yield* serve(shards, each)
+  const contenders = [
+    ["mysql2, 8 streams, unmerged", "unmerged"],
+    ["effect-fanout, merged", "merged"]
+  ] as const
+  const results = yield* takeTurns(contenders, 5, ([, read]) =>
+    Effect.scoped(Effect.flatMap(worker, (run) => run(read, url, shards, each))).pipe(
+      Effect.map(({ rowsPerSecond }) => rowsPerSecond)
+    )
+  )
+  const rows = results.map(([[client], samples]) => ({
+    client,
+    "rows a second": median(samples),
+    "× mysql2": pairedRatio(samples, results[0]?.[1] ?? [])
+  }))
+  return { title: "A streaming merge of 8 × 125,000 rows", rows }
+})
+
+export const shardMemory: Workload = Effect.gen(function* () {
+  const url = yield* serve(shards, each * 10)
+  const results = yield* takeTurns([each, each * 10], 3, (size) =>
+    Effect.scoped(Effect.flatMap(worker, (run) => run("merged", url, shards, size))).pipe(
+      Effect.map(({ peakMegabytes }) => peakMegabytes)
+    )
+  )
+  const rows = results.map(([size, samples]) => ({
+    rows: shards * size,
+    "peak memory, MB": median(samples),
+    "× the smaller": pairedRatio(samples, results[0]?.[1] ?? [])
+  }))
+  return { title: "The memory of a streaming merge of 8 shards", rows }
+})
+
+export const shardWidth: Workload = Effect.gen(function* () {
+  const url = yield* serve(500, 20)
+  const run = yield* worker
+  const results = yield* takeTurns([50, 150, 500], 5, (count) => run("costPerShard", url, count))
+  const [walls, cpus] = [
+    (samples: Costs) => samples.map(({ wall }) => wall),
+    (samples: Costs) => samples.map(({ cpu }) => cpu)
+  ]
+  const narrowest = results[0]?.[1] ?? []
+  const rows = results.map(([schemas, samples]) => ({
+    schemas,
+    "µs a shard": median(walls(samples)),
+    "× 50 schemas": pairedRatio(walls(samples), walls(narrowest)),
+    "client CPU, µs a shard": median(cpus(samples)),
+    "CPU × 50 schemas": pairedRatio(cpus(samples), cpus(narrowest))
+  }))
+  return { title: "A merge over the schemas of one server, on 10 connections", rows, chart: "µs a shard" }
+})
+
+type Costs = ReadonlyArray<Awaited<ReturnType<typeof Load.costPerShard>>>
