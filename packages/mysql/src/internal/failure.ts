@@ -48,6 +48,19 @@ export const classify = (error: unknown, sent: boolean): Driver.Failure => {
   return sent ? failure("lost", error, "RESULT_NOT_READABLE") : failure("unsent", error, "INVALID_PARAMETER")
 }
 
+/** Their text has only the names of an account, a schema, a table or a column. */
+const namesOnly = new Set([1044, 1049, 1054, 1142, 1143, 1146])
+
+/**
+ * For the failure of a statement with bound values, which the server's text may quote. Tracers and loggers record the
+ * message and stack of every cause, on the caller's own spans too, so the text stays only in `sqlMessage`.
+ */
+export const withholdText = ({ cause, errno }: Driver.Failure): void => {
+  if (errno === undefined || namesOnly.has(errno) || !(cause instanceof Error) || !("sqlMessage" in cause)) return
+  cause.message = "The server's text may quote a bound value. Read it from the SqlError's serverMessage."
+  cause.stack = `${cause.name}: ${cause.message}`
+}
+
 /** The end of a link, for a reason of the driver's own. */
 export const lost = (code: string, message: string): Driver.Failure => failure("lost", new Error(message), code)
 

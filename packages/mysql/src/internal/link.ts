@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto"
 import type { EventEmitter } from "node:events"
 import { toColumns } from "./columns.js"
 import type { Controls } from "./controls.js"
-import { lost } from "./failure.js"
+import { lost, withholdText } from "./failure.js"
 import type { Part } from "./result.js"
 import { makeSchemaMarks } from "./schemaMarks.js"
 import type { Settings } from "./settings.js"
@@ -167,6 +167,7 @@ export class Link implements Driver.Link {
       },
       (reply) => {
         onAnswer?.()
+        if (reply._tag === "Failure" && request.params.length > 0) withholdText(reply)
         if (reply._tag === "Result") {
           if (reply.schema !== undefined) this.mark = this.markOf(reply.schema)
         } else if (reply.fate === "answered") return this.refresh(wire, reply, done, refreshAttempts)
