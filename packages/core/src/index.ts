@@ -1,7 +1,15 @@
+/** What happens to a statement that nobody waits for any more. */
 export * as Cleanup from "./Cleanup.js"
+
+/** A pooled `SqlClient` whose statements stop when their caller does. */
 export * as Database from "./Database.js"
+
+/** One time budget for everything that runs under it. */
 export * as Deadline from "./Deadline.js"
+
+/** What a `Database` needs from a driver. Applications do not use it. */
 export type * as Driver from "./Driver.js"
+
 export {
   DeadlineExceeded,
   Inexact,
@@ -13,9 +21,20 @@ export {
   TooFewShards,
   type Work
 } from "./Errors.js"
+
+/** Runs branches side by side, and stops those that are no longer needed. */
 export * as Fanout from "./Fanout.js"
+
+/** Reads from a set of replicas, with hedging and failover. */
 export * as Replicas from "./Replicas.js"
+
+/** A held connection, on which a statement is sent now and reaped later. */
 export * as Session from "./Session.js"
+
+/** Runs a statement on every shard, and merges the answers. */
 export * as Shards from "./Shards.js"
+
+/** Records when each statement was sent, answered and cleaned up. */
 export * as Timeline from "./Timeline.js"
+
 export type { Answer, Done, Rows, Verdict } from "./Verdict.js"
