@@ -1,0 +1,58 @@
+// The checks of the docs and of the public API, on input that must fail them.
+import { spawnSync } from "node:child_process"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { afterAll, expect, it } from "vitest"
+import { surface } from "../api/surface.js"
+import { root } from "../workspace.js"
+
+const folder = mkdtempSync(join(tmpdir(), "checks-"))
+afterAll(() => rmSync(folder, { recursive: true }))
+
+const file = (name: string, ...lines: Array<string>) => {
+  writeFileSync(join(folder, name), lines.join("\n"))
+  return join(folder, name)
+}
+
+it("a block of the docs is a module of its own, and its fault has the page's line", () => {
+  const blocks = [
+    ["```ts", "const a = 1", "```"],
+    ["```sh", "not TypeScript", "```"],
+    ["- A list", "  ```ts", "  const b = a", "  ```"]
+  ]
+  const page = file("page.md", ...blocks.flat())
+  const run = spawnSync(process.execPath, [join(root, "scripts/docs.js"), page], { encoding: "utf8" })
+  expect(run).toMatchObject({ status: 1, stderr: `${page}:9:13: Cannot find name 'a'.\n` })
+})
+
+it("the API's surface has the hidden types, and names what lacks a comment or has an any", () => {
+  file("hidden.d.ts", "export interface Hidden { deep: Array<any> }", "export interface Unused { n: any }")
+  const tools = file(
+    "Tools.d.ts",
+    'import type { Hidden } from "./hidden.js"',
+    "/** Takes any string. */",
+    "export declare const fine: (text: string) => Hidden",
+    "export declare const bare: number",
+    "/** @since 1 */",
+    "export declare const loose: (input: any) => void"
+  )
+  const stray = file("Stray.d.ts", "/** Only its path reaches it. */", "export type Stray = 1")
+  const { faults, sections } = surface([
+    { name: "p/Stray", file: stray, entry: false },
+    { name: "p/Tools", file: tools, entry: false },
+    { name: "p", file: file("index.d.ts", 'export * as Tools from "./Tools.js"'), entry: true }
+  ])
+  expect(faults).toEqual([
+    "p: Tools has no doc comment.",
+    "p: Tools: bare has no doc comment.",
+    "p: Tools: loose has no doc comment.",
+    "p: Tools: loose has `any` in its type.",
+    "p: Hidden has `any` in its type."
+  ])
+  expect(sections).toMatchObject([
+    { title: "p: Tools", code: expect.stringContaining("export const fine: (text: string) => Hidden") },
+    { title: "p/Stray", code: "export type Stray = 1;\n" },
+    { title: "p: used above, and not exported", code: expect.stringContaining("deep: Array<any>") }
+  ])
+})

@@ -1,0 +1,26 @@
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import ts from "typescript"
+
+export const root = fileURLToPath(new URL("..", import.meta.url))
+
+export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"))
+
+/** The packages that users install. */
+export const published = ["core", "mysql"].map((id) => {
+  const folder = join(root, "packages", id)
+  return { id, folder, manifest: readJson(folder, "package.json") }
+})
+
+/** As strict as the sources, for programs that are only checked. */
+export const compilerOptions = {
+  ...ts.convertCompilerOptionsFromJson(readJson(root, "tsconfig.base.json").compilerOptions, root).options,
+  composite: false,
+  declarationMap: false,
+  noEmit: true,
+  rootDir: undefined,
+  tsBuildInfoFile: undefined,
+  types: ["node"],
+  typeRoots: [join(root, "node_modules/@types")]
+}
