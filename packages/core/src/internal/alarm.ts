@@ -14,12 +14,15 @@ export interface Timed {
   readonly early: boolean
   readonly scheduler: Scheduler.Scheduler
   readonly ring: () => void
+  /** Its place among the pending, or -1. */
+  index: number
 }
 
 const alarms = new WeakMap<Clock.Clock, Alarm>()
 
 export class Alarm {
-  private readonly pending = new Set<Timed>()
+  /** In no order. A long-lived Set would keep the ones that have left it from being collected young. */
+  private readonly pending: Array<Timed> = []
   private readonly runtime: Runtime.Runtime<never>
   private armed: { readonly at: bigint; readonly unneeded: Deferred.Deferred<void> } | undefined
 
@@ -35,12 +38,15 @@ export class Alarm {
   }
 
   add(timed: Timed): void {
-    this.pending.add(timed)
+    timed.index = this.pending.push(timed) - 1
     this.arm(timed)
   }
 
   remove(timed: Timed): void {
-    if (this.pending.delete(timed) && this.pending.size === 0) this.disarm()
+    const last = timed.index < 0 ? undefined : this.pending.pop()
+    if (last !== undefined && last !== timed) this.pending[(last.index = timed.index)] = last
+    timed.index = -1
+    if (this.pending.length === 0) this.disarm()
   }
 
   private disarm(): void {
@@ -68,11 +74,12 @@ export class Alarm {
   /** The timer can fire a little before the clock reaches `at`. */
   private ring(at: bigint): void {
     const now = this.clock.unsafeCurrentTimeNanos()
-    const due = [...this.pending].filter((timed) => timed.at <= at || timed.at <= now)
+    const due = this.pending.filter((timed) => timed.at <= at || timed.at <= now)
     // After a stall, optional work and the deadline around it are due together. The latter waits for the next round.
     const spared = new Map<Frame, bigint>()
-    for (const timed of due.sort((a, b) => Number(a.at - b.at))) {
-      if ((spared.get(timed.frame) ?? timed.at) < timed.at || !this.pending.delete(timed)) continue
+    for (const timed of due.sort((a, b) => Number(a.at - b.at) || Number(b.early) - Number(a.early))) {
+      if ((spared.get(timed.frame) ?? timed.at) < timed.at || timed.index < 0) continue
+      this.remove(timed)
       for (let outer = timed.frame.outer; timed.early && outer !== undefined; outer = outer.outer) {
         if (!spared.has(outer)) spared.set(outer, timed.at)
       }

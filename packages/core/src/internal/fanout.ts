@@ -36,13 +36,29 @@ const toLimits = ({ concurrency = "unbounded", within }: Options): Either.Either
     (budget, concurrency) => ({ budget, concurrency })
   )
 
+type Draft = Limits & Pick<Plan<Keyed>, "branches">
+
+// Written out, since spreading an object is slow enough to show in a profile.
+const complete = (
+  { branches, budget, concurrency }: Draft,
+  reserve: Budget,
+  onExit: Plan<Keyed>["onExit"]
+): Plan<Keyed> => ({
+  role: "fanout",
+  branches,
+  budget,
+  concurrency,
+  reserve,
+  onExit
+})
+
 const isList = (input: Input): input is Iterable<AnyEffect> => Symbol.iterator in input
 
 /** Builds the plan when the fan-out runs, so that one value can be run many times. */
 const withPlan = <A, E>(
   input: Input,
   options: Options,
-  run: (plan: Omit<Plan<Keyed>, "onExit" | "reserve">, results: () => unknown) => Effect.Effect<A, E>
+  run: (plan: Draft, results: () => unknown) => Effect.Effect<A, E>
 ): Effect.Effect<A, E | Rejected> =>
   Effect.suspend((): Effect.Effect<A, E | Rejected> => {
     const limits = toLimits(options)
@@ -56,7 +72,7 @@ const withPlan = <A, E>(
     const branches = all.some(isOptional) ? [...all.filter((one) => !isOptional(one)), ...all.filter(isOptional)] : all
     const results = () =>
       isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
-    return run({ role: "fanout", branches, ...limits.right }, results)
+    return run({ branches, budget: limits.right.budget, concurrency: limits.right.concurrency }, results)
   })
 
 const named = (branch: Keyed, cause: Cause.Cause<unknown>, applied: number): Cause.Cause<unknown> =>
@@ -64,7 +80,7 @@ const named = (branch: Keyed, cause: Cause.Cause<unknown>, applied: number): Cau
 
 /** Runs until the first failure, and hands each success to `onValue`. */
 const failFast = <A>(
-  plan: Omit<Plan<Keyed>, "onExit" | "reserve">,
+  plan: Draft,
   onValue: (branch: Keyed, value: unknown) => void,
   result: () => A
 ): Effect.Effect<A, unknown> => {
@@ -74,7 +90,7 @@ const failFast = <A>(
     else failed = [branch, exit.cause]
     return failed === undefined
   }
-  return runGroup({ ...plan, reserve: undefined, onExit }, ({ expiry, frame }) => {
+  return runGroup(complete(plan, undefined, onExit), ({ expiry, frame }) => {
     if (failed !== undefined) return Effect.failCause(named(...failed, frame.applied))
     return expiry === undefined ? Effect.succeed(result()) : Effect.fail(expiry.error())
   })
@@ -105,7 +121,7 @@ export const settled = (input: Input, options: Options): Effect.Effect<unknown, 
       else fatal = Cause.stripFailures(cause)
       return fatal === undefined
     }
-    return runGroup({ ...plan, reserve: defaultReserve, onExit }, ({ expiry, frame }) => {
+    return runGroup(complete(plan, defaultReserve, onExit), ({ expiry, frame }) => {
       if (fatal !== undefined) return Effect.failCause(fatal)
       const errorOf = expiry?.byBranch()
       for (const branch of plan.branches) {

@@ -26,6 +26,8 @@ export class Frame {
   /** Writes under this frame that may have been applied. */
   applied = 0
   omitted = 0
+  /** For a fan-out, how many of its claims are in each queue. */
+  waiting: Map<object, number> | undefined
   readonly running: Set<Tracked> | undefined
   finished: Array<Tracked> | undefined
   private parked: Set<() => void> | undefined

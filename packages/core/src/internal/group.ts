@@ -99,7 +99,14 @@ class Group<B extends Branch> implements Ended {
     this.fill()
     if (frame.at === undefined || this.stopped) return
     const scheduler = this.fiber.currentScheduler
-    this.timed = { at: frame.at, frame, early: plan.reserve !== undefined, scheduler, ring: () => this.expire() }
+    this.timed = {
+      at: frame.at,
+      frame,
+      early: plan.reserve !== undefined,
+      scheduler,
+      ring: () => this.expire(),
+      index: -1
+    }
     Alarm.of(caller.clock).add(this.timed)
   }
 
@@ -172,6 +179,7 @@ class Group<B extends Branch> implements Ended {
       return
     }
     branch.exit = exit
+    branch.job = undefined
     this.running--
     const goOn = this.plan.onExit(branch, exit)
     if (!goOn || (this.running === 0 && this.started === this.plan.branches.length)) this.stop()

@@ -3,15 +3,28 @@ import type { Claim } from "./claim.js"
 import type { Kernel } from "./kernel.js"
 import { Line } from "./line.js"
 
-/** A fan-out is one caller, so that one wider than the limit still queues and finishes. */
-const callerOf = (claim: Claim): object => claim.frame?.fanout ?? claim
-
 export const isOptional = (claim: Claim): boolean => claim.frame?.optional ?? false
 
-const count = (callers: Map<object, number>, claim: Claim, change: number): void => {
-  const claims = (callers.get(callerOf(claim)) ?? 0) + change
-  if (claims > 0) callers.set(callerOf(claim), claims)
-  else callers.delete(callerOf(claim))
+/**
+ * Counts callers. A fan-out is one, so that one wider than the limit still queues and finishes.
+ *
+ * Each fan-out keeps its own count. A long-lived Map with keys that come and go makes V8 keep all that they point to
+ * through the next minor collections.
+ */
+class Callers {
+  size = 0
+
+  has(claim: Claim): boolean {
+    return (claim.frame?.fanout?.waiting?.get(this) ?? 0) > 0
+  }
+
+  count(claim: Claim, change: 1 | -1): void {
+    const fanout = claim.frame?.fanout
+    const counts = fanout && (fanout.waiting ??= new Map<object, number>())
+    const before = counts?.get(this) ?? 0
+    counts?.set(this, before + change)
+    if (before === 0 || before + change === 0) this.size += change
+  }
 }
 
 export class Waiters {
@@ -19,8 +32,8 @@ export class Waiters {
   optionalHeld = 0
   private readonly required = new Line()
   private readonly optional = new Line()
-  private readonly callers = new Map<object, number>()
-  private readonly requiredCallers = new Map<object, number>()
+  private readonly callers = new Callers()
+  private readonly requiredCallers = new Callers()
 
   constructor(private readonly kernel: Kernel) {}
 
@@ -49,7 +62,7 @@ export class Waiters {
     const ahead = optional ? this.demand : this.required.length
     const servable = ahead < spare && (!optional || this.optional.length < this.optionalRoom)
     const waiting = (optional ? this.callers : this.requiredCallers).size - Math.min(ahead, spare)
-    return servable || waiting < this.kernel.settings.maxWaiting || this.callers.has(callerOf(claim))
+    return servable || waiting < this.kernel.settings.maxWaiting || this.callers.has(claim)
   }
 
   add(claim: Claim): void {
@@ -75,9 +88,9 @@ export class Waiters {
     return claims
   }
 
-  private tally(claim: Claim, change: number): void {
-    count(this.callers, claim, change)
-    if (!isOptional(claim)) count(this.requiredCallers, claim, change)
+  private tally(claim: Claim, change: 1 | -1): void {
+    this.callers.count(claim, change)
+    if (!isOptional(claim)) this.requiredCallers.count(claim, change)
     this.kernel.metrics.waiting.unsafeModify(change, [])
   }
 }
