@@ -45,11 +45,20 @@ describe("P10: shutdown is bounded, and leaves nothing", () => {
         { _tag: "OutcomeUnknown" },
         { _tag: "SqlError", reason: "interrupted" },
         { _tag: "SqlError", reason: "interrupted" },
-        { _tag: "Rejected", reason: "closed" },
+        { _tag: "OutcomeUnknown" },
         { _tag: "Rejected", reason: "closed" }
       ])
       expect([yield* server.running, yield* server.connections, yield* server.applied]).toEqual([[], [], []])
       expect(yield* sqlOf(server.statements)).not.toContain("UPDATE queued")
+    })
+  )
+
+  it.scoped("session.run never calls a write that it sent Rejected, when the session's scope closes under it", () =>
+    Effect.gen(function* () {
+      const { db, server } = yield* onFake({}, { UPDATE: { replyDelay: "5 seconds" } })
+      const start = Effect.flatMap(db.session, (session) => Effect.fork(Effect.flip(session.run(db`UPDATE t`))))
+      const error = yield* after(10, Effect.flatMap(Effect.scoped(Effect.zipLeft(start, Effect.sleep(10))), Fiber.join))
+      expect([error._tag, yield* sqlOf(server.applied)]).toEqual(["OutcomeUnknown", ["UPDATE t"]])
     })
   )
 

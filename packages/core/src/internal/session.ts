@@ -77,6 +77,13 @@ export class SessionImpl implements Session {
   readonly send = <A>(
     statement: Statement<A>,
     options?: SendOptions
+  ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> => this.post(statement, options, false)
+
+  /** `Rejected` says that a call sent nothing, so one that sends and reaps `inOneStep` cannot be refused halfway. */
+  private readonly post = <A>(
+    statement: Statement<A>,
+    options: SendOptions | undefined,
+    inOneStep: boolean
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
     withSpec({ view: this.view, statement, kind: options?.atomic ? "atomic" : "write", options }, (spec, span) =>
       Effect.flatMap(Effect.scope, (scope) =>
@@ -90,7 +97,7 @@ export class SessionImpl implements Session {
           )
           const open: Open = { job, exit: undefined }
           const pending: Pending<A> = {
-            await: Effect.suspend(() => this.take(open)) as Effect.Effect<Answer<A>, Fault>,
+            await: Effect.suspend(() => this.take(open, inOneStep)) as Effect.Effect<Answer<A>, Fault>,
             verdict: job.verdict as Effect.Effect<Verdict<A>>
           }
           const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
@@ -105,7 +112,7 @@ export class SessionImpl implements Session {
     )
 
   readonly run = <A>(statement: Statement<A>, options?: SendOptions): Effect.Effect<Answer<A>, Fault> =>
-    Effect.scoped(Effect.flatMap(this.send(statement, options), (pending) => pending.await))
+    Effect.scoped(Effect.flatMap(this.post(statement, options, true), (pending) => pending.await))
 
   /** Calls `wake` at each change. Returns the way to stop that. */
   watch(wake: () => void): () => void {
@@ -123,13 +130,13 @@ export class SessionImpl implements Session {
     return Effect.flatMap(left, () => (open.job.sent ? Effect.void : Effect.fail(this.refusal)))
   }
 
-  private take(open: Open | undefined): Effect.Effect<Answer, Fault> {
+  private take(open: Open | undefined, inOneStep = false): Effect.Effect<Answer, Fault> {
     const settled = until([this], () => open === undefined || open !== this.open || open.exit !== undefined)
     return withCaller((caller) =>
       Effect.zipRight(
         settled,
         whenLive(caller, (): Effect.Effect<Answer, Fault> => {
-          if (this.current === "Closed") return Effect.fail(this.refusal)
+          if (this.current === "Closed" && !inOneStep) return Effect.fail(this.refusal)
           if (open?.exit === undefined || open !== this.open) return Effect.fail(idle())
           this.open = undefined
           open.job.emit("Reaped")
