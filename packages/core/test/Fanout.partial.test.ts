@@ -1,5 +1,5 @@
 import { Deadline, Fanout } from "@effect-fanout/core"
-import { describe, expect } from "@effect/vitest"
+import { describe, expect, it } from "@effect/vitest"
 import { Cause, Effect, Either, Stream } from "effect"
 import { cleanedUp, collect, failure, now, setUp, story, verdicts } from "./support/story.js"
 
@@ -125,6 +125,16 @@ describe("P9: Fanout.stream", () => {
       ["quick", [{ n: 2 }], 10],
       ["slow", [{ n: 1 }], 30]
     ])
+  })
+
+  it("loses no wake-up, wherever its consumer is made to yield", () => {
+    for (let slice = 12; slice <= 20; slice++) {
+      for (let turns = 0; turns <= 24; turns++) {
+        const branch = Effect.as(Effect.repeatN(Effect.yieldNow(), turns), 1)
+        const { seen } = Effect.runSync(Effect.withMaxOpsBeforeYield(collect(Fanout.stream([branch])), slice))
+        expect(seen).toEqual([[0, 1]])
+      }
+    }
   })
 
   story("ends at once when it is empty", function* () {

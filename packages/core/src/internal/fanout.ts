@@ -1,5 +1,5 @@
 // Turns a fan-out's input into a group, and the group's end into results.
-import { Cause, Effect, Either, Exit, Mailbox, Option, Stream } from "effect"
+import { Cause, Effect, Either, Exit, Option, Queue, Stream, Take } from "effect"
 import type { Rejected } from "../Errors.js"
 import type { Options } from "../Fanout.js"
 import { type Budget, defaultReserve, toBudget, toCount } from "./budget.js"
@@ -134,10 +134,12 @@ export const settled = (input: Input, options: Options): Effect.Effect<unknown, 
 export const stream = (input: Input, options: Options): Stream.Stream<unknown, unknown> =>
   Stream.unwrapScoped(
     Effect.gen(function* () {
-      const mailbox = yield* Mailbox.make<unknown, unknown>()
-      const offer = ({ key }: Keyed, value: unknown) => void mailbox.unsafeOffer([key, value])
+      // Not a Mailbox: its consumer misses a wake-up if it is made to yield between finding it empty and waiting.
+      const queue = yield* Queue.unbounded<Take.Take<unknown, unknown>>()
+      const offer = ({ key }: Keyed, value: unknown) => void queue.unsafeOffer(Take.of([key, value]))
       const run = withPlan(input, options, (plan) => failFast(plan, offer, () => {}))
-      yield* Effect.forkScoped(Mailbox.into(Effect.interruptible(run), mailbox))
-      return Mailbox.toStream(mailbox)
+      const fiber = yield* Effect.forkScoped(Effect.interruptible(run))
+      fiber.addObserver((exit) => queue.unsafeOffer(Exit.isSuccess(exit) ? Take.end : Take.failCause(exit.cause)))
+      return Stream.flattenTake(Stream.fromQueue(queue))
     })
   )
