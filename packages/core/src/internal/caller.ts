@@ -3,6 +3,7 @@ import { Clock, Context, Duration, Effect, Exit, type Fiber, type FiberStatus, R
 import type { Event } from "../Timeline.js"
 import { defaultReserve, wholeMillis } from "./budget.js"
 import { currentFrame, type Frame, passed, remaining } from "./frame.js"
+import { race } from "./race.js"
 import { currentRecorder, type Recorder } from "./recorder.js"
 import { Trace } from "./trace.js"
 
@@ -61,9 +62,7 @@ export const awaitCleanup = (cleaned: Effect.Effect<unknown>, exit: Exit.Exit<un
 
 /** `Effect.timeout` cannot be interrupted in a branch of a concurrent `Effect.all`. A race can. */
 export const atMost = (wait: Effect.Effect<unknown>, limit: Duration.Duration): Effect.Effect<unknown> =>
-  Duration.isFinite(limit)
-    ? Effect.raceFirst(Effect.interruptible(wait), Effect.interruptible(Effect.sleep(limit)))
-    : wait
+  Duration.isFinite(limit) ? race(wait, Effect.sleep(limit)) : wait
 
 export const emit = (
   caller: Caller,

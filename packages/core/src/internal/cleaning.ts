@@ -6,6 +6,7 @@ import { wholeMillis } from "./budget.js"
 import { atMost, type Caller, emit } from "./caller.js"
 import type { Kernel } from "./kernel.js"
 import type { CleanupResult } from "./metrics.js"
+import { race } from "./race.js"
 import type { Policy } from "./settings.js"
 import type { Slot } from "./slot.js"
 
@@ -49,9 +50,7 @@ export class Cleaning {
     if (policy._tag === "close") slot.close()
     // Once the link is gone, waiting for a KILL QUERY's acknowledgement would only put off KILL CONNECTION.
     const wait =
-      policy._tag === "cancel"
-        ? Effect.raceFirst(this.cancel(), Deferred.await(this.severed))
-        : Deferred.await(this.arrived)
+      policy._tag === "cancel" ? race(this.cancel(), Deferred.await(this.severed)) : Deferred.await(this.arrived)
     const first = policy._tag === "close" ? Effect.void : atMost(wait, wholeMillis(policy.budget))
     const warn = Effect.logWarning(
       "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
@@ -80,7 +79,7 @@ export class Cleaning {
         const result = yield* this.slot.link.kill("query")
         if (result === "doubt") return
         this.kill = result === "acknowledged" ? result : before
-        if (this.reply === undefined) yield* Effect.raceFirst(Deferred.await(this.arrived), Effect.sleep(pause))
+        if (this.reply === undefined) yield* race(Deferred.await(this.arrived), Effect.sleep(pause))
       }
     })
   }

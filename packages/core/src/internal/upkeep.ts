@@ -3,6 +3,7 @@ import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../Driver.js"
 import { type Budget, wholeMillis } from "./budget.js"
 import type { Kernel } from "./kernel.js"
+import { race } from "./race.js"
 import type { Slot } from "./slot.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
@@ -19,7 +20,7 @@ export const tend = (
     Effect.sleep(wholeMillis(limit)),
     Effect.failSync(() => lost(new Error("The server did not answer in time."), "ETIMEDOUT"))
   )
-  kernel.fork(Effect.raceFirst(command, silence), (exit) => {
+  kernel.fork(race(command, silence), (exit) => {
     if (Exit.isSuccess(exit)) return then(slot.closed ? lost(new Error("The connection was closed.")) : undefined)
     const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => lost(Cause.squash(exit.cause)))
     if (failure.fate === "lost") slot.close()
