@@ -1,0 +1,95 @@
+// What a run got to, so that a pass can be told from runs that tested nothing.
+import { OutcomeUnknown, Rejected } from "@effect-fanout/core"
+import { Exit } from "effect"
+import { type Evidence, isApplied, ranPast } from "./evidence.js"
+import { errorOf } from "./journal.js"
+import { dueAt } from "./program.js"
+import type { Outage, Step } from "./scenario.js"
+
+type Measure = (evidence: Evidence) => number
+
+const count = <A>(items: Iterable<A>, test: (item: A) => unknown) => [...items].filter(test).length
+
+const blocks =
+  (tag: Step["_tag"]): Measure =>
+  ({ journal }) =>
+    count(journal.blocks, ({ startedAt, step }) => step._tag === tag && startedAt !== undefined)
+
+const kills =
+  (test: (kill: Evidence["sent"][number]["kills"][number], statement: Evidence["sent"][number]) => unknown): Measure =>
+  ({ sent }) =>
+    sent.reduce((sum, statement) => sum + count(statement.kills, (kill) => test(kill, statement)), 0)
+
+const verdicts =
+  (tag: string): Measure =>
+  ({ journal }) =>
+    count(journal.calls.values(), ({ verdicts }) => verdicts.some(({ _tag }) => _tag === tag))
+
+const refusals =
+  (reason: Rejected["reason"]): Measure =>
+  ({ journal }) =>
+    count(journal.calls.values(), ({ exit }) => {
+      const error = errorOf(exit)
+      return error instanceof Rejected && error.reason === reason
+    })
+
+const outages =
+  (kind: Outage["kind"]): Measure =>
+  ({ scenario, sent }) =>
+    count(
+      scenario.faults.outages.filter((outage) => outage.kind === kind),
+      ({ at, server }) => sent.some((one) => one.server === server && one.at <= at && (one.endedAt ?? Infinity) >= at)
+    )
+
+const commands =
+  (name: string): Measure =>
+  ({ logs }) =>
+    count(logs.flat(), (event) => event._tag === "Command" && event.command === name)
+
+export const measures: Readonly<Record<string, Measure>> = {
+  "statements sent": ({ sent }) => sent.length,
+  "writes applied": ({ sent }) => count(sent, isApplied),
+  "fan-outs": blocks("fanout"),
+  "deadlines passed": ({ journal }) => journal.expiries.size,
+  "answers on a deadline's tick": ({ sent }) =>
+    count(sent, ({ call, endedAt, status }) => status === "completed" && call && endedAt === dueAt(call.place)),
+  transactions: blocks("transaction"),
+  savepoints: ({ sent }) => count(sent, ({ sql }) => sql.startsWith("SAVEPOINT")),
+  "commits of unknown outcome": ({ journal }) =>
+    count(journal.blocks, ({ exit, step }) => step._tag === "transaction" && errorOf(exit) instanceof OutcomeUnknown),
+  "statements of held sessions": ({ sent }) => count(sent, ({ call }) => call?.session),
+  streams: ({ sent }) => count(sent, ({ call }) => call?.stream),
+  "hedges and failovers": ({ sent }) => count(sent, ({ call }) => call?.hedge === 2),
+  "statements interrupted": ({ sent }) => count(sent, ({ call }) => call?.exit && Exit.isInterrupted(call.exit)),
+  "KILLs that struck": kills(({ hit }) => hit !== undefined),
+  "KILLs that came late": kills(
+    ({ at, receivedAt }, { endedAt = Infinity }) => at < endedAt && endedAt < (receivedAt ?? 0)
+  ),
+  "KILLs lost": kills(
+    ({ hit, receivedAt = Infinity, result }, one) =>
+      result === "acknowledged" && hit === undefined && ranPast(one, receivedAt)
+  ),
+  "KILLs refused": kills(({ result }) => result === "refused"),
+  "KILLs in doubt": kills(({ result }) => result === "doubt"),
+  "wrong rows after a KILL": ({ sent }) =>
+    count(sent, ({ call, status }) => status === "killed" && call?.trouble.onKill === "lie"),
+  "replies lost": ({ sent }) =>
+    count(
+      sent,
+      ({ call, status }) =>
+        status === "completed" && (call?.trouble.drop === "reply" || call?.trouble.replyDelay === Infinity)
+    ),
+  "silences under a statement": outages("silence"),
+  "restarts under a statement": outages("restart"),
+  "shutdowns under a statement": ({ scenario: { shutdownAt }, sent }) =>
+    Number(shutdownAt !== null && sent.some((one) => ranPast(one, shutdownAt))),
+  "NotSent verdicts": verdicts("NotSent"),
+  "NotApplied verdicts": verdicts("NotApplied"),
+  "Completed verdicts": verdicts("Completed"),
+  "Unknown verdicts": verdicts("Unknown"),
+  "refused as busy": refusals("busy"),
+  "refused as closed": refusals("closed"),
+  "refused as overloaded": refusals("overloaded"),
+  resets: commands("reset"),
+  pings: commands("ping")
+}

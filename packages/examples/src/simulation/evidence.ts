@@ -1,0 +1,64 @@
+// The journal and the servers' records of one run, joined by the id that each statement carries.
+import type { FakeServer } from "@effect-fanout/core/testing"
+import { Effect } from "effect"
+import type { Call, Journal } from "./journal.js"
+import type { Scenario } from "./scenario.js"
+import type { Server } from "./servers.js"
+
+/** A statement as its server saw it. Only those that control a transaction have no call. */
+export interface Sent extends FakeServer.Statement {
+  readonly server: number
+  readonly call: Call | undefined
+  /** The KILLs that were aimed at it. */
+  readonly kills: ReadonlyArray<FakeServer.Kill>
+}
+
+interface Played {
+  readonly scenario: Scenario
+  readonly journal: Journal
+  /** How many sleeps of the library and of its callers ran to their end. */
+  readonly wakeUps: number
+  /** When each server's database had closed. */
+  readonly closedAt: ReadonlyArray<number>
+}
+
+export interface Evidence extends Played {
+  readonly logs: ReadonlyArray<ReadonlyArray<FakeServer.Event>>
+  readonly sent: ReadonlyArray<Sent>
+  readonly sentBy: (call: Call) => ReadonlyArray<Sent>
+  /** Connections that were still open at the end. */
+  readonly open: number
+}
+
+export const gather = (played: Played, servers: ReadonlyArray<Server>): Effect.Effect<Evidence> =>
+  Effect.gen(function* () {
+    const logs = yield* Effect.forEach(servers, ({ fake }) => fake.log)
+    const connections = yield* Effect.forEach(servers, ({ fake }) => fake.connections)
+    const sent = logs.flatMap((log, server) => {
+      const kills = log.filter((event) => event._tag === "Kill")
+      return log
+        .filter((event) => event._tag === "Statement")
+        .map((statement) => ({
+          ...statement,
+          server,
+          call: played.journal.calls.get(statement.params[0] as number),
+          kills: kills.filter(({ aimedAt }) => aimedAt === statement.id)
+        }))
+    })
+    // A deadline names a statement by its branch, when it is one.
+    for (const { verdict, work } of [...played.journal.expiries.values()].flatMap(({ works }) => works)) {
+      const call = played.journal.calls.get(Number(work.branch?.split("b").at(-1)))
+      if (verdict !== undefined) call?.verdicts.push(verdict)
+    }
+    const sentBy = (call: Call) => sent.filter((statement) => statement.call === call)
+    return { ...played, logs, sent, sentBy, open: connections.flat().length }
+  })
+
+export const isApplied = ({ applied }: Sent): boolean => applied === "yes" || applied === "partly"
+
+/** Whether the server was still at work on it after `time`. */
+export const ranPast = ({ endedAt, receivedAt }: Sent, time: number): boolean =>
+  receivedAt !== undefined && (endedAt ?? Infinity) > time
+
+export const describe = ({ call, id, sql }: Sent): string =>
+  call === undefined ? `${sql} (entry ${id})` : `${call.sql.text} ${call.id}`

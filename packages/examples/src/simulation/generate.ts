@@ -1,0 +1,151 @@
+// Arbitrary scenarios. The first choice of each list is the tamest, since that is the one a failure shrinks to.
+import { FastCheck as fc } from "effect"
+import type { Faults, Outage, Policy, Pool, Scenario, SessionStep, Sql, Step, Target, Trouble } from "./scenario.js"
+
+const oneOf = <const A>(...choices: Array<A>) => fc.constantFrom<A>(...choices)
+const list = <A>(item: fc.Arbitrary<A>, minLength: number, maxLength: number) =>
+  fc.array(item, { minLength, maxLength, size: "max" })
+const weighted = <A>(...choices: Array<readonly [number, fc.Arbitrary<A>]>) =>
+  fc.oneof({ withCrossShrink: true }, ...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })))
+/** Half of the schedules lack each kind of fault, so that the other kinds get far enough to matter. */
+const sometimes = <A>(item: fc.Arbitrary<A>) => weighted<Array<A>>([1, fc.constant([])], [1, list(item, 1, 4)])
+
+/** Few and round, so that answers, KILLs and deadlines often land on one tick. */
+const time = oneOf(0, 1, 5, 5, 10, 10, 15, 20, 30, 50)
+const budget = oneOf(10, 5, 15, 20, 20, 30, 40, 60, 200, 0, 1, 9.5)
+const maybeBudget = weighted<number | null>([1, fc.constant(null)], [2, budget])
+const target = oneOf<Target>("first", "first", "first", "first", "first", "first", "second", "tenant")
+
+const policy = oneOf<Policy>(
+  { _tag: "cancel" },
+  { _tag: "cancel", budget: 10 },
+  { _tag: "cancel", budget: 400 },
+  { _tag: "drain" },
+  { _tag: "drain", budget: 10 },
+  { _tag: "close" }
+)
+
+const stalls: Array<Trouble> = [
+  { delay: Infinity },
+  { replyDelay: 5 },
+  { replyDelay: 20 },
+  { replyDelay: Infinity },
+  { drop: "statement" },
+  { drop: "reply" }
+]
+
+const trouble = oneOf<Trouble>(
+  ...stalls,
+  { error: 1062 },
+  { error: 1205 },
+  { error: 1213 },
+  { onKill: "lie" },
+  { onKill: "lie", delay: 100 },
+  { onKill: "ignore" },
+  { undoDelay: 5 },
+  { undoDelay: 70 },
+  { rowDelay: 5 },
+  { transactional: false },
+  { transactional: false, delay: 30 }
+)
+
+const sqlOf = (text: fc.Arbitrary<Sql["text"]>, rows: fc.Arbitrary<number>) =>
+  fc.record<Sql>({
+    text,
+    via: oneOf("declared", "declared", "atomic", "plain"),
+    delay: time,
+    rows,
+    troubles: weighted<Array<Trouble>>([1, fc.constant([])], [1, list(trouble, 1, 2)]),
+    cleanup: weighted<Policy | null>([4, fc.constant(null)], [1, policy])
+  })
+
+const select = oneOf<Sql["text"]>("select")
+const sql = sqlOf(
+  weighted([8, select], [9, oneOf("insert")], [2, oneOf("ddl", "begin", "autocommit")]),
+  oneOf(1, 1, 0, 3, 6)
+)
+const read = sqlOf(select, oneOf(1, 3))
+/** The longest result fills a stream's buffer, so that the server is paused. */
+const streamed = sqlOf(select, weighted([15, oneOf(3, 0, 6, 40)], [1, oneOf(1300)]))
+
+const tag = oneOf
+const sessionStep = weighted<SessionStep>(
+  [4, fc.record({ _tag: tag("send", "send", "run"), sql })],
+  [3, fc.record({ _tag: tag("reap", "await", "wait", "abandon") })],
+  [2, fc.record({ _tag: tag("poll", "pause"), time })]
+)
+
+const leaf = weighted<Step>(
+  [14, fc.record({ _tag: tag("statement"), on: target, sql })],
+  [2, fc.record({ _tag: tag("stream"), on: target, sql: streamed, take: oneOf(null, null, 1, 4), pace: time })],
+  [2, fc.record({ _tag: tag("hedge"), after: time, first: read, second: read })],
+  [2, fc.record({ _tag: tag("session"), on: target, steps: list(sessionStep, 1, 6) })],
+  [1, fc.record({ _tag: tag("sleep"), time })],
+  [1, fc.record({ _tag: tag("fail") })]
+)
+
+const around = (body: fc.Arbitrary<Step>) => {
+  const steps = list(body, 1, 3)
+  const isolation = oneOf(null, null, null, "serializable")
+  const fanout = { mode: oneOf("all", "all", "settled", "stream"), concurrency: oneOf(null, null, null, 1, 2) }
+  return weighted<Step>(
+    [6, leaf],
+    [4, fc.record({ _tag: tag("sequence"), steps, ignoreErrors: fc.boolean() })],
+    [5, fc.record({ _tag: tag("fanout"), ...fanout, within: maybeBudget, steps: list(body, 1, 4) })],
+    [4, fc.record({ _tag: tag("deadline", "deadline", "interrupt"), time: budget, body })],
+    [5, fc.record({ _tag: tag("transaction"), on: target, isolation, body })],
+    [2, fc.record({ _tag: tag("optional"), within: maybeBudget, body })],
+    [2, fc.record({ _tag: tag("concurrent", "race"), steps })],
+    [1, fc.record({ _tag: tag("ensuring"), body, finalizer: leaf })],
+    [1, fc.record({ _tag: tag("fork"), daemon: fc.boolean(), time, body })]
+  )
+}
+
+const shallow = around(around(leaf))
+const step = weighted<Step>([1, shallow], [2, around(shallow)], [1, around(around(shallow))])
+
+const commandFault = oneOf({}, {}, { delay: 5 }, { delay: 20 }, { delay: Infinity }, { drop: true }, { error: 1040 })
+
+const faults = fc.record<Faults>({
+  outages: sometimes(
+    fc.record<Outage>({
+      at: oneOf(0, 1, 5, 10, 15, 20, 25, 30, 40, 60, 100, 200),
+      server: oneOf(0, 0, 0, 1),
+      kind: oneOf("cut", "unnoticedCut", "silence", "down", "restart"),
+      lasts: oneOf(5, 20, 100, 500)
+    })
+  ),
+  kills: sometimes(
+    fc.record({
+      delay: oneOf(0, 0, 5, 20, 150),
+      ackDelay: oneOf(0, 0, 5, 20, 150),
+      fate: oneOf(undefined, undefined, "lost", "refused", "doubt")
+    })
+  ),
+  connects: sometimes(commandFault),
+  upkeep: sometimes(commandFault),
+  controls: sometimes(oneOf<Trouble>({}, {}, {}, { delay: 5 }, { delay: 10 }, { error: 1205 }, ...stalls))
+})
+
+const pool = fc.record<Pool>({
+  maxConnections: oneOf(4, 1, 2, 2, 3),
+  maxWaiting: oneOf(100, 100, 100, 2, 0),
+  maxRows: oneOf(Infinity, Infinity, 4),
+  connectTimeout: oneOf(100, 15),
+  idleTimeout: oneOf(60_000, 60_000, 10),
+  maxLifetime: oneOf(60_000, 60_000, 30),
+  cleanupBudget: oneOf(100, 20, 400),
+  cleanup: weighted<Policy>([4, oneOf({ _tag: "cancel" })], [1, policy])
+})
+
+/** A few callers with a program each, the faults that they meet, and the limits of their pools. */
+export const scenario: fc.Arbitrary<Scenario> = fc.record<Scenario>({
+  // A caller that comes after a second finds connections that must be pinged.
+  callers: list(fc.record({ at: oneOf(0, 0, 0, 5, 10, 20, 50, 1200), step }), 1, 3),
+  faults,
+  pool,
+  shutdownAt: weighted<number | null>([4, fc.constant(null)], [1, oneOf(10, 0, 5, 15, 20, 30, 60)]),
+  probe: oneOf(true, false, false),
+  slice: oneOf(2048, 2048, 11, 17, 29, 64),
+  seed: fc.nat(1000)
+})

@@ -1,0 +1,24 @@
+import type { Evidence } from "../evidence.js"
+import { answersAreTrue } from "./answers.js"
+import { allIsBounded } from "./bounds.js"
+import { abandonedStatementsStop, noBystanderIsKilled } from "./kills.js"
+import { noPolling, oneDeadline } from "./time.js"
+import { connectionsAreClean, transactionsAreWhole } from "./transactions.js"
+import { deadlinesTellOfWrites, retriesAreSafe, verdictsAreTrue } from "./writes.js"
+
+/** Adds to the journal the promises that it finds broken. */
+export type Oracle = (evidence: Evidence) => void
+
+export const promises: ReadonlyArray<Oracle> = [
+  oneDeadline,
+  answersAreTrue,
+  abandonedStatementsStop,
+  noBystanderIsKilled,
+  verdictsAreTrue,
+  deadlinesTellOfWrites,
+  retriesAreSafe,
+  connectionsAreClean,
+  transactionsAreWhole,
+  allIsBounded,
+  noPolling
+]

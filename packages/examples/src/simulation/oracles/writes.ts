@@ -1,0 +1,88 @@
+// P6: nothing false is said about a write.
+import { Database, OutcomeUnknown, Rejected, SqlError, type Verdict } from "@effect-fanout/core"
+import { Exit } from "effect"
+import { type Evidence, isApplied, type Sent } from "../evidence.js"
+import { type Block, type Call, errorOf } from "../journal.js"
+
+export const isWrite = ({ sql }: Call): boolean => sql.text === "insert" || sql.text === "ddl"
+
+/** A held session that opened a transaction by hand decides for itself what becomes of its writes. */
+const byHand = (statement: Sent) => statement.call?.session !== undefined && statement.transaction !== undefined
+
+const isTrue = (call: Call, verdict: Verdict<unknown>, sent: ReadonlyArray<Sent>) => {
+  switch (verdict._tag) {
+    case "NotSent":
+      return sent.length === 0
+    case "NotApplied":
+      return !sent.some(isApplied)
+    case "Completed":
+      return sent.some((one) => !isWrite(call) || one.applied === "yes" || byHand(one))
+    case "Unknown":
+      return true
+  }
+}
+
+/** What a call's own exit says. In a transaction that is for the transaction to say. */
+const impliedBy = ({ exit, levels, sql, trouble }: Call): Verdict<unknown>["_tag"] => {
+  const error = errorOf(exit)
+  if (error instanceof Rejected) return "NotSent"
+  if (exit === undefined || levels.length > 0 || error instanceof OutcomeUnknown) return "Unknown"
+  if (Exit.isSuccess(exit)) return "Completed"
+  if (!(error instanceof SqlError)) return "Unknown"
+  // The server's own error leaves a table without transactions as far as it had got.
+  const partly = trouble.transactional === false && error.errno !== undefined && sql.via !== "atomic"
+  return partly && !error.retryable ? "Unknown" : "NotApplied"
+}
+
+export const verdictsAreTrue = ({ journal, sentBy }: Evidence): void => {
+  for (const call of journal.calls.values()) {
+    const sent = sentBy(call)
+    journal.expect("P6", sent.length <= 1, `statement ${call.id} was sent ${sent.length} times`)
+    const fate = sent.map(({ applied, status }) => `${status}, applied: ${applied}`).join() || "not sent"
+    for (const verdict of [{ _tag: impliedBy(call) } as Verdict, ...call.verdicts]) {
+      journal.expect(
+        "P6",
+        isTrue(call, verdict, sent),
+        `statement ${call.id} is called ${verdict._tag}, but was ${fate}`
+      )
+    }
+  }
+}
+
+const appliedIn = (sent: ReadonlyArray<Sent>, block: Block) =>
+  sent.flatMap((one) => (isApplied(one) && one.call?.place.owners.includes(block) ? [one.call] : []))
+
+export const deadlinesTellOfWrites = ({ journal, sent }: Evidence): void => {
+  for (const { block, error, works } of journal.expiries.values()) {
+    // In `settled`, each branch has an error of its own.
+    if (block.step._tag === "fanout" && block.step.mode === "settled") continue
+    const applied = appliedIn(sent, block)
+    const name = `${block.step._tag} ${block.id}`
+    const open = works.filter(({ verdict }) => verdict?._tag === "Completed" || verdict?._tag === "Unknown")
+    const admitted = open.filter(({ work }) => work.writes).length + error.omitted
+    journal.expect("P6", admitted >= applied.length, `${name} admits ${admitted} writes of ${applied.length} applied`)
+    journal.expect("P6", !error.retryable || applied.length === 0, `${name} calls itself retryable after a write`)
+    for (const { id } of applied.filter(({ named }) => named)) {
+      const listed = works.some(({ work }) => work.branch?.endsWith(`b${id}`))
+      journal.expect("P6", listed, `${name} does not tell of write ${id}`)
+    }
+  }
+}
+
+/** A fan-out or a transaction that may be run again has applied nothing. */
+export const retriesAreSafe = ({ journal, sent }: Evidence): void => {
+  for (const block of journal.blocks) {
+    const { exit, id, step } = block
+    if ((step._tag !== "fanout" && step._tag !== "transaction") || !Database.isRetryable(errorOf(exit))) continue
+    const applied = appliedIn(sent, block).filter(({ levels: [top], trouble }) => {
+      if (top === undefined) return step._tag === "fanout"
+      // A transaction around the block commits later or not at all, and one on MyISAM tables is no transaction.
+      return (
+        (top === block || top.place.around.includes(block)) &&
+        trouble.transactional !== false &&
+        (step._tag === "fanout" || top === block)
+      )
+    })
+    journal.expect("P6", applied.length === 0, `${step._tag} ${id} is retryable, but applied ${applied[0]?.id}`)
+  }
+}

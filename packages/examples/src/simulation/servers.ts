@@ -1,0 +1,61 @@
+// Makes a FakeServer behave as a scenario says.
+import { FakeServer } from "@effect-fanout/core/testing"
+import { Effect, type Scope } from "effect"
+import type { Call, Journal } from "./journal.js"
+import type { Faults, Outage, Trouble } from "./scenario.js"
+
+/** A row says whose it is and where it belongs. Those that a KILL made up have no place. */
+export interface Row {
+  readonly id: number
+  readonly index: number | "killed"
+}
+
+const rowsOf = ({ id, sql }: Call): Array<Row> => Array.from({ length: sql.rows }, (_, index) => ({ id, index }))
+
+const behavior = ({ onKill, ...rest }: Trouble, id: number): FakeServer.Behavior => ({
+  ...rest,
+  insertId: id,
+  onKill: onKill === "lie" ? { insertId: id, rows: [{ id, index: "killed" } satisfies Row] } : onKill
+})
+
+const dealer = <A>(items: ReadonlyArray<A>) => {
+  let dealt = 0
+  return (): Partial<A> => items[dealt++ % items.length] ?? {}
+}
+
+export interface Server {
+  readonly fake: FakeServer.FakeServer
+  readonly suffer: (outage: Outage) => Effect.Effect<void>
+  /** Ends every fault, for good. */
+  readonly recover: Effect.Effect<void>
+}
+
+export const makeServer = (faults: Faults, journal: Journal): Effect.Effect<Server, never, Scope.Scope> =>
+  Effect.gen(function* () {
+    const [control, upkeep] = [dealer(faults.controls), dealer(faults.upkeep)]
+    const script: FakeServer.Script = ({ params: [id] }, session) => {
+      const call = journal.calls.get(id as number)
+      if (call === undefined) return behavior(control(), 0)
+      call.leftBy = session.get("holder")
+      if (call.session !== undefined) session.set("holder", call.session)
+      const rows = call.sql.text === "select" ? rowsOf(call) : undefined
+      return { delay: call.sql.delay, rows, ...behavior(call.trouble, call.id) }
+    }
+    const fake = yield* FakeServer.make({ script: [[() => true, script]] })
+    const [kill, connect] = [dealer(faults.kills), dealer(faults.connects)]
+    const misbehave = fake.faults({ kill, connect, ping: upkeep, reset: upkeep, use: upkeep })
+    yield* misbehave
+    const start = {
+      silence: fake.silence,
+      down: fake.down,
+      restart: fake.restart,
+      cut: fake.cut(),
+      unnoticedCut: fake.cut({ unnoticed: true })
+    }
+    const suffer = ({ at, kind, lasts }: Outage) =>
+      Effect.gen(function* () {
+        yield* Effect.delay(start[kind], at)
+        if (kind === "silence" || kind === "down") yield* Effect.delay(Effect.zipRight(fake.heal, misbehave), lasts)
+      })
+    return { fake, suffer, recover: fake.heal }
+  })

@@ -1,0 +1,46 @@
+import { describe, expect, it } from "@effect/vitest"
+import { Effect } from "effect"
+import { measures } from "../../src/simulation/coverage.js"
+import type { Evidence } from "../../src/simulation/evidence.js"
+import * as Report from "../../src/simulation/report.js"
+import { judge, type Options, scenarioOf, seedOf, simulate } from "../../src/simulation/simulate.js"
+
+const run = (options: Options) =>
+  Effect.catchTag(simulate(options), "Broken", (broken) => Effect.dieMessage(Report.failure(broken, options)))
+
+describe("P1-P11 hold under generated programs and faults", () => {
+  it.live.each<Options>([
+    { clock: "test", seed: 1, runs: 400 },
+    { clock: "virtual", seed: 2, runs: 800 }
+  ])("$runs runs on the $clock clock, which reach every kind of fault", (options) =>
+    Effect.map(run(options), (covered) => expect(Object.keys(measures).filter((name) => !covered[name])).toEqual([]))
+  )
+})
+
+describe("the simulation", () => {
+  it.live.each(["test", "virtual"] as const)("plays a seed the same way twice on the %s clock", (clock) =>
+    Effect.gen(function* () {
+      const logs = Effect.forEach(
+        Array.from({ length: 20 }, (_, index) => scenarioOf(seedOf(3, index))),
+        (scenario) => Effect.map(judge(scenario, clock), ({ evidence }) => evidence?.logs.flat() ?? []),
+        { concurrency: "unbounded" }
+      )
+      const first = yield* logs
+      expect(first.flat().length).toBeGreaterThan(200)
+      expect(yield* logs).toEqual(first)
+    })
+  )
+
+  it.live("shrinks a failure, and replays it from the seed that it prints", () =>
+    Effect.gen(function* () {
+      const noSavepoints = ({ journal, sent }: Evidence) =>
+        journal.expect("P8", !sent.some(({ sql }) => sql.startsWith("SAVEPOINT")), "a savepoint was set")
+      const options = { clock: "virtual", seed: 4, runs: 200 } as const
+      const broken = yield* Effect.flip(simulate(options, [noSavepoints]))
+      expect(JSON.stringify(broken.scenario).length).toBeLessThan(JSON.stringify(scenarioOf(broken.seed)).length)
+      expect(Report.failure(broken, options)).toContain(`--seed ${broken.seed} --runs 1`)
+      const again = yield* Effect.flip(simulate({ ...options, seed: broken.seed, runs: 1 }, [noSavepoints]))
+      expect([again.run, again.scenario]).toEqual([1, broken.scenario])
+    })
+  )
+})
