@@ -12,8 +12,7 @@ export const takeTwo = Effect.fn(function* (id: number, options: { within: Durat
     Effect.map((answer): Verdict => ({ _tag: "Completed", answer })),
     Effect.catchTags({
       // We are back on time. The verdict comes a moment later, when the clean-up has ended.
-      DeadlineExceeded: ({ finished, unfinished }) =>
-        [...unfinished, ...finished][0]?.verdict ?? Effect.succeed<Verdict>({ _tag: "NotSent" }),
+      DeadlineExceeded: (error) => error.verdict,
       OutcomeUnknown: ({ cause }) => Effect.succeed<Verdict>({ _tag: "Unknown", error: cause })
     })
   )

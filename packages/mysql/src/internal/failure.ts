@@ -13,7 +13,7 @@ const errnoOf = (error: Record<string, unknown>): number | undefined => {
 const codeOf = ({ code, message }: Record<string, unknown>): string | undefined => {
   switch (code) {
     case "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED":
-      return `${code}: this login needs ssl, socketPath, poolConfig.serverPublicKey or poolConfig.allowPublicKeyRetrieval`
+      return `${code}: the password is wrong, or this is a first login, which needs ssl, socketPath, poolConfig.serverPublicKey or poolConfig.allowPublicKeyRetrieval`
     case "HANDSHAKE_SSL_ERROR":
       return `${code}: ${message}`
     default:
