@@ -1,5 +1,18 @@
 // The two clocks that a scenario can run on. Each runs an effect until no timer is left to fire.
-import { Clock, Duration, Effect, Exit, Fiber, type Option, Runtime, Scheduler, TestClock, TestContext } from "effect"
+import {
+  Clock,
+  Duration,
+  Effect,
+  Exit,
+  Fiber,
+  Logger,
+  LogLevel,
+  type Option,
+  Runtime,
+  Scheduler,
+  TestClock,
+  TestContext
+} from "effect"
 
 /** Gives `None` if the effect never ends. */
 export type Runner = <A>(effect: Effect.Effect<A>, seed: number) => Effect.Effect<Option.Option<Exit.Exit<A>>>
@@ -25,7 +38,11 @@ const test: Runner = (effect) =>
     const fiber = yield* Effect.forkDaemon(effect)
     yield* TestClock.adjust(longest)
     return yield* Fiber.poll(fiber)
-  }).pipe(Effect.provide(TestContext.TestContext))
+  }).pipe(
+    Effect.provide(TestContext.TestContext),
+    // On a busy machine, TestClock would warn that it has waited for five real seconds.
+    Logger.withMinimumLogLevel(LogLevel.None)
+  )
 
 /**
  * TestClock finds out that every fiber has suspended by waiting for real timers. This clock owns the scheduler, so it

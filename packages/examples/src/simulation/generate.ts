@@ -39,6 +39,7 @@ const trouble = oneOf<Trouble>(
   { error: 1062 },
   { error: 1205 },
   { error: 1213 },
+  { error: 1213, delay: 5 },
   { onKill: "lie" },
   { onKill: "lie", delay: 100 },
   { onKill: "ignore" },
@@ -84,6 +85,9 @@ const leaf = weighted<Step>(
   [1, fc.record({ _tag: tag("fail") })]
 )
 
+/** Goes on after an error, which in a transaction may have undone what came before. */
+const heedless = fc.record({ _tag: tag("sequence"), steps: list(leaf, 2, 3), ignoreErrors: fc.constant(true) })
+
 const around = (body: fc.Arbitrary<Step>) => {
   const steps = list(body, 1, 3)
   const isolation = oneOf(null, null, null, "serializable")
@@ -93,7 +97,8 @@ const around = (body: fc.Arbitrary<Step>) => {
     [4, fc.record({ _tag: tag("sequence"), steps, ignoreErrors: fc.boolean() })],
     [5, fc.record({ _tag: tag("fanout"), ...fanout, within: maybeBudget, steps: list(body, 1, 4) })],
     [4, fc.record({ _tag: tag("deadline", "deadline", "interrupt"), time: budget, body })],
-    [5, fc.record({ _tag: tag("transaction"), on: target, isolation, body })],
+    [3, fc.record({ _tag: tag("transaction"), on: target, isolation, body })],
+    [2, fc.record({ _tag: tag("transaction"), on: target, isolation, body: heedless })],
     [2, fc.record({ _tag: tag("optional"), within: maybeBudget, body })],
     [2, fc.record({ _tag: tag("concurrent", "race"), steps })],
     [1, fc.record({ _tag: tag("ensuring"), body, finalizer: leaf })],

@@ -86,9 +86,10 @@ export const simulate = (
     Stream.mapEffect(
       (one) => Effect.map(judge(scenarioOf(one.seed), clock, oracles), (outcome) => ({ ...one, ...outcome })),
       {
-        concurrency: clock === "test" ? 64 : 1
+        concurrency: clock === "test" ? 16 : 1
       }
     ),
+    Stream.tap(({ run }) => (run % 5000 === 0 ? Effect.logInfo(`Run ${run} of ${runs}`) : Effect.void)),
     Stream.runFoldEffect(
       Record.map(measures, () => 0),
       (covered, { evidence, run, seed, violations: [first] }) =>
