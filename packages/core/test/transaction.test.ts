@@ -109,6 +109,20 @@ describe("P8: a transaction refuses further statements", () => {
     expect(yield* sent).toEqual(["BEGIN", "UPDATE FAIL 1213 AFTER 10", "ROLLBACK"])
   })
 
+  for (const sql of [
+    "CREATE TEMPORARY TABLE t SELECT 1",
+    "create or replace /*!32302 temporary */ table t SELECT 1",
+    "ANALYZE UPDATE t SET n = 1"
+  ]) {
+    story(`after a deadlock in ${sql}, which only looks as if it commits`, function* () {
+      const { applied, db, server } = yield* setUp()
+      yield* server.on(sql, { error: 1213 })
+      const body = Effect.all([db`INSERT a`, Effect.ignore(db.unsafe(sql)), db`INSERT b`])
+      const error = yield* failure("Rejected", db.transaction(body))
+      expect([error.cause, yield* applied]).toMatchObject([{ reason: "deadlock" }, []])
+    })
+  }
+
   story("after its link was lost", function* () {
     const { db, sent, server } = yield* setUp()
     yield* server.on("UPDATE", { drop: "reply" })
@@ -187,6 +201,19 @@ describe("P8: the end of a transaction", () => {
       expect(Database.isRetryable(error)).toBe(false)
     }
   })
+
+  for (const [sql, verdict, kept] of [
+    ["ROLLBACK", "Unknown", []],
+    ["COMMIT", "Completed", ["INSERT a"]],
+    ["CREATE TABLE t", "Completed", ["INSERT a", "CREATE TABLE t"]]
+  ] as const) {
+    story(`P6: a write before the body's own ${sql} is ${verdict}`, function* () {
+      const { applied, db } = yield* setUp()
+      const work = db.transaction(Effect.all([db`INSERT a`, db.unsafe(sql)]))
+      const { finished } = yield* exceeded(100, Effect.zipRight(work, Effect.never))
+      expect([(yield* verdicts(finished))[0], yield* applied]).toEqual([verdict, kept])
+    })
+  }
 
   story("a table without transactions rules out NotApplied, and a retry", function* () {
     const { db, server } = yield* setUp()

@@ -4,7 +4,7 @@ import type * as Driver from "../Driver.js"
 import type { Isolation } from "../Database.js"
 import { closed, type Fault, statementError } from "./failure.js"
 import { countApplied, type Frame } from "./frame.js"
-import { commitsImplicitly, mayCommit } from "./keywords.js"
+import { commits, commitsImplicitly, mayCommit } from "./keywords.js"
 import type { Lease } from "./lease.js"
 
 export type Outcome = "committed" | "rolledBack" | "unknown"
@@ -15,8 +15,9 @@ export interface Transaction {
    * - `whole`: a ROLLBACK would undo everything.
    * - `tainted`: a statement may have committed.
    * - `over`: one did, and later statements commit as they run.
+   * - `gone`: like `over`, but the statement that ended it may have rolled it back.
    */
-  state: "whole" | "tainted" | "over"
+  state: "whole" | "tainted" | "over" | "gone"
   readonly isolation: Isolation | undefined
   readonly readOnly: boolean
 }
@@ -47,7 +48,7 @@ export class Level {
   }
 
   settle(outcome: Outcome): void {
-    Deferred.unsafeDone(this.ended, Effect.succeed(outcome))
+    Deferred.unsafeDone(this.ended, Effect.succeed(this.transaction.state === "gone" ? "unknown" : outcome))
   }
 
   sending(sql: string, frame: Frame | undefined): void {
@@ -59,9 +60,10 @@ export class Level {
   /** Runs before the next statement gets its turn, which after a deadlock would commit by itself. */
   observe(sql: string, reply: Driver.Reply, link: Driver.Link): void {
     const lost = reply._tag === "Failure" && reply.fate === "lost"
-    if (!lost && (link.inTransaction || this.transaction.state === "over")) return
+    const { state } = this.transaction
+    if (!lost && (link.inTransaction || state === "over" || state === "gone")) return
     if (reply._tag === "Failure" && (lost || !commitsImplicitly(sql))) this.abort(statementError(reply, this.undoable))
-    else this.transaction.state = "over"
+    else this.transaction.state = commits(sql) ? "over" : "gone"
   }
 
   abort(cause: Fault): void {

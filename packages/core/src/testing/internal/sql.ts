@@ -20,7 +20,7 @@ const grammar: ReadonlyArray<readonly [RegExp, (captured: string) => Meaning]> =
   [/^SET\s+(?:SESSION\s+|@@)?autocommit\s*=\s*(\w+)/i, (to) => ({ kind: "autocommit", on: /^(1|on|true)$/i.test(to) })],
   [/^(?:SET|DO)\b/i, () => ({ kind: "read", rows: false })],
   [/^USE\s+`?([^`;]+)/i, named("use")],
-  [/^(?:CREATE|ALTER|DROP|RENAME|TRUNCATE|LOCK)\b(?!\s+TEMPORARY)/i, () => ({ kind: "ddl" })]
+  [/^(?:CREATE|ALTER|DROP|RENAME|TRUNCATE|LOCK)\b(?![^(]*\bTEMPORARY\b)/i, () => ({ kind: "ddl" })]
 ]
 
 export const meaningOf = (sql: string): Meaning => {
