@@ -1,7 +1,7 @@
 import { Database, Fanout, Rejected } from "@effect-fanout/core"
 import type { Statement } from "@effect/sql/Statement"
 import { describe, expect } from "@effect/vitest"
-import { Effect, type Scope, Stream } from "effect"
+import { BigDecimal, Effect, Option, Redacted, type Scope, Stream } from "effect"
 import { setUp, story } from "./support/story.js"
 
 type Way = (statement: Statement<object>, db: Database.Database) => Effect.Effect<unknown, unknown, Scope.Scope>
@@ -28,7 +28,11 @@ const misread = [
   [-Infinity, "-Infinity"],
   [new Date("never"), "an invalid Date"],
   [() => 1, "a function"],
-  [Symbol(), "a symbol"]
+  [Symbol(), "a symbol"],
+  [Redacted.make("secret"), "a Redacted"],
+  [Option.some(1), "an Option"],
+  [BigDecimal.fromBigInt(1n), "a BigDecimal"],
+  [Effect.sync(() => 1), "an Effect"]
 ] as const
 
 const refusalOf = (way: Way, value: unknown) =>

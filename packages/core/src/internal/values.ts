@@ -1,6 +1,16 @@
 // Refuses the values that MySQL would silently misread.
+import { BigDecimal, Effect, Option, Redacted } from "effect"
 import type { Rejected } from "../Errors.js"
 import { invalid } from "./failure.js"
+
+/** mysql2 would send the JSON that these print as, which for every Redacted is the same `"<redacted>"`. */
+const wrapper = (value: unknown): string | undefined => {
+  if (Redacted.isRedacted(value)) return "a Redacted: pass Redacted.value of it"
+  if (Option.isOption(value)) return "an Option: pass Option.getOrNull of it"
+  if (BigDecimal.isBigDecimal(value)) return "a BigDecimal: pass BigDecimal.format of it"
+  // A tagged error is an Effect too, and may be meant as JSON.
+  return Effect.isEffect(value) && !(value instanceof Error) ? "an Effect: run it, and pass its result" : undefined
+}
 
 const flaw = (value: unknown, arrays: boolean): string | undefined => {
   switch (typeof value) {
@@ -13,7 +23,7 @@ const flaw = (value: unknown, arrays: boolean): string | undefined => {
       return `a ${typeof value}`
     case "object":
       if (value instanceof Date) return Number.isNaN(value.getTime()) ? "an invalid Date" : undefined
-      if (!Array.isArray(value)) return undefined
+      if (!Array.isArray(value)) return wrapper(value)
       if (!arrays) return "an array: use sql.in for a list, or JSON.stringify for a JSON value"
       // The text protocol expands an array into a list.
       for (const item of value) {
