@@ -1,8 +1,13 @@
 import type { Driver } from "@effect-fanout/core"
 import { Predicate } from "effect"
 
-/** Answers that leave the outcome or the link in doubt: shutdown, failed commit, killed connection, idle too long. */
-const fatal = new Set([1053, 1180, 1927, 4031])
+/** Answers that leave the outcome or the link in doubt. */
+const fatal = new Set([
+  // Shutdown, a failed commit, a killed connection, and one that was idle too long.
+  1053, 1180, 1927, 4031,
+  // A broken link, which a proxy reports as an answer when it is the one behind it.
+  1158, 1159, 1160, 1161, 2006, 2013, 2055
+])
 
 /** Sockets and mysql2 use `errno` too, so only an SQL state or a numeric `code` marks an error as the server's. */
 const errnoOf = (error: Record<string, unknown>): number | undefined => {

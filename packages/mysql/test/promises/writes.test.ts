@@ -134,6 +134,15 @@ describe("P6: nothing false is said about a write", () => {
     })
   )
 
+  it.scoped.each([1158, 1160, 2006, 2013])("a write is OutcomeUnknown when a proxy relays error %i", (errno) =>
+    Effect.gen(function* () {
+      const { db } = yield* shop()
+      const relayed = db.unsafe(`SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = ${errno}`)
+      const error = yield* Effect.flip(db.write(relayed, { atomic: true, prepared: false }))
+      expect(error).toMatchObject({ _tag: "OutcomeUnknown", cause: { reason: "connectionLost", errno } })
+    })
+  )
+
   it.scoped("a read whose reply is lost is safe to retry, unless a sibling wrote", () =>
     Effect.gen(function* () {
       const { db, order, proxy } = yield* shop()
