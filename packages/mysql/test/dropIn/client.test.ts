@@ -130,6 +130,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
       const rows = yield* Effect.flip(sql.withTransaction(Effect.zipRight(add(sql, "Cy"), Effect.flip(read))))
       expect(rows).toEqual([{ first_name: "Cy", keptAsIs: 1 }])
       expect(yield* read).toEqual([])
+      expect(plain.config).toBe(sql.config)
     },
     camelCase
   )
