@@ -127,6 +127,17 @@ describe("recovery", () => {
     })
   )
 
+  it.scoped("a reset that costs its link leaves the idle ones alone", () =>
+    Effect.gen(function* () {
+      const { db, server } = yield* onFake({}, slow)
+      yield* after(100, together(3, db`SELECT slow`))
+      yield* server.faults({ reset: { drop: true } })
+      yield* TestClock.adjust("2 seconds")
+      yield* after(100, Effect.scoped(db.session))
+      expect(yield* db.stats).toMatchObject({ open: 2, idle: 2 })
+    })
+  )
+
   it.scoped("a link in steady use is never pinged", () =>
     Effect.gen(function* () {
       const { commands, nextConnection } = yield* onFake()

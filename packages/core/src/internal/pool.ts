@@ -3,7 +3,6 @@ import { Effect } from "effect"
 import type { Stats } from "../Database.js"
 import type * as Driver from "../Driver.js"
 import { Rejected } from "../Errors.js"
-import type { Budget } from "./budget.js"
 import type { Claim, Refusal, Source } from "./claim.js"
 import { connectError } from "./failure.js"
 import { Idle } from "./idle.js"
@@ -91,7 +90,7 @@ export class Pool implements Source {
     if (clean || slot.closed || this.refusal !== undefined) return this.shelve(slot)
     slot.dirty = false
     slot.schema = undefined
-    this.prepare(slot, slot.link.reset, this.kernel.settings.cleanupBudget)
+    this.prepare(slot, "reset")
     this.dispatch()
   }
 
@@ -135,7 +134,7 @@ export class Pool implements Source {
       if (fitness === "stale" && this.expected - this.opening >= this.waiters.demand) break
       this.idle.remove(slot)
       if (fitness === "old") this.drop(slot)
-      else this.prepare(slot, slot.link.ping, this.kernel.settings.cleanupBudget)
+      else this.prepare(slot, "ping")
     }
     this.dispatching = false
   }
@@ -215,13 +214,13 @@ export class Pool implements Source {
   }
 
   /** Readies a connection that nobody holds. If that fails, a new one takes its place. */
-  private prepare(slot: Slot, command: Effect.Effect<void, Driver.Failure>, limit: Budget): void {
+  private prepare(slot: Slot, command: "ping" | "reset"): void {
     this.expected++
-    tend(this.kernel, slot, command, limit, (failure) => {
+    tend(this.kernel, slot, slot.link[command], this.kernel.settings.cleanupBudget, (failure) => {
       this.expected--
       if (failure !== undefined) slot.close()
       // What silenced this link has likely silenced the other quiet ones, and each ping would cost the same wait.
-      if (failure?.fate === "lost") this.idle.retireIf((other) => this.fitness(other) === "stale")
+      if (command === "ping" && failure?.fate === "lost") this.idle.retireIf((other) => this.fitness(other) === "stale")
       slot.checkedAt = this.kernel.now()
       this.shelve(slot)
     })

@@ -12,6 +12,7 @@ import type { Transcript, Wire } from "./wire.js"
 export interface Session {
   readonly thread: number
   readonly sqlMode: string
+  readonly role: string
   /** Unknown when cancelling is off. */
   readonly server: Server | undefined
 }
@@ -21,6 +22,11 @@ export const useSchema = (schema: string): string => `USE ${escapeId(schema, tru
 /** MySQL has no way back to having no default schema. */
 export const noSchema = (): Driver.Failure =>
   lost("NO_DEFAULT_DATABASE", "The connection has chosen a database, and none is configured to go back to.")
+
+/** MySQL before 8.0 has no roles. Each server reads only its own comment. */
+const currentRole = "CONCAT_WS('', '' /*!80000 , CURRENT_ROLE() */ /*M! , CURRENT_ROLE() */)"
+
+const unlikeNew = (why: string): Driver.Failure => lost("NOT_RESET", `A reset cannot restore this connection: ${why}.`)
 
 const assignments = (wire: Wire, settings: Settings, previous: Session | undefined): string => {
   // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
@@ -59,7 +65,7 @@ export const setUp = (
     const proof = lock === undefined ? "" : `, GET_LOCK('${lock}', 0), ${serverColumns}`
     const statements = [
       `SET NAMES ${settings.names}`,
-      `SELECT CONNECTION_ID(), @@sql_mode, DATABASE()${proof} LIMIT 1`,
+      `SELECT CONNECTION_ID(), @@sql_mode, DATABASE(), ${currentRole}, LENGTH(@@init_connect)${proof} LIMIT 1`,
       assignments(wire, settings, previous),
       ...(previous && database !== undefined ? [useSchema(database)] : [])
     ]
@@ -72,14 +78,18 @@ export const setUp = (
       const refused = lock !== undefined && failure.fate === "answered" && parts.length > 0 && row === undefined
       return yield* Effect.fail(refused ? cannotCancel(failure) : failure)
     }
-    const [thread, sqlMode, schema, locked, ...server] = row ?? []
+    const [thread, sqlMode, schema, role, initLength, locked, ...server] = row ?? []
     if (lock !== undefined && Number(locked) !== 1) {
       return yield* Effect.fail(cannotCancel(lost("LOCK_NOT_GRANTED", "The server did not grant a named lock.")))
     }
     if (previous && database === undefined && schema !== null) return yield* Effect.fail(noSchema())
+    if (previous && previous.role !== String(role)) return yield* Effect.fail(unlikeNew("its role has changed"))
+    // The server runs it only at login, and a reset undoes what it has set, such as the time zone.
+    if (previous && Number(initLength) > 0) return yield* Effect.fail(unlikeNew("the server has an init_connect"))
     return {
       thread: Number(thread),
       sqlMode: previous?.sqlMode ?? String(sqlMode),
+      role: String(role),
       server: lock === undefined ? undefined : readServer(server)
     }
   })

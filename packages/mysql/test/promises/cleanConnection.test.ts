@@ -1,6 +1,7 @@
+import { LocalServer } from "@effect-fanout/mysql/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { eventually } from "../support/index.js"
+import { eventually, flavor } from "../support/index.js"
 import { expire, shop } from "../support/shop.js"
 
 // With one connection, the next borrower gets the very one that the test has dirtied.
@@ -91,6 +92,19 @@ describe("P7: the next borrower gets a clean connection", () => {
     })
   )
 
+  it.scoped("without a role that a session took, which outlasts a reset", () =>
+    Effect.gen(function* () {
+      const { db, site } = yield* single({ poolConfig: { allowPublicKeyRetrieval: true } })
+      const role = `${site.name}_admin`
+      yield* site.admin(`CREATE ROLE ${role}; GRANT ${role} TO ${site.name}`)
+      const current = db`SELECT CURRENT_ROLE() AS role`
+      const before = yield* current
+      const take = (session) => session.run(db`SET ROLE ${db(role)}`, { prepared: false })
+      yield* Effect.scoped(Effect.flatMap(db.session, take))
+      expect(yield* current).toEqual(before)
+    })
+  )
+
   it.scoped("without what a reserved connection left", () =>
     Effect.gen(function* () {
       const { db, order, orders } = yield* single()
@@ -119,6 +133,15 @@ describe("P7: the next borrower gets a clean connection", () => {
         )
       )
       expect(yield* settings).toEqual(before)
+    })
+  )
+
+  it.scoped("with what the server's init_connect sets", () =>
+    Effect.gen(function* () {
+      const on = yield* LocalServer.make({ flavor, args: ["--init-connect=SET time_zone = '+05:00'"] })
+      const { db } = yield* single({ on })
+      yield* inSession(db, "DO 0")
+      expect(yield* db`SELECT @@time_zone AS zone`).toEqual([{ zone: "+05:00" }])
     })
   )
 
