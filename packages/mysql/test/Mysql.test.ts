@@ -57,6 +57,15 @@ describe("the layers", () => {
     })
   )
 
+  it.scopedLive("keep the password out of a session or a query that is printed", () =>
+    Effect.gen(function* () {
+      const { password, url } = yield* freshDatabase
+      const db = yield* make({ url })
+      const dump = inspect([yield* db.session, db.query(db`SELECT 1`), db], { depth: Infinity, showHidden: true })
+      expect(dump.includes(password)).toBe(false)
+    })
+  )
+
   it.scopedLive("cancel when the pool is full", () =>
     Effect.gen(function* () {
       const fresh = yield* freshDatabase

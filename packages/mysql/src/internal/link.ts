@@ -25,7 +25,9 @@ const notConnected = (): Driver.Failure => lost("CONNECTION_CLOSED", "The connec
 
 /** A pooled connection. Its statements run on callbacks, since that path is hot. */
 export class Link implements Driver.Link {
-  private wire: Wire | undefined
+  // These two hold the password. Unlike `private`, `#` keeps them out of a session or a query that is printed.
+  readonly #settings: Settings
+  #wire: Wire | undefined
   private session: Session | undefined
   private closed = false
   private unwatch = constVoid
@@ -35,10 +37,11 @@ export class Link implements Driver.Link {
   private mark = ""
 
   constructor(
-    private readonly settings: Settings,
+    settings: Settings,
     private readonly controls: Controls | undefined,
     private readonly onLost: () => void
   ) {
+    this.#settings = settings
     this.lock = controls && `fanout:${randomUUID()}`
     this.markOf = makeSchemaMarks(settings.connection.database, settings.connection.maxPreparedStatements)
   }
@@ -48,21 +51,21 @@ export class Link implements Driver.Link {
   }
 
   get inTransaction(): boolean {
-    return ((this.wire?.connection.serverStatus ?? 0) & inTransactionFlag) !== 0
+    return ((this.#wire?.connection.serverStatus ?? 0) & inTransactionFlag) !== 0
   }
 
   get autocommit(): boolean {
-    return ((this.wire?.connection.serverStatus ?? autocommitFlag) & autocommitFlag) !== 0
+    return ((this.#wire?.connection.serverStatus ?? autocommitFlag) & autocommitFlag) !== 0
   }
 
   readonly connect: Effect.Effect<void, Driver.Failure> = Effect.gen(this, function* () {
     if (this.controls !== undefined) yield* this.controls.ready
     if (this.closed) return yield* Effect.fail(notConnected())
-    const wire = yield* Wire.open(this.settings.connection, (wire) => {
-      this.wire = wire
+    const wire = yield* Wire.open(this.#settings.connection, (wire) => {
+      this.#wire = wire
       if (this.closed) wire.close()
     })
-    const session = yield* setUp(wire, this.settings, this.lock)
+    const session = yield* setUp(wire, this.#settings, this.lock)
     if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
     this.session = session
     if (this.controls && session.server) this.unwatch = this.controls.watch(session.server)
@@ -83,7 +86,7 @@ export class Link implements Driver.Link {
     wire
       .call((done) => wire.connection.reset(done))
       .pipe(
-        Effect.andThen(() => setUp(wire, this.settings, this.lock, this.session)),
+        Effect.andThen(() => setUp(wire, this.#settings, this.lock, this.session)),
         Effect.map(() => void (this.mark = "")),
         // A session that is half set up may lack its lock or its schema.
         Effect.catchAll((failure) => this.abandon(wire, failure))
@@ -91,7 +94,7 @@ export class Link implements Driver.Link {
   )
 
   use(schema: string | undefined): Effect.Effect<void, Driver.Failure> {
-    const name = schema ?? this.settings.connection.database
+    const name = schema ?? this.#settings.connection.database
     return this.onWire((wire) =>
       name === undefined
         ? this.abandon(wire, noSchema())
@@ -118,7 +121,7 @@ export class Link implements Driver.Link {
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {
     let state: "flowing" | "paused" | "ended" = "flowing"
     const release = () => {
-      if (this.wire?.failure === undefined) this.wire?.connection.resume()
+      if (this.#wire?.failure === undefined) this.#wire?.connection.resume()
     }
     // The last packet has been read, so a pause from now on would only hold up the next command.
     const end = () => {
@@ -130,7 +133,7 @@ export class Link implements Driver.Link {
       pause: () => {
         if (state !== "flowing") return
         state = "paused"
-        this.wire?.connection.pause()
+        this.#wire?.connection.pause()
       },
       resume: () => {
         if (state !== "paused") return
@@ -153,11 +156,11 @@ export class Link implements Driver.Link {
   close(): void {
     this.closed = true
     this.unwatch()
-    this.wire?.close()
+    this.#wire?.close()
   }
 
   private dispatch(request: Driver.Request, done: Done, sink: Sink | undefined, onAnswer?: () => void): void {
-    const { wire } = this
+    const wire = this.#wire
     if (wire === undefined) return process.nextTick(done, { ...notConnected(), fate: "unsent" })
     wire.run(
       (callback) => {
@@ -180,7 +183,7 @@ export class Link implements Driver.Link {
   private start({ connection }: Wire, request: Driver.Request, callback: Callback): EventEmitter {
     const { prepared, rowsAsArray, sql } = request
     const values = request.params as Array<never>
-    if (!prepared || !this.settings.prepared) {
+    if (!prepared || !this.#settings.prepared) {
       return connection.query({ sql, values: values.map(prepared ? forText : forUnprepared), rowsAsArray }, callback)
     }
     // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
@@ -204,7 +207,7 @@ export class Link implements Driver.Link {
   }
 
   private onWire(use: (wire: Wire) => Effect.Effect<void, Driver.Failure>): Effect.Effect<void, Driver.Failure> {
-    return Effect.suspend(() => (this.wire === undefined ? Effect.fail(notConnected()) : use(this.wire)))
+    return Effect.suspend(() => (this.#wire === undefined ? Effect.fail(notConnected()) : use(this.#wire)))
   }
 
   /** Gives the link up, and fails once `onLost` has been called. */
