@@ -8,7 +8,7 @@ import { Cause, Config, ConfigProvider, Effect, Fiber, Redacted, String, TestClo
 import { inspect } from "node:util"
 import { Mysql } from "../src/index.js"
 import { FaultProxy, LocalServer } from "../src/testing/index.js"
-import { admin, eventually, flavor, freshDatabase, queryAt, server } from "./support/index.js"
+import { admin, connect, eventually, flavor, freshDatabase, queryAt, server } from "./support/index.js"
 
 const make = (options) => Effect.provide(Mysql.make(options), Reactivity.layer)
 const first = (options, sql) =>
@@ -63,6 +63,17 @@ describe("the layers", () => {
       const db = yield* make({ url })
       const dump = inspect([yield* db.session, db.query(db`SELECT 1`), db], { depth: Infinity, showHidden: true })
       expect(dump.includes(password)).toBe(false)
+    })
+  )
+
+  it.scopedLive("close without raising the server's Aborted_clients, with TLS or without", () =>
+    Effect.gen(function* () {
+      const { ca, rootUrl, url } = yield* LocalServer.make({ flavor, tls: true })
+      const root = yield* connect(rootUrl)
+      const others = root.query("SELECT id FROM information_schema.processlist WHERE user = 'app'")
+      for (const options of [{ url }, { url, ssl: { ca } }]) yield* who(options)
+      yield* eventually(others, (open) => open.length === 0)
+      expect(yield* root.query("SHOW GLOBAL STATUS LIKE 'Aborted_clients'")).toMatchObject([{ Value: "0" }])
     })
   )
 

@@ -88,6 +88,8 @@ export class Wire {
     const { pending } = this
     this.onLost = constVoid
     this.pending = undefined
+    // Without COM_QUIT the server counts an aborted client, and MariaDB logs a warning. Nothing waits for it to arrive.
+    if (pending === undefined && this.failure === undefined) this.connection.end()
     this.fail(lost("CONNECTION_CLOSED", "The client closed the connection."))
     if (pending !== undefined) process.nextTick(pending.done, this.failure)
   }
