@@ -5,6 +5,7 @@ import { SqlClient } from "@effect/sql"
 import { MysqlClient, MysqlMigrator } from "@effect/sql-mysql2"
 import { describe, expect, it, vi } from "@effect/vitest"
 import { Cause, Config, ConfigProvider, Effect, Fiber, Redacted, String, TestClock } from "effect"
+import { createConnection } from "node:net"
 import { inspect } from "node:util"
 import { Mysql } from "../src/index.js"
 import { FaultProxy, LocalServer } from "../src/testing/index.js"
@@ -183,6 +184,18 @@ describe("TLS", () => {
         const error = yield* refusal(options)
         expect(error).toMatchObject({ reason: "connectionFailed", message: expect.stringMatching(/self.signed/) })
       }
+    })
+  )
+
+  it.scopedLive("checks the certificate against an IP address, and not against localhost", () =>
+    Effect.gen(function* () {
+      const { ca, host, port, url } = yield* LocalServer.make({ flavor, tls: true })
+      const error = yield* refusal({
+        url: withUrl(url, { hostname: "127.0.0.2" }),
+        ssl: { ca, verifyIdentity: true },
+        poolConfig: { stream: () => createConnection(port, host) }
+      })
+      expect(error.message).toContain("127.0.0.2 is not in the cert's list")
     })
   )
 

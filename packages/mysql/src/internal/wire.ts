@@ -3,6 +3,7 @@ import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import * as Mysql2 from "mysql2"
 import type { EventEmitter } from "node:events"
+import { isIP } from "node:net"
 import type { Duplex } from "node:stream"
 import { classify, failure, lost } from "./failure.js"
 import { type Part, partsOf, type Result, summarize } from "./result.js"
@@ -69,6 +70,9 @@ export class Wire {
 
   private constructor(options: Mysql2.ConnectionOptions) {
     this.connection = Mysql2.createConnection(options) as Connection
+    // mysql2 does not tell TLS of an IP address, so Node would check the certificate against "localhost".
+    const { host = "", socketPath } = options
+    if (socketPath === undefined && isIP(host) !== 0) Object.assign(this.connection.stream, { _host: host })
     this.connection.on("error", (error) => this.fail(failure("lost", error)))
   }
 
