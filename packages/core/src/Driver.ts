@@ -15,6 +15,8 @@ export interface Driver {
   readonly compiler: (transform?: (name: string) => string) => Compiler
   /** OpenTelemetry's attributes for the server. They must hold no secret. */
   readonly attributes: Readonly<Record<string, unknown>>
+  /** The names of the `KeyType`s whose values it decodes as tokens or safe integers. Merges add no column for them. */
+  readonly losslessKeys?: ReadonlyArray<string> | undefined
 }
 
 /**

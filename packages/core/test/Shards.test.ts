@@ -217,6 +217,19 @@ describe("stream", () => {
     })
   )
 
+  it.scoped("gives equal rows in the order of their shards, for any number of shards", () =>
+    Effect.gen(function* () {
+      for (const count of [1, 2, 3, 5, 8]) {
+        const names = [..."abcdefgh"].slice(0, count)
+        const rowsOf = (name, at) => Array.from({ length: 600 }, (_, n) => ({ id: Math.floor(n / (at + 1)), name }))
+        const script = (name, at) => ({ rows: rowsOf(name, at).map((row) => ({ ...row, ...toRow(row.id) })) })
+        const { shards } = yield* onFakes(Object.fromEntries(names.map((name, at) => [name, script(name, at)])))
+        const rows = yield* Stream.runCollect(shards.stream(select, { orderBy }))
+        expect(Chunk.toArray(rows)).toEqual(names.flatMap(rowsOf).sort((a, b) => a.id - b.id))
+      }
+    })
+  )
+
   it.scoped("holds back a shard whose rows are not due, and cancels every shard when it stops early", () =>
     Effect.gen(function* () {
       const seen = { count: 0 }

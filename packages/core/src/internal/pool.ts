@@ -39,7 +39,7 @@ export class Pool implements Source {
   private refusal: Rejected | undefined
 
   constructor(
-    private readonly driver: Driver.Driver,
+    readonly driver: Driver.Driver,
     readonly kernel: Kernel
   ) {
     this.idle = new Idle(kernel, (slot) => this.drop(slot))

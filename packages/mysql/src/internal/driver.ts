@@ -2,6 +2,7 @@ import type { Driver } from "@effect-fanout/core"
 import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
 import { Effect, type Scope } from "effect"
 import { makeControls } from "./controls.js"
+import { number } from "./keys/scalar.js"
 import { Link } from "./link.js"
 import type { Settings } from "./settings.js"
 
@@ -13,6 +14,10 @@ const attributesOf = ({ database, host, port, socketPath }: Settings["connection
   ...(database === undefined ? {} : { "db.namespace": database })
 })
 
+/** By default mysql2 gives a DECIMAL, and an integer that a number cannot hold, as a string. */
+const losslessKeysOf = ({ decimalNumbers, supportBigNumbers, typeCast = true }: Settings["connection"]) =>
+  typeCast === true && supportBigNumbers && !decimalNumbers ? [number.name] : []
+
 /** The mysql2 driver. Its scope owns the control connections, while each link belongs to whoever opened it. */
 export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, never, Scope.Scope> =>
   Effect.gen(function* () {
@@ -20,6 +25,7 @@ export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, nev
     return {
       open: (onLost) => new Link(settings, controls, onLost),
       compiler: makeCompiler,
-      attributes: attributesOf(settings.connection)
+      attributes: attributesOf(settings.connection),
+      losslessKeys: losslessKeysOf(settings.connection)
     }
   })

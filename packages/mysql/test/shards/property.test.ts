@@ -86,12 +86,19 @@ const orders = [
 const ids = (rows) => rows.map(({ id }) => id)
 const select = (sql) => sql`SELECT * FROM t WHERE id <> ${17}`
 
-for (const protocol of ["prepared", "text"]) {
-  it.scopedLive(`merge, stream and pages have the order of one table (${protocol})`, () =>
+// A merge orders numbers by the rows' own values, unless an option makes the driver round them.
+const decodings = [
+  { protocol: "prepared" },
+  { protocol: "text" },
+  { protocol: "prepared", poolConfig: { decimalNumbers: true, supportBigNumbers: false } }
+]
+
+for (const [variant, options] of decodings.entries()) {
+  it.scopedLive(`merge, stream and pages have the order of one table with ${JSON.stringify(options)}`, () =>
     Effect.gen(function* () {
-      const { one, shards } = yield* loaded({ protocol })
+      const { one, shards } = yield* loaded(options)
       const extras = fc.sample(fc.tuple(direction, fc.nat(200), fc.integer({ min: 7, max: 45 })), {
-        seed: seed + protocol.length,
+        seed: seed + variant,
         numRuns: orders.length
       })
       for (const [index, order] of orders.entries()) {

@@ -5,24 +5,9 @@ import { Chunk, Effect, Redacted, Stream, String as Text } from "effect"
 import { SortKey } from "../../src/index.js"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
 import { eventually, flavor } from "../support/index.js"
-import { allPages, freshShards, inSchema, makeShards } from "./support.js"
+import { allPages, everything, freshShards, ids, inSchema, makeShards, range, withRows } from "./support.js"
 
-const range = (count) => Array.from({ length: count }, (_, index) => index)
-const ids = (rows) => rows.map(({ id }) => id)
-const everything = (sql) => sql`SELECT * FROM t`
 const byId = [SortKey.number("id")]
-
-/** Shards with a table t, whose rows are dealt out in turn. */
-const withRows = (count, definition, rows, options?) =>
-  Effect.gen(function* () {
-    const set = yield* freshShards(count, options)
-    yield* set.each(`CREATE TABLE t (${definition}) CHARSET utf8mb4`)
-    for (const [index, name] of set.names.entries()) {
-      const own = rows.filter((_, at) => at % count === index)
-      if (own.length > 0) yield* set.at(name, "INSERT INTO t VALUES ?", [own])
-    }
-    return set
-  })
 
 describe("what hand-written code got wrong", () => {
   it.scopedLive("a cursor over DATETIME(6) returns all 1,820 rows", () =>

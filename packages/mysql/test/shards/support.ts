@@ -32,6 +32,22 @@ export const freshShards = (count, options = {}) =>
     }
   })
 
+export const range = (count) => Array.from({ length: count }, (_, index) => index)
+export const ids = (rows) => rows.map(({ id }) => id)
+export const everything = (sql) => sql`SELECT * FROM t`
+
+/** Shards with a table t, whose rows are dealt out in turn. */
+export const withRows = (count, definition, rows, options?) =>
+  Effect.gen(function* () {
+    const set = yield* freshShards(count, options)
+    yield* set.each(`CREATE TABLE t (${definition}) CHARSET utf8mb4`)
+    for (const [index, name] of set.names.entries()) {
+      const own = rows.filter((_, at) => at % count === index)
+      if (own.length > 0) yield* set.at(name, "INSERT INTO t VALUES ?", [own])
+    }
+    return set
+  })
+
 /** A URL like `url`, for another schema. */
 export const inSchema = (url, schema) => Redacted.make(new URL(schema, Redacted.value(url)).href)
 

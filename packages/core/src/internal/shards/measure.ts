@@ -68,7 +68,7 @@ const extreme = (kind: "min" | "max", key: Key, alias: string): Measure => {
     check: (read) => order.checkTypes(read, () => alias),
     combine: (parts) => {
       const known = parts.filter(({ row }) => row[key.alias] !== null)
-      const [first] = order.merge([known.map(({ read, row }) => order.entry(row, read.shard.name, read.index))])
+      const [first] = order.merge(known.map(({ read, row }) => order.entries(read, [row])))
       return first === undefined ? null : first.row[alias]
     }
   }

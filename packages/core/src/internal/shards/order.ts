@@ -9,9 +9,12 @@ import type { RawRow, Read } from "./shard.js"
 
 export type Token = string | null
 
+/** The ranks of some rows, one after another, with one for each key. A safe integer is its own rank. */
+export type Ranks = ReadonlyArray<Token | number>
+
 /** A place in the order of all rows. Shards that tie come in the order of their indexes. */
 export interface Place {
-  readonly ranks: ReadonlyArray<Token>
+  readonly ranks: Ranks
   readonly index: number
 }
 
@@ -22,6 +25,8 @@ export interface Entry extends Place {
 /** A key, and the column that we add to hold its token. */
 export interface Key extends SortKey {
   readonly alias: string
+  /** Whether the row's own value serves as the token, so that no column is added. */
+  readonly lossless?: boolean
 }
 
 const isSortKey = (key: unknown): key is SortKey =>
@@ -41,6 +46,11 @@ export const toKeys = (keys: unknown, option: string, least: 0 | 1): Either.Eith
     ? Either.all(keys.map((key, at) => toKey(key, option, `fanoutkey${at}`)))
     : Either.left(invalid(`${option} must be an array of ${least === 0 ? "" : "one or more "}sort keys.`))
 
+const notText = {
+  reason: "type",
+  detail: "its sort key did not arrive as text. Check the charset, nestTables and typeCast options"
+} as const
+
 export class Order {
   private readonly rankings: ReadonlyArray<Ranking>
   private readonly signs: ReadonlyArray<number>
@@ -50,61 +60,80 @@ export class Order {
     this.signs = keys.map(({ direction }) => (direction === "asc" ? 1 : -1))
   }
 
-  /** By the keys alone. NULL is the least value. */
-  readonly compare = (a: Place, b: Place): number => {
+  /** Compares the rows whose ranks start at `a[i]` and `b[j]`. NULL is the least value. */
+  compareAt(a: Ranks, i: number, b: Ranks, j: number): number {
     const { rankings, signs } = this
     for (let at = 0; at < rankings.length; at++) {
-      const x = a.ranks[at] as Token
-      const y = b.ranks[at] as Token
-      if (x === y) continue
-      const order = x === null ? -1 : y === null ? 1 : (rankings[at] as Ranking).compare(x, y)
+      const x = a[i + at]
+      const y = b[j + at]
+      let order: number
+      if (x === null || y === null) order = x === y ? 0 : x === null ? -1 : 1
+      else if (typeof x === "number" && typeof y === "number") order = x - y
+      else order = (rankings[at] as Ranking).compare(`${x}`, `${y}`)
       if (order !== 0) return order * (signs[at] as number)
     }
     return 0
   }
+
+  /** By the keys alone. */
+  readonly compare = (a: Place, b: Place): number => this.compareAt(a.ranks, 0, b.ranks, 0)
 
   isAfter(a: Place, b: Place): boolean {
     return (this.compare(a, b) || a.index - b.index) > 0
   }
 
   /** Throws unless each key fits the type of its column in the shard's result. */
-  checkTypes(read: Read, columnOf: (key: Key) => string = ({ column }) => column): void {
+  checkTypes(read: Read, nameOf = ({ column }: Key) => read.nameOf(column)): void {
     for (const key of this.keys) {
-      const type = read.typeOf(columnOf(key))
+      const type = read.typeOf(nameOf(key))
       const refusal = type === undefined ? undefined : key.type.refusal(type)
       if (refusal !== undefined) throw inexact("type", read.shard.name, key.column, refusal)
     }
   }
 
-  /** Throws if a token has no exact place. */
-  entry(row: RawRow, shard: string, index: number): Entry {
-    const { keys, rankings } = this
-    const ranks = new Array<Token>(keys.length)
-    for (let at = 0; at < keys.length; at++) {
-      const { alias, column } = keys[at] as Key
-      const token = row[alias]
-      if (token !== null && typeof token !== "string") {
-        throw inexact(
-          "type",
-          shard,
-          column,
-          "its sort key did not arrive as text. Check the charset and typeCast options"
-        )
-      }
-      const rank = token === null ? null : (rankings[at] as Ranking).rank(token)
-      if (rank !== null && typeof rank !== "string") throw inexact(rank.reason, shard, column, rank.detail)
-      ranks[at] = rank
-    }
-    return { ranks, index, row }
+  /** Throws if the token has no exact place. */
+  rank(at: number, token: unknown, shard: string): Token {
+    if (token === null) return null
+    const rank = typeof token === "string" ? (this.rankings[at] as Ranking).rank(token) : notText
+    if (typeof rank === "string") return rank
+    throw inexact(rank.reason, shard, this.keys[at]?.column, rank.detail)
   }
 
-  /** Ranks rows that follow `previous` on one shard. Throws if they contradict the order. */
-  entries(read: Read, rows: ReadonlyArray<RawRow>, previous?: Place): Array<Entry> {
-    return rows.map((row) => {
-      const entry = this.entry(row, read.shard.name, read.index)
-      if (previous !== undefined && this.compare(previous, entry) > 0) throw contradiction(read)
-      return (previous = entry)
+  ranksOf(read: Read, rows: ReadonlyArray<RawRow>): Ranks {
+    const width = this.keys.length
+    const ranks = new Array<Ranks[number]>(rows.length * width)
+    this.keys.forEach(({ alias, column, lossless }, at) => {
+      const field = lossless ? read.nameOf(column) : alias
+      for (let row = 0; row < rows.length; row++) {
+        const token = (rows[row] as RawRow)[field]
+        ranks[row * width + at] = lossless && typeof token === "number" ? token : this.rank(at, token, read.shard.name)
+      }
     })
+    return ranks
+  }
+
+  /** Throws unless the rows are in order, and follow the last row of `previous`. */
+  checkOrder(read: Read, ranks: Ranks, previous: Ranks = []): void {
+    const width = this.keys.length
+    if (ranks.length > 0 && previous.length > 0 && this.compareAt(previous, previous.length - width, ranks, 0) > 0) {
+      throw contradiction(read)
+    }
+    for (let at = width; at < ranks.length; at += width) {
+      if (this.compareAt(ranks, at - width, ranks, at) > 0) throw contradiction(read)
+    }
+  }
+
+  entries(read: Read, rows: ReadonlyArray<RawRow>, ranks: Ranks = this.ranksOf(read, rows)): Array<Entry> {
+    const width = this.keys.length
+    return rows.map((row, at) => ({ ranks: ranks.slice(at * width, (at + 1) * width), index: read.index, row }))
+  }
+
+  /** The entries of a shard's whole answer, once it has passed every check. */
+  run(read: Read, rows: ReadonlyArray<RawRow>): Array<Entry> {
+    this.checkTypes(read)
+    const ranks = this.ranksOf(read, rows)
+    this.checkOrder(read, ranks)
+    return this.entries(read, rows, ranks)
   }
 
   /** Merges runs that are in the order of their shards. The sort is stable, and merges the runs that it finds. */

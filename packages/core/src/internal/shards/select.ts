@@ -43,25 +43,31 @@ export const ordered = (
   limit: number,
   where?: Fragment
 ): Statement<unknown> => {
-  const tokens = keys.map((key) => tokenOf(sql, key, columnOf(sql, key.column)))
+  const tokens = keys.filter(({ lossless }) => !lossless).map((key) => tokenOf(sql, key, columnOf(sql, key.column)))
   const order = keys.map((key) => sql`${columnOf(sql, key.column)} ${sql.literal(key.direction.toUpperCase())}`)
   const filter = where === undefined ? sql.literal("") : sql` WHERE ${where}`
   const cap = limit > Number.MAX_SAFE_INTEGER ? sql.literal("") : sql` LIMIT ${limit}`
-  return sql`SELECT t.*, ${list(sql, tokens)} FROM ${derived(sql, select)}${filter} ORDER BY ${list(sql, order)}${cap}`
+  return sql`SELECT ${list(sql, [sql`t.*`, ...tokens])} FROM ${derived(sql, select)}${filter} ORDER BY ${list(sql, order)}${cap}`
 }
 
-/** Gives each row as the caller's own SELECT would have. */
-export const makePresenter = (
+/** Gives a shard's rows as the caller's own SELECT would have. In a migration, shards can have different columns. */
+export const presenter = ({ view: { transform } }: Shard, keys: ReadonlyArray<Key>): ((row: RawRow) => object) => {
+  let names: ReadonlyArray<string> | undefined
+  const strip = (row: RawRow) => {
+    const own: Record<string, unknown> = {}
+    names ??= Object.keys(row).filter((name) => !keys.some(({ alias }) => alias === name))
+    for (const name of names) own[name] = row[name]
+    return own
+  }
+  const own = keys.every(({ lossless }) => lossless) ? (row: RawRow) => row : strip
+  return transform === undefined ? own : (row) => transform([own(row)])[0] as object
+}
+
+export const present = (
   shards: ReadonlyArray<Shard>,
-  keys: ReadonlyArray<Key>
-): ((entries: ReadonlyArray<Entry>) => Array<object>) => {
-  // In the middle of a migration, shards can have different columns.
-  const namesByShard: Array<ReadonlyArray<string> | undefined> = shards.map(() => undefined)
-  const namesOf = (row: RawRow) => Object.keys(row).filter((name) => !keys.some(({ alias }) => alias === name))
-  return (entries) =>
-    entries.map(({ index, row }) => {
-      const own: Record<string, unknown> = {}
-      for (const name of (namesByShard[index] ??= namesOf(row))) own[name] = row[name]
-      return shards[index]?.view.transform?.([own])[0] ?? own
-    })
+  keys: ReadonlyArray<Key>,
+  entries: ReadonlyArray<Entry>
+): Array<object> => {
+  const presenters = new Array<ReturnType<typeof presenter> | undefined>(shards.length)
+  return entries.map(({ index, row }) => (presenters[index] ??= presenter(shards[index] as Shard, keys))(row))
 }

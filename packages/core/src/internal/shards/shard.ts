@@ -46,11 +46,15 @@ export class Read {
     return streamOf(this.declared) as Stream.Stream<RawRow, Fault>
   }
 
-  /** The type of a column, named as in the caller's SQL. */
-  typeOf(column: string): string | undefined {
+  /** What the rows call a column that the caller named: the transform applies, and the server ignores case. */
+  nameOf(column: string): string {
     const { db } = this.shard
     const [quoted] = db`${db(column)}`.compile()
-    const wanted = quoted.slice(1, -1).replaceAll("``", "`").toLowerCase()
-    return this.columns.find(({ name }) => name.toLowerCase() === wanted)?.type
+    const name = quoted.slice(1, -1).replaceAll("``", "`")
+    return this.columns.find((one) => one.name.toLowerCase() === name.toLowerCase())?.name ?? name
+  }
+
+  typeOf(name: string): string | undefined {
+    return this.columns.find((one) => one.name === name)?.type
   }
 }
