@@ -214,6 +214,8 @@ describe("a failure", () => {
     "a server that is down": (server) => server.down,
     "a full server": (server) => server.faults({ connectionLimit: 0 }),
     "a refused login": (server) => server.faults({ connect: { error: 1045 } }),
+    "a login without a grant on the database": (server) => server.faults({ connect: { error: 1044 } }),
+    "a login to a database that is not there": (server) => server.faults({ connect: { error: 1049 } }),
     "a shutdown": (server) => server.on("who", { error: 1053 })
   }
   for (const [name, fault] of Object.entries(faults)) {
@@ -227,7 +229,7 @@ describe("a failure", () => {
     )
   }
 
-  for (const errno of [1064, 1146, 1142, 1317, 3024]) {
+  for (const errno of [1064, 1146, 1142, 1044, 1049, 1317, 3024]) {
     it.scoped(`with errno ${errno} is not sent on`, () =>
       Effect.gen(function* () {
         const t = yield* setUp()

@@ -95,6 +95,17 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
     })
   )
 
+  it.scoped("fails over when the login to its database is refused", () =>
+    Effect.gen(function* () {
+      const { a } = yield* Group
+      // The first has no grant on it, and the second finds that it is not there.
+      for (const url of [a.url, a.rootUrl]) {
+        const replicas = yield* setOf({}, { a: Redacted.make(new URL("gone", Redacted.value(url)).href) })
+        expect([yield* who(replicas), yield* states(replicas)]).toEqual([3, "failing,ready"])
+      }
+    })
+  )
+
   it.scoped("does not send an error in the SQL on", () =>
     Effect.gen(function* () {
       const proxy = yield* FaultProxy.make((yield* Group).b.url)

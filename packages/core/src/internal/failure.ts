@@ -32,6 +32,9 @@ export const statementError = (failure: Driver.Failure, safe: boolean): SqlError
 export const connectError = (failure: Driver.Failure): SqlError =>
   sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, true)
 
+/** The errors of connections that never opened. A statement can fail with the same numbers, such as 1049. */
+export const loginErrors: WeakSet<SqlError> = new WeakSet()
+
 export const outcomeUnknown = (cause: SqlError): OutcomeUnknown =>
   new OutcomeUnknown({ message: `The statement was sent, and may have been applied. ${cause.message}`, cause })
 

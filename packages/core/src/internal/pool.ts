@@ -4,7 +4,7 @@ import type { Stats } from "../Database.js"
 import type * as Driver from "../Driver.js"
 import { Rejected } from "../Errors.js"
 import type { Claim, Refusal, Source } from "./claim.js"
-import { connectError } from "./failure.js"
+import { connectError, loginErrors } from "./failure.js"
 import { Idle } from "./idle.js"
 import type { Kernel } from "./kernel.js"
 import { Slot } from "./slot.js"
@@ -187,6 +187,7 @@ export class Pool implements Source {
 
   private failedToOpen(slot: Slot, failure: Driver.Failure): void {
     const error = connectError(failure)
+    loginErrors.add(error)
     const wasResting = this.health === "resting"
     // No new connect may start until those who should hear of this one have been refused.
     this.health = "resting"
