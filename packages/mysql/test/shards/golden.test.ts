@@ -5,7 +5,7 @@ import { SortKey } from "../../src/index.js"
 import { freshShards } from "./support.js"
 
 const golden =
-  "1.WyIxZTQwZDQ4YjZmOGFiNTljIixbW1siOTAwNzE5OTI1NDc0MDk5My4xMCIsIjAuMjUiLCIyMDI0LTAyLTI5IDEyOjAwOjAwLjAwMDAwMSIsIjE3MDkyMDgwMDAuNTAwIiwiLTAxOjAyOjAzIiwiMDBGRiIsInV0ZjhtYjRfZ2VuZXJhbF9jaTowMDIwOjAwNUEwMDRGMDA0NTpab8OrIiwiMjp5IixudWxsLCIyIl0sMF1dLFtbMiwwXV1d.28b0f7d22db64fa3"
+  "1.WyIxZTQwZDQ4YjZmOGFiNTljIixbW1siOTAwNzE5OTI1NDc0MDk5My4xMCIsIjAuMjUiLCIyMDI0LTAyLTI5IDEyOjAwOjAwLjAwMDAwMSIsIjE3MDkyMDgwMDAuNTAwIiwiLTAxOjAyOjAzLjAwMDAwMCIsIjAwRkYiLCJ1dGY4bWI0X2dlbmVyYWxfY2k6MDAyMDowMDVBMDA0RjAwNDU6Wm_DqyIsIjI6eSIsbnVsbCwiMiJdLDBdXSxbWzIsMF1dXQ.7e8505c9aa3203ae"
 
 it.scopedLive("version 1 of the cursor is still written and read, with every type of key", () =>
   Effect.gen(function* () {

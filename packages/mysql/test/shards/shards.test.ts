@@ -211,15 +211,20 @@ describe("paging", () => {
     Effect.gen(function* () {
       const at = (id) => new Date(Date.UTC(2024, 0, 1) + id * 1000).toISOString().slice(0, 19)
       const definition = `id BIGINT PRIMARY KEY, d DATETIME(6) NOT NULL, ts TIMESTAMP NULL, v VARCHAR(20) NOT NULL,
-        KEY (d), KEY (ts), KEY (v)`
-      const rows = range(6000).map((id) => [id, at(id), at(id), at(id)])
+        price DECIMAL(6, 2) NOT NULL, KEY (d), KEY (ts), KEY (v), KEY (price)`
+      const rows = range(6000).map((id) => [id, at(id), at(id), at(id), Math.floor(id / 2000) / 100])
       const { each, shards } = yield* withRows(1, definition, rows, { maxConnections: 1 })
       yield* each("ANALYZE TABLE t")
       const sql = yield* shards.route("s0")
       const rowsRead = Effect.map(sql`SHOW SESSION STATUS LIKE 'Handler_read%'`.unprepared, (counters) =>
         counters.reduce((sum, { Value }) => sum + Number(Value), 0)
       )
-      for (const key of [SortKey.datetime("d", "desc"), SortKey.timestamp("ts"), SortKey.text("v", "desc")]) {
+      for (const key of [
+        SortKey.datetime("d", "desc"),
+        SortKey.timestamp("ts"),
+        SortKey.text("v", "desc"),
+        SortKey.number("price")
+      ]) {
         const orderBy = [key, SortKey.number("id", key.direction)]
         const { next } = yield* shards.page(everything, { orderBy, limit: 3000 })
         const before = yield* rowsRead

@@ -5,10 +5,18 @@ import { byTokens, compareDecimals, keyType } from "./keyType.js"
 export const number: Driver.KeyType = keyType("number", {
   token: (sql, column) => sql`CAST(${column} AS CHAR)`,
   isToken: (text) => /^-?\d{1,65}(\.\d{1,38})?$/.test(text),
-  // Without the cast, a DECIMAL would be compared with the string as a DOUBLE.
   condition: (sql, column, operator, token) => {
-    const scale = token.split(".")[1]?.length ?? 0
-    return sql`${column} ${sql.literal(operator)} CAST(${token} AS DECIMAL(65, ${sql.literal(String(scale))}))`
+    const [whole = "", { length: scale } = ""] = token.split(".")
+    // Without the cast, a DECIMAL would be compared with the string as a DOUBLE.
+    const value = sql`CAST(${token} AS DECIMAL(65, ${sql.literal(String(scale))}))`
+    const plain = sql`${column} ${sql.literal(operator)} ${value}`
+    if (scale === 0 || scale > 30 || whole.length >= 35) return plain
+    // MySQL sorts a quotient by the digits that it shows, and compares it by more. The plain parts are for the index.
+    const shown = sql`CAST(CAST(${column} AS CHAR) AS DECIMAL(65, 30)) ${sql.literal(operator)} ${value}`
+    if (operator !== "=") return sql`(${plain} AND ${shown})`
+    const step = sql.literal(`0.${"1".padStart(scale, "0")}`)
+    const near = sql`${column} > ${value} - ${step} AND ${column} < ${value} + ${step} AND ${column} <> ${value}`
+    return sql`(${plain} OR (${near} AND ${shown}))`
   },
   ranking: byTokens(compareDecimals)
 })

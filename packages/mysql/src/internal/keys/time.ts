@@ -1,19 +1,31 @@
-// Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds.
+// Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds. They ask for all six
+// digits, since MySQL sorts a computed value by more than it shows.
 import type { Driver } from "@effect-fanout/core"
 import { byTokens, compareDecimals, compareText, keyType, refused } from "./keyType.js"
 
 const midnight = "0000-00-00 00:00:00.000000"
 const inFull = (token: string) => token + midnight.slice(token.length)
 
+/** Old tables hold dates such as 0000-00-00 and 2020-02-31, which MySQL no longer accepts in a statement or a CAST. */
+const isInCalendar = (token: string): boolean => {
+  const date = token.slice(0, 10)
+  return !date.startsWith("0000") && new Date(date).toJSON()?.startsWith(date)
+}
+
 export const datetime: Driver.KeyType = keyType("datetime", {
-  token: (sql, column) => sql`CAST(${column} AS CHAR)`,
+  token: (sql, column) => sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`,
   isToken: (text) => /^\d{4}-(0\d|1[0-2])-([0-2]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/.test(text),
-  condition: (sql, column, operator, token) => sql`${column} ${sql.literal(operator)} ${token}`,
+  condition: (sql, column, operator, token) => {
+    if (isInCalendar(token)) return sql`${column} ${sql.literal(operator)} ${token}`
+    if (inFull(token) === midnight) return sql`${column} ${sql.literal(operator)} 0`
+    const text = sql`CAST(${column} AS CHAR)`
+    return sql`CONCAT(${text}, SUBSTRING(${midnight}, CHAR_LENGTH(${text}) + 1)) ${sql.literal(operator)} ${inFull(token)}`
+  },
   ranking: byTokens((a, b) => (a.length === b.length ? compareText(a, b) : compareText(inFull(a), inFull(b))))
 })
 
 export const time: Driver.KeyType = keyType("time", {
-  token: (sql, column) => sql`CAST(${column} AS CHAR)`,
+  token: (sql, column) => sql`CAST(CAST(${column} AS TIME(6)) AS CHAR)`,
   isToken: (text) => /^-?\d{2,3}(:[0-5]\d){2}(\.\d{1,6})?$/.test(text),
   // MySQL misreads some values when it takes the parameter itself for a TIME.
   condition: (sql, column, operator, token) =>
