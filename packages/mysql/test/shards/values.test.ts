@@ -1,8 +1,10 @@
 // Values and options at the edges, where an answer could be wrong without any error.
 import { describe, expect, it } from "@effect/vitest"
-import { Chunk, Effect, Stream } from "effect"
+import { Chunk, Effect, Stream, String as Text } from "effect"
 import { SortKey } from "../../src/index.js"
-import { everything, ids, makeShards, withRows } from "./support.js"
+import { allPages, everything, ids, makeShards, range, withRows } from "./support.js"
+
+const byId = SortKey.number("id")
 
 describe("the driver's options", () => {
   // The larger of each pair comes first by shard name, so values that were rounded would tie and come out swapped.
@@ -33,4 +35,85 @@ describe("the driver's options", () => {
       }
     })
   )
+
+  it.scopedLive("that change names or rows give the right aggregates, or are refused", () =>
+    Effect.gen(function* () {
+      const { config } = yield* withRows(2, definition, rows)
+      const aggregate = (options, request) =>
+        Effect.flatMap(makeShards({ shards: config(options) }), (shards) => shards.aggregate(everything, request))
+      const totals = { select: { n: "count", sum: { sum: "big" }, avg: { avg: "id" } } }
+      const expected = [{ n: 2, sum: "18014398509481985", avg: "0.5000" }]
+
+      const upper = { transformQueryNames: Text.toUpperCase }
+      expect(yield* aggregate(upper, totals)).toEqual(expected)
+      expect(yield* aggregate(upper, { groupBy: [byId], select: { last: { max: byId } } })).toEqual([
+        { id: 0, last: 0 },
+        { id: 1, last: 1 }
+      ])
+      const unfit = aggregate(upper, { select: { last: { max: SortKey.text("id") } } })
+      expect(yield* Effect.flip(unfit)).toMatchObject({ _tag: "Inexact", reason: "type" })
+
+      expect(yield* aggregate({ poolConfig: { typeCast: false } }, totals)).toEqual(expected)
+      for (const one of ["count", { sum: "id" }, { max: byId }]) {
+        const error = yield* Effect.flip(aggregate({ poolConfig: { nestTables: true } }, { select: { one } }))
+        expect(error).toMatchObject({ _tag: "Inexact", reason: "type", message: expect.stringContaining("nestTables") })
+      }
+    })
+  )
 })
+
+for (const protocol of ["prepared", "text"]) {
+  describe(`pages (${protocol})`, () => {
+    /** Pages and merges by the column r of a statement, and compares both with the server's order of one table. */
+    const agree = ({ schema, shards, db }, expression, keyOf) =>
+      Effect.gen(function* () {
+        yield* db.admin(`DROP TABLE IF EXISTS t; CREATE TABLE t LIKE ${schema("s0")}.t;
+          SET @mode = @@sql_mode, sql_mode = 'ALLOW_INVALID_DATES';
+          INSERT INTO t SELECT * FROM ${schema("s0")}.t; INSERT INTO t SELECT * FROM ${schema("s1")}.t;
+          SET sql_mode = @mode`)
+        const text = `SELECT id, ${expression} AS r FROM t`
+        const select = (sql) => sql.unsafe(text)
+        for (const direction of ["asc", "desc"]) {
+          const expected = ids(yield* db.admin(`SELECT id FROM (${text}) t ORDER BY r ${direction}, id`))
+          const options = { orderBy: [keyOf("r", direction), byId] }
+          const pages = yield* allPages(shards, select, { ...options, limit: 1 })
+          expect(ids(pages.flat()), `${expression} ${direction}`).toEqual(expected)
+          expect(ids(yield* shards.merge(select, options)), `${expression} ${direction}`).toEqual(expected)
+        }
+      })
+
+    it.scopedLive("follow a quotient, which has more digits than it shows", () =>
+      Effect.gen(function* () {
+        const rows = range(8).map((id) => [id])
+        const set = yield* withRows(2, "id INT", rows, { protocol })
+        for (const quotient of ["(id DIV 3) / 3", "(9 - id) / 300000", "(id - 4) / 50000", "0.5 + (id - 3) / 300000"]) {
+          yield* agree(set, quotient, SortKey.number)
+          yield* agree(set, `SEC_TO_TIME(${quotient})`, SortKey.time)
+          yield* agree(set, `FROM_UNIXTIME(86400 + ${quotient})`, SortKey.datetime)
+        }
+      })
+    )
+
+    it.scopedLive("follow dates that the SQL mode no longer accepts", () =>
+      Effect.gen(function* () {
+        const set = yield* withRows(2, "id INT, d DATE, dt DATETIME(2)", [], { protocol })
+        const days = ["2020-00-04", "0000-00-00", null, "0000-00-00", "2020-02-31", "2020-01-00", "2020-03-01"]
+        for (const [id, day] of [...days, ...days].entries()) {
+          const insert = `SET @mode = @@sql_mode, sql_mode = 'ALLOW_INVALID_DATES';
+            INSERT INTO t VALUES (?); SET sql_mode = @mode`
+          yield* set.at(`s${id % 2}`, insert, [[id, day, day]])
+        }
+        for (const column of ["d", "dt"]) yield* agree(set, column, SortKey.datetime)
+      })
+    )
+
+    it.scopedLive("follow a DECIMAL whose scale differs between shards", () =>
+      Effect.gen(function* () {
+        const rows = ["0.5001", "0.50", "0.4999", "0.50", "0.5000", "0.51"].map((price, id) => [id, price])
+        const set = yield* withRows(2, "id INT, price DECIMAL(8, 4)", rows, { protocol })
+        yield* set.at("s1", "ALTER TABLE t MODIFY price DECIMAL(8, 2)")
+        yield* agree(set, "price", SortKey.number)
+      })
+    )
+  })
+}

@@ -12,6 +12,9 @@ export const inexact = (
   return new Inexact({ reason, shard, column, message: `${where}: ${detail}.` })
 }
 
+export const notText = (what: string): string =>
+  `${what} did not arrive as text. Check the charset, nestTables and typeCast options`
+
 export const exactly = <A>(work: () => A): Effect.Effect<A, Inexact> =>
   Effect.suspend(() => {
     try {

@@ -4,9 +4,9 @@ import { Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
 import { invalid } from "../failure.js"
 import { average, sum } from "./decimal.js"
-import { inexact } from "./inexact.js"
-import { type Key, Order, toKey } from "./order.js"
-import { columnOf, list, tokenOf } from "./select.js"
+import { inexact, notText } from "./inexact.js"
+import { type Key, Order, toColumn, toKey } from "./order.js"
+import { aliased, columnOf, list, tokenOf } from "./select.js"
 import type { RawRow, Read } from "./shard.js"
 
 /** A group's row from one shard. */
@@ -26,10 +26,22 @@ export interface Measure {
 const call = (sql: Constructor, name: string, column: string | undefined): Fragment =>
   sql`${sql.literal(name)}(${column === undefined ? sql.literal("*") : columnOf(sql, column)})`
 
-const countOf = (parts: ReadonlyArray<Part>, alias: string) => parts.reduce((n, { row }) => n + Number(row[alias]), 0)
+/** Counts and sums travel as text, so that no way of decoding rows changes them. */
+const asText = (sql: Constructor, value: Fragment, alias: string) => aliased(sql, sql`CAST(${value} AS CHAR)`, alias)
+
+const numeralsOf = (parts: ReadonlyArray<Part>, alias: string): Array<string> =>
+  parts.flatMap(({ read, row }) => {
+    if (row[alias] === null) return []
+    const text = String(row[alias])
+    if (/^-?\d+(\.\d+)?$/.test(text)) return [text]
+    throw inexact("type", read.shard.name, undefined, notText("a count or a sum"))
+  })
+
+const countOf = (parts: ReadonlyArray<Part>, alias: string) =>
+  numeralsOf(parts, alias).reduce((total, part) => total + Number(part), 0)
 
 const count = (column: string | undefined, alias: string): Measure => ({
-  columns: (sql) => sql`${call(sql, "COUNT", column)} AS ${sql(alias)}`,
+  columns: (sql) => asText(sql, call(sql, "COUNT", column), alias),
   check: () => {},
   combine: (parts) => countOf(parts, alias)
 })
@@ -40,9 +52,9 @@ const summed = (kind: "sum" | "avg", column: string, alias: string): Measure => 
     columns: (sql) => {
       const total = call(sql, "SUM", column)
       return list(sql, [
-        sql`${total} AS ${sql(alias)}`,
-        sql`CAST(${total} AS CHAR) AS ${sql(text)}`,
-        sql`${call(sql, "COUNT", column)} AS ${sql(size)}`
+        aliased(sql, total, alias),
+        asText(sql, total, text),
+        asText(sql, call(sql, "COUNT", column), size)
       ])
     },
     check: (read) => {
@@ -51,7 +63,7 @@ const summed = (kind: "sum" | "avg", column: string, alias: string): Measure => 
       if (type !== "DECIMAL") throw inexact("type", read.shard.name, column, detail)
     },
     combine: (parts) => {
-      const sums = parts.flatMap(({ row }) => (row[text] === null ? [] : [String(row[text])]))
+      const sums = numeralsOf(parts, text)
       if (sums.length === 0) return null
       return kind === "sum" ? sum(sums) : average(sums, countOf(parts, size))
     }
@@ -63,7 +75,7 @@ const extreme = (kind: "min" | "max", key: Key, alias: string): Measure => {
   return {
     columns: (sql) => {
       const value = call(sql, kind.toUpperCase(), key.column)
-      return sql`${value} AS ${sql(alias)}, ${tokenOf(sql, key, value)}`
+      return list(sql, [aliased(sql, value, alias), tokenOf(sql, key, value)])
     },
     check: (read) => order.checkTypes(read, () => alias),
     combine: (parts) => {
@@ -89,8 +101,9 @@ export const toMeasure = (name: string, aggregate: unknown, alias: string): Eith
     )
   }
   if (Predicate.isString(operand) && operand !== "") {
-    if (kind === "count") return Either.right(count(operand, alias))
-    if (kind === "sum" || kind === "avg") return Either.right(summed(kind, operand, alias))
+    const column = toColumn(operand, option)
+    if (kind === "count") return Either.map(column, (column) => count(column, alias))
+    if (kind === "sum" || kind === "avg") return Either.map(column, (column) => summed(kind, column, alias))
   }
   return Either.left(invalid(`${option} must be "count", { count | sum | avg: column } or { min | max: sortKey }.`))
 }

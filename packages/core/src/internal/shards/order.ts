@@ -4,7 +4,7 @@ import type { Ranking } from "../../Driver.js"
 import type { Rejected } from "../../Errors.js"
 import type { SortKey } from "../../Shards.js"
 import { invalid } from "../failure.js"
-import { inexact } from "./inexact.js"
+import { inexact, notText } from "./inexact.js"
 import type { RawRow, Read } from "./shard.js"
 
 export type Token = string | null
@@ -36,9 +36,17 @@ const isSortKey = (key: unknown): key is SortKey =>
   (key.direction === "asc" || key.direction === "desc") &&
   Predicate.hasProperty(key.type, "ranking")
 
+/** The compiler reads a dot as the end of a table's name, and outside the caller's SELECT its tables are gone. */
+export const toColumn = (column: string, option: string): Either.Either<string, Rejected> =>
+  column.includes(".")
+    ? Either.left(
+        invalid(`${option} takes a column of the result, by a name with no dot, not ${JSON.stringify(column)}.`)
+      )
+    : Either.right(column)
+
 export const toKey = (key: unknown, option: string, alias: string): Either.Either<Key, Rejected> =>
   isSortKey(key)
-    ? Either.right({ ...key, alias })
+    ? Either.map(toColumn(key.column, option), () => ({ ...key, alias }))
     : Either.left(invalid(`${option} takes a SortKey with a column name, and "asc" or "desc" as its direction.`))
 
 export const toKeys = (keys: unknown, option: string, least: 0 | 1): Either.Either<Array<Key>, Rejected> =>
@@ -46,10 +54,7 @@ export const toKeys = (keys: unknown, option: string, least: 0 | 1): Either.Eith
     ? Either.all(keys.map((key, at) => toKey(key, option, `fanoutkey${at}`)))
     : Either.left(invalid(`${option} must be an array of ${least === 0 ? "" : "one or more "}sort keys.`))
 
-const notText = {
-  reason: "type",
-  detail: "its sort key did not arrive as text. Check the charset, nestTables and typeCast options"
-} as const
+const unreadable = { reason: "type", detail: notText("its sort key") } as const
 
 export class Order {
   private readonly rankings: ReadonlyArray<Ranking>
@@ -94,7 +99,7 @@ export class Order {
   /** Throws if the token has no exact place. */
   rank(at: number, token: unknown, shard: string): Token {
     if (token === null) return null
-    const rank = typeof token === "string" ? (this.rankings[at] as Ranking).rank(token) : notText
+    const rank = typeof token === "string" ? (this.rankings[at] as Ranking).rank(token) : unreadable
     if (typeof rank === "string") return rank
     throw inexact(rank.reason, shard, this.keys[at]?.column, rank.detail)
   }

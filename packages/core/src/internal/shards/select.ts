@@ -1,7 +1,27 @@
 // Wraps the caller's SELECT in the one that a merge sends, and takes our columns out of its rows again.
-import type { Constructor, Fragment, Statement } from "@effect/sql/Statement"
+import { type Constructor, type Fragment, isFragment, type Statement } from "@effect/sql/Statement"
+import { Effect, Either, Predicate } from "effect"
+import type { Rejected } from "../../Errors.js"
+import type { Select } from "../../Shards.js"
+import { invalid } from "../failure.js"
 import type { Entry, Key, Token } from "./order.js"
 import type { RawRow, Shard } from "./shard.js"
+
+/** Pairs each shard with its SELECT. Anything but a statement would be bound as a value. */
+export const statementsOf = (
+  shards: ReadonlyArray<Shard>,
+  select: Select<unknown>
+): Either.Either<Array<readonly [Shard, Statement<unknown>]>, Rejected> =>
+  Either.all(
+    shards.map((shard) => {
+      const statement = Predicate.isFunction(select) ? select(shard.db, shard.name) : undefined
+      return Effect.isEffect(statement) && isFragment(statement)
+        ? Either.right([shard, statement] as const)
+        : Either.left(
+            invalid("The SELECT must be a function that returns a statement, such as (sql) => sql`SELECT …`.")
+          )
+    })
+  )
 
 export const columnOf = (sql: Constructor, name: string): Fragment => sql`t.${sql(name)}`
 
@@ -10,8 +30,12 @@ export const derived = (sql: Constructor, select: Fragment): Fragment => sql`(${
 
 export const list = (sql: Constructor, items: ReadonlyArray<Fragment>): Fragment => sql.join(", ", false)(items)
 
+/** Our own columns keep their names, whatever the transform for identifiers. */
+export const aliased = (sql: Constructor, value: Fragment, alias: string): Fragment =>
+  sql`${value} AS ${sql.literal(alias)}`
+
 export const tokenOf = (sql: Constructor, { alias, type }: Key, column: Fragment): Fragment =>
-  sql`${type.token(sql, column)} AS ${sql.literal(alias)}`
+  aliased(sql, type.token(sql, column), alias)
 
 /** The rows after some tokens, or from them on. The nested form lets the server use an index on the keys. */
 export const following = (
