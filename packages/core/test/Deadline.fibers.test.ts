@@ -159,3 +159,26 @@ describe("P1: a deadline and fibers", () => {
     expect([Exit.isInterrupted(exit), yield* now]).toEqual([true, 210])
   })
 })
+
+describe("P1: a fiber that a finished branch forked", () => {
+  const outcomeBeside = (sibling) =>
+    Effect.gen(function* () {
+      const { applied, write } = yield* setUp()
+      const forks = Effect.fork(Effect.delay(write("INSERT forked"), 200))
+      yield* Effect.ignore(Fanout.all([forks, sibling, Effect.sleep(50)], { within: 100 }))
+      yield* Effect.sleep(500)
+      return yield* applied
+    })
+
+  story("stops when the deadline passes", function* () {
+    expect(yield* outcomeBeside(Effect.never)).toEqual([])
+  })
+
+  story("stops with the branches that a failure cancels", function* () {
+    expect(yield* outcomeBeside(Effect.delay(Effect.fail("no"), 10))).toEqual([])
+  })
+
+  story("lives on when the fan-out succeeds", function* () {
+    expect(yield* outcomeBeside(Effect.void)).toEqual(["INSERT forked"])
+  })
+})

@@ -7,15 +7,19 @@ import { Clock, Context, DefaultServices, Deferred, Effect, Exit, FiberId, Runti
 import { wholeMillis } from "./budget.js"
 import type { Frame } from "./frame.js"
 
-export interface Timed {
-  readonly at: bigint
-  readonly frame: Frame
-  /** It ends ahead of an enclosing deadline, to get a partial result out. */
-  readonly early: boolean
-  readonly scheduler: Scheduler.Scheduler
-  readonly ring: () => void
+/** A class, because V8 may allocate a literal in the old generation, where it would keep its whole fan-out alive. */
+export class Timed {
   /** Its place among the pending, or -1. */
-  index: number
+  index = -1
+
+  constructor(
+    readonly at: bigint,
+    readonly frame: Frame,
+    /** It ends ahead of an enclosing deadline, to get a partial result out. */
+    readonly early: boolean,
+    readonly scheduler: Scheduler.Scheduler,
+    readonly ring: () => void
+  ) {}
 }
 
 const alarms = new WeakMap<Clock.Clock, Alarm>()

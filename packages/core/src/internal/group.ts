@@ -2,7 +2,7 @@
 import * as Statement from "@effect/sql/Statement"
 import { Cause, Effect, Exit, FiberId, Option, type RuntimeFlags, type Tracer } from "effect"
 import type { DeadlineExceeded } from "../Errors.js"
-import { Alarm, type Timed } from "./alarm.js"
+import { Alarm, Timed } from "./alarm.js"
 import { type Budget, least } from "./budget.js"
 import { type Caller, emit, withCaller } from "./caller.js"
 import { interrupted } from "./claim.js"
@@ -98,15 +98,9 @@ class Group<B extends Branch> implements Ended {
     }
     this.fill()
     if (frame.at === undefined || this.stopped) return
-    const scheduler = this.fiber.currentScheduler
-    this.timed = {
-      at: frame.at,
-      frame,
-      early: plan.reserve !== undefined,
-      scheduler,
-      ring: () => this.expire(),
-      index: -1
-    }
+    this.timed = new Timed(frame.at, frame, plan.reserve !== undefined, this.fiber.currentScheduler, () =>
+      this.expire()
+    )
     Alarm.of(caller.clock).add(this.timed)
   }
 
@@ -213,7 +207,7 @@ class Group<B extends Branch> implements Ended {
     // A fiber takes its interruption a step later, and must get no connection before that.
     if (this.running > 0) this.frame.fired = true
     if (this.timed !== undefined) Alarm.of(this.caller.clock).remove(this.timed)
-    this.spawner?.interrupt()
+    if (this.frame.fired) this.spawner?.interrupt()
     // Last first: those in the queue must leave it before a running one frees its connection.
     for (let index = this.running > 0 ? this.started - 1 : -1; index >= 0; index--) {
       const branch = this.plan.branches[index]

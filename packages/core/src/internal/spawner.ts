@@ -64,8 +64,12 @@ export class Spawner {
     })
   }
 
-  /** The signal is given at once, so that a fiber whose answer is already on its way sends nothing more. */
+  /**
+   * Stops the effects, and what the finished ones forked. The signal is given at once, so that a fiber whose answer is
+   * already on its way sends nothing more.
+   */
   interrupt(): void {
+    for (const host of this.hosts.splice(0)) this.running.add(host)
     for (const fiber of this.running) fiber.unsafeInterruptAsFork(this.parentId)
   }
 
