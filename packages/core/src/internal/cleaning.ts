@@ -1,5 +1,5 @@
 // Stops a statement that nobody waits for, and decides whether its connection can be used again.
-import { Deferred, Effect, Exit, FiberId } from "effect"
+import { Deferred, Duration, Effect, Exit, FiberId } from "effect"
 import type * as Driver from "../Driver.js"
 import type { Event } from "../Timeline.js"
 import { wholeMillis } from "./budget.js"
@@ -48,16 +48,15 @@ export class Cleaning {
     const span = caller.trace?.start("fanout.cleanup", caller.span, { "fanout.cleanup.policy": policy._tag })
     this.emit("Cleanup", policy._tag)
     if (policy._tag === "close") slot.close()
-    // Once the link is gone, waiting for a KILL QUERY's acknowledgement would only put off KILL CONNECTION.
-    const wait =
-      policy._tag === "cancel" ? race(this.cancel(), Deferred.await(this.severed)) : Deferred.await(this.arrived)
-    const first = policy._tag === "close" ? Effect.void : atMost(wait, wholeMillis(policy.budget))
-    const warn = Effect.logWarning(
-      "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
-    ).pipe(Effect.annotateLogs({ database: kernel.settings.name, connection: slot.link.id }))
-    const cleanup = first.pipe(
-      Effect.andThen(() => this.conclude()),
-      Effect.ensuring(Effect.when(warn, () => this.result === "unconfirmed"))
+    const warn = () =>
+      Effect.logWarning(
+        "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
+      ).pipe(Effect.annotateLogs({ database: kernel.settings.name, connection: slot.link.id }))
+    // The sleep lets the callers whose deadlines passed together come back before their clean-ups take the CPU.
+    const cleanup = Effect.sleep(Duration.zero).pipe(
+      Effect.flatMap(() => this.wait(policy)),
+      Effect.flatMap(() => this.conclude()),
+      Effect.onExit(() => (this.result === "unconfirmed" ? warn() : Effect.void))
     )
     kernel.fork(cleanup, () => {
       if (this.result === "unconfirmed") slot.close()
@@ -67,6 +66,13 @@ export class Cleaning {
       caller.trace?.end(span, Exit.void)
       then()
     })
+  }
+
+  private wait({ _tag, budget }: Policy): Effect.Effect<unknown> {
+    if (_tag === "close") return Effect.void
+    // Once the link is gone, waiting for a KILL QUERY's acknowledgement would only put off KILL CONNECTION.
+    const over = _tag === "cancel" ? race(this.cancel(), Deferred.await(this.severed)) : Deferred.await(this.arrived)
+    return atMost(over, wholeMillis(budget))
   }
 
   /** A KILL that arrives before its statement has started is lost, so it is repeated until the answer comes. */
