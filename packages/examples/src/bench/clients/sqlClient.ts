@@ -1,5 +1,5 @@
 import type { SqlClient, Statement } from "@effect/sql"
-import { Context, Effect, Layer, Scope } from "effect"
+import { Cause, Context, Effect, Exit, Layer, Scope } from "effect"
 import type { Client } from "./client.js"
 
 /** Builds a layer for the life of the process. */
@@ -10,19 +10,23 @@ export const service = <I, S, E>(tag: Context.Tag<I, S>, layer: Layer.Layer<NoIn
     Effect.runPromise
   )
 
+/** Throws the error itself, as Effect 4's `runPromise` does. Effect 3's first renders a report of it. */
+const toPromise = <A, E>(effect: Effect.Effect<A, E>): Promise<A> =>
+  Effect.runPromiseExit(effect).then(Exit.getOrElse((cause) => Promise.reject(Cause.squash(cause))))
+
 export const fromSqlClient = (
   sql: SqlClient.SqlClient,
   run: (statements: Array<Statement.Statement<object>>, millis: number) => Effect.Effect<Array<unknown>, unknown>
 ): Client => ({
   read: (ids, millis) =>
-    Effect.runPromise(
+    toPromise(
       run(
         ids.map((id) => sql`SELECT id, name, qty FROM items WHERE id = ${id}`),
         millis
       )
     ),
   sleep: (seconds, millis) =>
-    Effect.runPromise(
+    toPromise(
       run(
         seconds.map((time) => sql`SELECT SLEEP(${time})`),
         millis

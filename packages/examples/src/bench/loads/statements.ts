@@ -1,8 +1,8 @@
 // Runs in a worker: the same loads for every client.
 import { setTimeout as pause } from "node:timers/promises"
-import { getHeapStatistics } from "node:v8"
 import type { Client, Connect } from "../clients/client.js"
 import { median } from "../rounds.js"
+import { liveBytes } from "./memory.js"
 
 export const items = 1000
 const poolSize = 10
@@ -87,11 +87,6 @@ export const longStorm = async (millis: number): Promise<{ latencies: Array<numb
   const latencies = await Promise.all(reads)
   await Promise.all(callers)
   return { latencies, failed }
-}
-
-const liveBytes = (): number => {
-  globalThis.gc?.()
-  return getHeapStatistics().used_heap_size
 }
 
 /** Microseconds for each branch, over `total` branches in fan-outs of `width`. */
