@@ -1,5 +1,7 @@
 const width = 32
 
+const toMark = (count: number) => count.toString(2).padStart(width, "0").replaceAll("0", " ").replaceAll("1", "\t")
+
 /**
  * A prepared statement stays bound to the schema it was prepared in, while mysql2 caches it by its text alone. So each
  * schema's statements end in their own run of spaces and tabs, which the server trims. One bounded cache then serves
@@ -10,13 +12,11 @@ export const makeSchemaMarks = (configured: string | undefined, limit: number): 
   let count = 0
   return (schema) => {
     if (schema === configured) return ""
-    let mark = marks.get(schema)
-    if (mark === undefined) {
-      // A forgotten mark is not given out again, and its statements age out of the cache.
-      if (marks.size >= limit) marks.clear()
-      mark = (++count).toString(2).padStart(width, "0").replaceAll("0", " ").replaceAll("1", "\t")
-      marks.set(schema, mark)
-    }
+    const mark = marks.get(schema) ?? toMark(++count)
+    // The least recently used is forgotten, as in the cache. Its mark is not given out again.
+    marks.delete(schema)
+    marks.set(schema, mark)
+    if (marks.size > limit) marks.delete(marks.keys().next().value as string)
     return mark
   }
 }

@@ -318,6 +318,19 @@ describe("a set from configuration", () => {
     })
   )
 
+  it.scopedLive("keeps a busy schema's statement prepared while more schemas than the cache holds pass by", () =>
+    Effect.gen(function* () {
+      const { names, schema, shards } = yield* freshShards(10, { maxConnections: 1, maxPreparedStatements: 3 })
+      for (const name of names.slice(1).flatMap((other) => ["s0", other])) {
+        expect(yield* shards.only([name]).scatter(() => schemaName)).toEqual(
+          new Map([[name, [{ name: schema(name) }]]])
+        )
+      }
+      const sql = yield* shards.route("s0")
+      expect(yield* sql`SHOW SESSION STATUS LIKE 'Com_stmt_prepare'`.unprepared).toMatchObject([{ Value: "10" }])
+    })
+  )
+
   it.scopedLive("a dropped tenant and a locked one fail only themselves", () =>
     Effect.gen(function* () {
       const { at, db, schema, shards } = yield* withRows(3, "id INT", [[0], [1], [2]])
