@@ -14,10 +14,12 @@ const worker = spawn<typeof Load>(new URL("../loads/shards.js", import.meta.url)
 const serve = (count: number, each: number) =>
   Effect.gen(function* () {
     const { rootUrl } = yield* LocalServer.make()
+    // The rows come from a join of this many numbers with themselves.
+    const side = Math.ceil(Math.sqrt(each))
     const fill = Effect.gen(function* () {
       const sql = yield* SqlClient.SqlClient
       yield* sql`CREATE TABLE app.numbers (n INT PRIMARY KEY)`
-      yield* sql`INSERT INTO app.numbers ${sql.insert(Array.makeBy(1000, (n) => ({ n })))}`
+      yield* sql`INSERT INTO app.numbers ${sql.insert(Array.makeBy(side, (n) => ({ n })))}`
       for (let index = 0; index < count; index++) {
         const schema = sql(schemaOf(index))
         yield* sql`CREATE DATABASE ${schema};
@@ -26,8 +28,8 @@ const serve = (count: number, each: number) =>
           INSERT INTO ${schema}.orders
           SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL (id DIV 3) * 1234 MICROSECOND, CONCAT('Customer ', id),
             'FR', id MOD 10000 / 100
-          FROM (SELECT (a.n * 1000 + b.n) * ${count} + ${index + 1} AS id FROM app.numbers a, app.numbers b
-            WHERE a.n < ${Math.ceil(each / 1000)} AND b.n < ${each}) ids ORDER BY id`.unprepared
+          FROM (SELECT (a.n * ${side} + b.n) * ${count} + ${index + 1} AS id FROM app.numbers a, app.numbers b
+            WHERE a.n * ${side} + b.n < ${each}) ids ORDER BY id`.unprepared
       }
     })
     yield* Effect.provide(fill, Mysql.layer({ url: rootUrl }))
