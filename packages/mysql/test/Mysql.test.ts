@@ -239,6 +239,18 @@ describe.each([true, false])("a connection that fails (cancel: %s)", (cancel) =>
     })
   )
 
+  it.scopedLive("does not call a setting that the server refuses retryable", () =>
+    Effect.gen(function* () {
+      for (const [sessionVariables, errno] of [
+        [{ no_such_setting: 1 }, 1193],
+        [{ time_zone: "Nowhere" }, 1298]
+      ]) {
+        const error = yield* refusal({ url: server.rootUrl, cancel, sessionVariables })
+        expect(error).toMatchObject({ reason: "connectionFailed", errno, retryable: false })
+      }
+    })
+  )
+
   it.scopedLive("names a closed port or a missing socket, and recovers", () =>
     Effect.gen(function* () {
       const { password, url } = yield* freshDatabase

@@ -4,7 +4,7 @@ import { Cause, Effect, Predicate } from "effect"
 import type { Refined } from "../Database.js"
 import type * as Driver from "../Driver.js"
 import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../Errors.js"
-import { describe, reasonOf, transient } from "./reasons.js"
+import { describe, isLasting, reasonOf, transient } from "./reasons.js"
 
 export type Fault = SqlError | Rejected | OutcomeUnknown
 
@@ -30,7 +30,7 @@ export const statementError = (failure: Driver.Failure, safe: boolean): SqlError
   sqlError(failure.fate === "lost" ? "connectionLost" : (reasonOf(failure.errno) ?? "other"), failure, safe)
 
 export const connectError = (failure: Driver.Failure): SqlError =>
-  sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, true)
+  sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, !isLasting(failure.errno))
 
 /** The errors of connections that never opened. A statement can fail with the same numbers, such as 1049. */
 export const loginErrors: WeakSet<SqlError> = new WeakSet()

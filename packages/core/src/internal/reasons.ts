@@ -38,3 +38,13 @@ export const transient: ReadonlySet<SqlErrorReason> = new Set([
   "lockWaitTimeout",
   "tooManyConnections"
 ])
+
+const lasting: ReadonlySet<number | undefined> = new Set([
+  // A session variable, character set, collation or time zone that the server does not take.
+  1115, 1193, 1229, 1231, 1232, 1238, 1253, 1273, 1298,
+  // A host that is not allowed, an expired password, a locked account, and a login that needs TLS.
+  1130, 1820, 1862, 3118, 4151, 3159
+])
+
+/** Whether a connect that failed with this number will fail until someone changes a setting. */
+export const isLasting = (errno: number | undefined): boolean => lasting.has(errno)
