@@ -22,6 +22,9 @@ export type ClientName = keyof typeof modules
 
 export const everyClient = Object.keys(modules) as Array<ClientName>
 
+/** After fewer fan-outs, the compiler's threads are still part of a client's CPU time. */
+const untilCompiled = 5000
+
 export interface Contender {
   readonly name: ClientName
   readonly run: Worker<typeof Load>
@@ -29,7 +32,8 @@ export interface Contender {
 
 export interface Arena {
   readonly url: string
-  readonly enter: (name: ClientName) => Effect.Effect<Contender, unknown, Scope.Scope>
+  /** Starts a client, and runs `warmUp` fan-outs on it unmeasured. */
+  readonly enter: (name: ClientName, warmUp?: number) => Effect.Effect<Contender, unknown, Scope.Scope>
   /** The threads that are in one of the storm's SLEEPs. */
   readonly sleepers: Effect.Effect<ReadonlyArray<{ readonly id: number }>, unknown>
   /** Ends the statements that a client left running or queued, so that the next has a quiet server. */
@@ -56,10 +60,11 @@ export const makeArena = (options: { readonly tls?: boolean } = {}): Effect.Effe
     )
     return {
       url: url.href,
-      enter: (name) =>
+      enter: (name, warmUp = untilCompiled) =>
         Effect.gen(function* () {
           const run = yield* spawn<typeof Load>(new URL("loads/statements.js", import.meta.url))
           yield* run("open", new URL(modules[name], import.meta.url).href, url.href)
+          yield* run("pointReads", warmUp)
           return { name, run }
         }),
       sleepers,

@@ -9,10 +9,9 @@ const ratio = "× mysql2 pool"
 const compare = (title: string, unit: string, measure: (one: Contender) => Effect.Effect<number, Error>): Workload =>
   Effect.gen(function* () {
     const arena = yield* makeArena()
-    const contenders = yield* Effect.forEach(everyClient, arena.enter)
-    // Unmeasured rounds first, for the compiler.
-    yield* takeTurns(contenders, 6, measure)
-    const results = yield* takeTurns(contenders, 21, measure)
+    const contenders = yield* Effect.forEach(everyClient, (name) => arena.enter(name))
+    yield* takeTurns(contenders, 2, measure)
+    const results = yield* takeTurns(contenders, 31, measure)
     const baseline = results[0]?.[1] ?? []
     const rows = results.map(([{ name }, samples]) => ({
       client: name,

@@ -8,7 +8,7 @@ const clients = everyClient.filter((name) => name !== "effect-fanout, plain")
 
 export const storm: Workload = Effect.gen(function* () {
   const arena = yield* makeArena()
-  const contenders = yield* Effect.forEach(clients, arena.enter)
+  const contenders = yield* Effect.forEach(clients, (name) => arena.enter(name))
   const results = yield* takeTurns(contenders, 11, ({ run }) =>
     Effect.gen(function* () {
       const back = yield* run("storm")
@@ -31,8 +31,7 @@ export const longStorm: Workload = Effect.gen(function* () {
   // A client that never cancels ends with thousands of statements queued, so each round has a new process.
   const round = (name: ClientName) =>
     Effect.gen(function* () {
-      const { run } = yield* arena.enter(name)
-      yield* run("pointReads", 200)
+      const { run } = yield* arena.enter(name, 200)
       const before = yield* arena.accepted
       const { failed, latencies } = yield* run("longStorm", 10_000)
       const opened = (yield* arena.accepted) - before

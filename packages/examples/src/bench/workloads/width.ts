@@ -8,7 +8,6 @@ const total = 10_000
 
 export const width: Workload = Effect.gen(function* () {
   const { run } = yield* Effect.flatMap(makeArena(), (arena) => arena.enter("effect-fanout"))
-  yield* run("pointReads", 3000)
   const times = yield* takeTurns(widths, 11, (width) => run("timeByWidth", width, total))
   const sizes = yield* takeTurns(widths, 5, (width) => run("memoryByWidth", width, total))
   const rows = times.map(([branches, time], index) => {
