@@ -9,6 +9,12 @@ export const isWrite = ({ sql }: Call): boolean => sql.text === "insert" || sql.
 /** A held session that opened a transaction by hand decides for itself what becomes of its writes. */
 const byHand = (statement: Sent) => statement.call?.session !== undefined && statement.transaction !== undefined
 
+/** The limit of P6: a deadlock's own rollback leaves no warning for ours, about a table without transactions. */
+const beyondProof = ({ call }: Sent, all: ReadonlyArray<Sent>) => {
+  const top = call?.trouble.transactional === false ? call.levels[0] : undefined
+  return top !== undefined && all.some((one) => one.call?.levels[0] === top && one.call.trouble.error === 1213)
+}
+
 const isTrue = (call: Call, verdict: Verdict<unknown>, sent: ReadonlyArray<Sent>) => {
   switch (verdict._tag) {
     case "NotSent":
@@ -34,10 +40,11 @@ const impliedBy = ({ exit, levels, sql, trouble }: Call): Verdict<unknown>["_tag
   return partly && !error.retryable ? "Unknown" : "NotApplied"
 }
 
-export const verdictsAreTrue = ({ journal, sentBy }: Evidence): void => {
+export const verdictsAreTrue = ({ journal, sent: all, sentBy }: Evidence): void => {
   for (const call of journal.calls.values()) {
     const sent = sentBy(call)
     journal.expect("P6", sent.length <= 1, `statement ${call.id} was sent ${sent.length} times`)
+    if (sent.some((one) => beyondProof(one, all))) continue
     const fate = sent.map(({ applied, status }) => `${status}, applied: ${applied}`).join() || "not sent"
     for (const verdict of [{ _tag: impliedBy(call) } as Verdict, ...call.verdicts]) {
       journal.expect(
@@ -50,7 +57,9 @@ export const verdictsAreTrue = ({ journal, sentBy }: Evidence): void => {
 }
 
 const appliedIn = (sent: ReadonlyArray<Sent>, block: Block) =>
-  sent.flatMap((one) => (isApplied(one) && one.call?.place.owners.includes(block) ? [one.call] : []))
+  sent.flatMap((one) =>
+    isApplied(one) && !beyondProof(one, sent) && one.call?.place.owners.includes(block) ? [one.call] : []
+  )
 
 export const deadlinesTellOfWrites = ({ journal, sent }: Evidence): void => {
   for (const { block, error, works } of journal.expiries.values()) {
