@@ -10,11 +10,17 @@ const isPartial = ({ step }: Block) => step._tag === "optional" || (step._tag ==
 const isBeingStopped = ({ endedAt = Infinity, excusedUntil, exit }: Block, at: number) =>
   exit !== undefined && Exit.isFailure(exit) && endedAt >= at && (endedAt === at || endedAt === excusedUntil)
 
+/** A fork is held back until the deadline that it was made under has run its finalizers. */
+const heldUntil = ({ place: { around } }: Block): number => {
+  const outside = around.filter((_, index) => around.slice(index).some(({ step }) => step._tag === "fork"))
+  return Math.max(0, ...outside.map(({ dueAt, excusedUntil = 0 }) => (dueAt === undefined ? 0 : excusedUntil)))
+}
+
 export const oneDeadline = ({ journal, sent }: Evidence): void => {
   for (const block of journal.blocks) {
     const { dueAt, endedAt, excusedUntil = 0, id, startedAt, step } = block
     if (dueAt === undefined || startedAt === undefined) continue
-    const onTime = (endedAt ?? Infinity) <= Math.max(Math.ceil(dueAt), excusedUntil)
+    const onTime = (endedAt ?? Infinity) <= Math.max(Math.ceil(dueAt), excusedUntil, heldUntil(block))
     journal.expect(
       isPartial(block) ? "P9" : "P1",
       onTime,
