@@ -8,7 +8,10 @@ import { createConnection } from "mysql2"
 export const schemaOf = (index: number): string => `shard${index}`
 
 const columns = "id, placed_at, customer, country, total"
-const orderBy = [SortKey.datetime("placed_at"), SortKey.number("id")]
+/** Both give the same order. A number is its own key, while a DATETIME(6) takes one more column, as text. */
+const keys = { id: [SortKey.number("id")], "placed_at, id": [SortKey.datetime("placed_at"), SortKey.number("id")] }
+export type Keys = keyof typeof keys
+
 const orders = (sql: Database.Database) => sql`SELECT ${sql.literal(columns)} FROM orders`
 
 const withShards = <A, E>(url: string, count: number, use: (shards: Shards.Shards) => Effect.Effect<A, E>) => {
@@ -41,22 +44,23 @@ const timed = async (expected: number, read: () => Promise<number>): Promise<Rea
 }
 
 /** The ids count up in the merged order, so each row is checked. */
-export const merged = (url: string, count: number, each: number): Promise<Reading> => {
-  const follow = (last: number, rows: Chunk.Chunk<{ readonly id?: unknown }>) =>
-    Chunk.reduce(rows, last, (last, { id }) => (id === last + 1 ? id : NaN))
-  return timed(count * each, () =>
-    withShards(url, count, (shards) =>
-      Stream.runFold(Stream.chunks(shards.stream(orders, { orderBy, limit: count * each })), 0, follow)
-    )
-  )
+export const merged = (url: string, count: number, each: number, by: Keys): Promise<Reading> => {
+  let last = 0
+  const follow = (rows: Chunk.Chunk<{ readonly id?: unknown }>) =>
+    Effect.sync(() => {
+      for (const { id } of Chunk.toReadonlyArray(rows)) last = id === last + 1 ? id : NaN
+    })
+  const read = (shards: Shards.Shards) =>
+    Stream.runForEachChunk(shards.stream(orders, { orderBy: keys[by], limit: count * each }), follow)
+  return timed(count * each, () => withShards(url, count, read).then(() => last))
 }
 
-const readBare = (uri: string, schema: string, each: number) =>
+const readBare = (uri: string, schema: string, each: number, by: Keys) =>
   new Promise<number>((resolve, reject) => {
     const connection = createConnection({ uri, supportBigNumbers: true })
     let count = 0
     connection
-      .execute(`SELECT ${columns} FROM ${schema}.orders ORDER BY placed_at, id LIMIT ?`, [each])
+      .execute(`SELECT ${columns} FROM ${schema}.orders ORDER BY ${by} LIMIT ?`, [each])
       .stream()
       .on("data", () => count++)
       .on("error", reject)
@@ -64,9 +68,9 @@ const readBare = (uri: string, schema: string, each: number) =>
   })
 
 /** The same rows from bare mysql2 streams, side by side and in no common order. */
-export const unmerged = (url: string, count: number, each: number): Promise<Reading> =>
+export const unmerged = (url: string, count: number, each: number, by: Keys): Promise<Reading> =>
   timed(count * each, async () => {
-    const counts = await Promise.all(Array.makeBy(count, (index) => readBare(url, schemaOf(index), each)))
+    const counts = await Promise.all(Array.makeBy(count, (index) => readBare(url, schemaOf(index), each, by)))
     return counts.reduce((sum, one) => sum + one)
   })
 
@@ -76,7 +80,7 @@ export const costPerShard = (url: string, count: number): Promise<{ readonly wal
     Effect.gen(function* () {
       const statements = 3000
       const merge = Effect.filterOrDieMessage(
-        shards.merge(orders, { orderBy, limit: 20, within: "1 minute" }),
+        shards.merge(orders, { orderBy: keys["placed_at, id"], limit: 20, within: "1 minute" }),
         (rows) => rows.length === 20 && rows.every(({ id }, index) => id === index + 1),
         "The merge gave the wrong rows."
       )

@@ -11,7 +11,7 @@ import type { Workload } from "../workload.js"
 const worker = spawn<typeof Load>(new URL("../loads/shards.js", import.meta.url))
 
 /** Starts a server with `count` schemas of `each` orders, which interleave row by row. Gives its URL. */
-const serve = (count: number, each: number) =>
+const serve = (count: number, each: number, key: Load.Keys = "placed_at, id") =>
   Effect.gen(function* () {
     const { rootUrl } = yield* LocalServer.make()
     // The rows come from a join of this many numbers with themselves.
@@ -24,7 +24,7 @@ const serve = (count: number, each: number) =>
         const schema = sql(schemaOf(index))
         yield* sql`CREATE DATABASE ${schema};
           CREATE TABLE ${schema}.orders (id BIGINT, placed_at DATETIME(6), customer VARCHAR(40), country CHAR(2),
-            total DECIMAL(10, 2), PRIMARY KEY (placed_at, id));
+            total DECIMAL(10, 2), PRIMARY KEY (${sql.literal(key)}));
           INSERT INTO ${schema}.orders
           SELECT id, TIMESTAMP '2025-01-01 00:00:00' + INTERVAL (id DIV 3) * 1234 MICROSECOND, CONCAT('Customer ', id),
             'FR', id MOD 10000 / 100
@@ -38,29 +38,30 @@ const serve = (count: number, each: number) =>
 
 const [shards, each] = [8, 125_000]
 
-export const shardMerge: Workload = Effect.gen(function* () {
-  const url = yield* serve(shards, each)
-  const contenders = [
-    ["mysql2, 8 streams, unmerged", "unmerged"],
-    ["effect-fanout, merged", "merged"]
-  ] as const
-  const results = yield* takeTurns(contenders, 5, ([, read]) =>
-    Effect.scoped(Effect.flatMap(worker, (run) => run(read, url, shards, each))).pipe(
-      Effect.map(({ rowsPerSecond }) => rowsPerSecond)
+const mergeBy = (key: Load.Keys) =>
+  Effect.gen(function* () {
+    const url = yield* serve(shards, each, key)
+    const results = yield* takeTurns(["unmerged", "merged"] as const, 7, (read) =>
+      Effect.scoped(Effect.flatMap(worker, (run) => run(read, url, shards, each, key)))
     )
-  )
-  const rows = results.map(([[client], samples]) => ({
-    client,
-    "rows a second": median(samples),
-    "× mysql2": pairedRatio(samples, results[0]?.[1] ?? [])
-  }))
-  return { title: "A streaming merge of 8 × 125,000 rows", rows }
-})
+    const [bare = [], ours = []] = results.map(([, samples]) => samples.map(({ rowsPerSecond }) => rowsPerSecond))
+    return {
+      "ordered by": key,
+      "mysql2 unmerged, rows a second": median(bare),
+      "merged, rows a second": median(ours),
+      "× mysql2": pairedRatio(ours, bare)
+    }
+  }).pipe(Effect.scoped)
+
+export const shardMerge: Workload = Effect.map(Effect.all([mergeBy("id"), mergeBy("placed_at, id")]), (rows) => ({
+  title: "A streaming merge of 8 × 125,000 rows",
+  rows
+}))
 
 export const shardMemory: Workload = Effect.gen(function* () {
   const url = yield* serve(shards, each * 10)
   const results = yield* takeTurns([each, each * 10], 3, (size) =>
-    Effect.scoped(Effect.flatMap(worker, (run) => run("merged", url, shards, size))).pipe(
+    Effect.scoped(Effect.flatMap(worker, (run) => run("merged", url, shards, size, "placed_at, id"))).pipe(
       Effect.map(({ peakMegabytes }) => peakMegabytes)
     )
   )
