@@ -48,6 +48,16 @@ for (const [name, way] of Object.entries(ways)) {
       expect([yield* killed, yield* db.stats]).toMatchObject([["SELECT rows"], { idle: 1, inUse: 0 }])
     })
 
+    story("is back as soon as it is stopped early, however slow the KILL", function* () {
+      const { db, killed, server } = yield* table(1_000_000)
+      yield* server.faults({ kill: { delay: 500 } })
+      yield* Stream.runHead(rowsOf(db))
+      expect(yield* now).toBe(0)
+      yield* Effect.sleep(500)
+      yield* cleanedUp
+      expect([yield* killed, yield* db.stats]).toMatchObject([["SELECT rows"], { idle: 1, inUse: 0 }])
+    })
+
     story("P1: is cut by a deadline, while it waits for rows or for its consumer", function* () {
       const { db, killed, server } = yield* table(1_000_000)
       yield* exceeded(

@@ -1,6 +1,6 @@
 // A statement's rows as a Stream. The socket is paused while the consumer is behind.
 import { Chunk, Effect, Exit, Option, Stream } from "effect"
-import { awaitCleanup, whenLive, withCaller } from "./caller.js"
+import { whenLive, withCaller } from "./caller.js"
 import type { Source } from "./claim.js"
 import type { Fault } from "./failure.js"
 import { Job, type JobExit, type Spec } from "./job.js"
@@ -13,8 +13,6 @@ class Reader {
   private rows: Array<object> = []
   private exit: JobExit | undefined
   private wake: (() => void) | undefined
-  /** Whether the consumer has seen the end. */
-  private finished = false
 
   constructor(
     private readonly spec: Spec,
@@ -38,17 +36,15 @@ class Reader {
     )
   })
 
-  close(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
-    if (this.job === undefined || this.finished) return Effect.void
+  /** It does not wait for the clean-up, since nothing can interrupt a Stream that has begun to close. */
+  close(): void {
     this.rows = []
-    if (this.exit === undefined) this.job.abandon()
-    return awaitCleanup(this.job.ending, exit)
+    if (this.exit === undefined) this.job?.abandon()
   }
 
   private take(): Effect.Effect<Chunk.Chunk<object>, Option.Option<Fault>> {
     const rows = this.rows
     if (rows.length === 0 && this.exit !== undefined) {
-      this.finished = true
       return Exit.isSuccess(this.exit) ? Effect.fail(Option.none()) : (Exit.mapError(this.exit, Option.some) as never)
     }
     this.rows = []
@@ -77,7 +73,7 @@ export const rowStream = (spec: Spec, source?: Source): Stream.Stream<object, Fa
   Stream.flatMap(
     Stream.acquireRelease(
       Effect.sync(() => new Reader(spec, source)),
-      (reader, exit) => reader.close(exit)
+      (reader) => Effect.sync(() => reader.close())
     ),
     (reader) => Stream.repeatEffectChunkOption(reader.pull)
   )
