@@ -83,7 +83,7 @@ export class Control {
     const victims = orders.map((order) => order.victim)
     return Effect.map(
       this.ask([
-        `SELECT ${victims.map(({ lock }) => `IS_USED_LOCK('${lock}')`).join()} LIMIT 1`,
+        `SELECT ${victims.map(({ lock }) => `IS_USED_LOCK('${lock}') AS holder`).join()} LIMIT 1`,
         `SELECT id FROM information_schema.processlist WHERE info IS NOT NULL AND id <> CONNECTION_ID() ` +
           `AND id IN (${victims.map(({ thread }) => thread).join()}) LIMIT ${batchSize}`
       ]),

@@ -62,7 +62,8 @@ export const setUp = (
 ): Effect.Effect<Session, Driver.Failure> =>
   Effect.gen(function* () {
     const { database, multipleStatements } = settings.connection
-    const proof = lock === undefined ? "" : `, GET_LOCK('${lock}', 0), ${serverColumns}`
+    // mysql2 compiles and keeps a parser for each list of column names, so none may hold the lock's.
+    const proof = lock === undefined ? "" : `, GET_LOCK('${lock}', 0) AS locked, ${serverColumns}`
     const statements = [
       `SET NAMES ${settings.names}`,
       `SELECT CONNECTION_ID(), @@sql_mode, DATABASE(), ${currentRole}, LENGTH(@@init_connect)${proof} LIMIT 1`,

@@ -1,8 +1,18 @@
 // P4: a KILL never hits another statement.
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
+import { connect as netConnect } from "node:net"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import { admin, connect, eventually, flavor, freshDatabase, freshDatabaseOn, queryAt } from "../support/index.js"
+import {
+  admin,
+  connect,
+  eventually,
+  flavor,
+  freshDatabase,
+  freshDatabaseOn,
+  queryAt,
+  server
+} from "../support/index.js"
 import { driverOf, linkTo, open, rewriting } from "./support.js"
 
 const interrupted = { fate: "answered", errno: 1317 }
@@ -54,6 +64,20 @@ describe("a KILL", () => {
       yield* count(db.connections, 1)
       expect(yield* session.link.kill("connection")).toBe("absent")
       expect(yield* session.link.kill("query")).toBe("absent")
+    })
+  )
+
+  it.scopedLive("P10: names no column after a lock, since mysql2 keeps a parser for each name", () =>
+    Effect.gen(function* () {
+      const db = yield* freshDatabase
+      let replies = ""
+      const stream = () => netConnect(server.port, server.host).on("data", (data) => (replies += data))
+      const { link } = yield* linkTo({ url: db.url, poolConfig: { stream } })
+      link.close()
+      yield* count(db.connections, 1)
+      expect(yield* link.kill("query")).toBe("absent")
+      expect(replies).toMatch(/locked[^]*holder/)
+      expect(replies).not.toContain("fanout:")
     })
   )
 
