@@ -194,7 +194,8 @@ describe("the options for values", () => {
     large: "9007199254740993",
     money: "0.10",
     at: new Date(2024, 0, 2, 3, 4, 5, 123),
-    doc: [9007199254740992]
+    // From Node 21 on, JSON.parse shows mysql2 the digits.
+    doc: [Number.parseInt(process.versions.node) > 20 ? "9007199254740993" : 9007199254740992]
   }
 
   it.scopedLive("default to the stock client's, and can be exact", () =>
