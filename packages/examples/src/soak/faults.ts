@@ -1,6 +1,6 @@
 // The faults of a soak, one at a time with a calm between them.
 import type { FaultProxy } from "@effect-fanout/mysql/testing"
-import { Effect, Random } from "effect"
+import { Effect, Fiber, Random } from "effect"
 import type { Tally } from "./tally.js"
 import type { Witness } from "./witness.js"
 
@@ -31,6 +31,9 @@ export class Faults {
     const strike = ([name, fault]: [string, Effect.Effect<unknown>]) =>
       Effect.zipRight(fault, Effect.orDie(this.proxy.heal)).pipe(
         Effect.map(() => this.tally.faults.add(name)),
+        // In a fiber of its own, since a server's start can be interrupted even in an uninterruptible region.
+        Effect.forkDaemon,
+        Effect.flatMap(Fiber.join),
         Effect.uninterruptible,
         Effect.timed,
         // Where a restart is slow, the server would otherwise be down for most of the run.

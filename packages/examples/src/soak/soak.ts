@@ -3,7 +3,7 @@ import { type Database, Replicas } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { FaultProxy, type LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { Cause, Console, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
+import { Cause, Console, type Duration, Effect, Exit, Fiber, FiberRef, HashSet, Random, type Scope } from "effect"
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
 import { Faults } from "./faults.js"
@@ -103,7 +103,11 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
       yield* Audit.nothingRuns(audit, witness)
       yield* Audit.poolIsWhole(audit, db)
       return { seconds, heap: [warm, yield* Audit.heapUsed] as const }
-    }).pipe(Effect.scoped, Effect.provide([Reactivity.layer, Logger.replace(Logger.defaultLogger, witness.logger)]))
+    }).pipe(
+      Effect.scoped,
+      Effect.provide(Reactivity.layer),
+      Effect.locally(FiberRef.currentLoggers, HashSet.make(witness.logger))
+    )
 
     const growth = run.heap[1] - run.heap[0]
     tally.expect("heap", growth <= Audit.allowedGrowth, () => `It grew by ${growth} bytes.`)

@@ -1,0 +1,30 @@
+import { expect, it } from "@effect/vitest"
+import { Effect, Fiber, TestClock } from "effect"
+import { Faults } from "../src/soak/faults.js"
+import { Tally } from "../src/soak/tally.js"
+
+const proxy = {
+  cut: Effect.void,
+  heal: Effect.void,
+  silence: Effect.void,
+  delay: () => Effect.void,
+  dropReply: () => Effect.void,
+  hold: () => Effect.succeed({ release: Effect.void })
+}
+
+it.effect("a soak that ends during a restart waits until the server is back", () =>
+  Effect.gen(function* () {
+    let server = "up"
+    const restart = Effect.gen(function* () {
+      server = "down"
+      yield* Effect.interruptible(Effect.sleep("1 minute"))
+      server = "back"
+    })
+    const weather = yield* Effect.fork(new Faults(proxy, { busy: Effect.succeed([]), restart }, new Tally()).run)
+    while (server === "up") yield* TestClock.adjust("10 seconds")
+    yield* Fiber.interruptFork(weather)
+    yield* TestClock.adjust("1 minute")
+    yield* Fiber.await(weather)
+    expect(server).toBe("back")
+  })
+)
