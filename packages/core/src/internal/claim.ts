@@ -30,6 +30,8 @@ export abstract class Claim implements Tracked {
   previous: Claim | undefined
   next: Claim | undefined
   queuedAt = 0n
+  /** How many have been served out of turn while it was first. */
+  overtaken = 0
   /** Whether it has had a second turn, after its first connection proved dead. */
   requeued = false
 

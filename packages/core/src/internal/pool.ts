@@ -90,6 +90,7 @@ export class Pool implements Source {
     if (clean || slot.closed || this.refusal !== undefined) return this.shelve(slot)
     slot.dirty = false
     slot.schema = undefined
+    slot.visited.clear()
     this.prepare(slot, "reset")
     this.dispatch()
   }
@@ -126,8 +127,9 @@ export class Pool implements Source {
       }
       const fitness = this.fitness(slot)
       if (fitness === "fit") {
-        this.waiters.remove(claim)
-        this.lend(slot, claim)
+        const chosen = this.waiters.choose(claim, slot)
+        this.waiters.remove(chosen)
+        this.lend(slot, chosen)
         continue
       }
       // A connect under way is no reason to leave this one unused: it may hang.
@@ -150,7 +152,7 @@ export class Pool implements Source {
     this.switching.add(claim)
     tend(this.kernel, slot, slot.link.use(claim.schema), this.kernel.settings.connectTimeout, (failure) => {
       const wanted = this.switching.delete(claim)
-      if (failure === undefined) slot.schema = claim.schema
+      if (failure === undefined) slot.enter(claim.schema)
       if (wanted && failure === undefined) return claim.grant(slot)
       // There is no way back to having no schema, but a new connection has none. A dead link is worth one more try.
       const again = slot.closed && (claim.schema === undefined || !claim.requeued)

@@ -2,6 +2,9 @@ import type * as Driver from "../Driver.js"
 import { least } from "./budget.js"
 import type { Claim } from "./claim.js"
 
+/** About as many as the driver's cache of statements and the server's cache of tables hold for one connection. */
+const rememberedSchemas = 256
+
 /** A link, with what the pool knows about it. */
 export class Slot {
   readonly link: Driver.Link
@@ -9,6 +12,8 @@ export class Slot {
   /** A held session may have left anything behind. */
   dirty = false
   schema: string | undefined
+  /** The schemas that it has been in, the latest last. */
+  readonly visited = new Set<string | undefined>()
   holder: Claim | undefined
   /** When it was last known to be alive, and when it was last given back. */
   checkedAt = 0n
@@ -22,6 +27,14 @@ export class Slot {
       this.close()
       onLost(this)
     })
+  }
+
+  enter(schema: string | undefined): void {
+    const { visited } = this
+    this.schema = schema
+    visited.delete(schema)
+    visited.add(schema)
+    if (visited.size > rememberedSchemas) visited.delete(visited.values().next().value)
   }
 
   close(): void {

@@ -2,6 +2,7 @@
 import type { Claim } from "./claim.js"
 import type { Kernel } from "./kernel.js"
 import { Line } from "./line.js"
+import type { Slot } from "./slot.js"
 
 export const isOptional = (claim: Claim): boolean => claim.frame?.optional ?? false
 
@@ -53,6 +54,23 @@ export class Waiters {
   /** The next to be served. */
   get first(): Claim | undefined {
     return this.required.first ?? (this.optionalRoom > 0 ? this.optional.first : undefined)
+  }
+
+  /**
+   * Who gets this connection: `first`, or a sibling close behind it whose schema the connection has been in. So in a
+   * fan-out over many schemas each connection keeps to a share of them, which its caches can hold.
+   */
+  choose(first: Claim, slot: Slot): Claim {
+    const fanout = first.frame?.fanout
+    const reach = 4 * this.kernel.settings.maxConnections
+    if (fanout === undefined || first.schema === undefined || first.overtaken >= reach) return first
+    let claim: Claim | undefined = first
+    for (let left = reach; left >= 0 && claim?.frame?.fanout === fanout; left--, claim = claim.next) {
+      if (!slot.visited.has(claim.schema)) continue
+      first.overtaken++
+      return claim
+    }
+    return first
   }
 
   /** `spare` connections are unused or yet to be opened, so that many claims do not count as waiting. */
