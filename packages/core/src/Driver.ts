@@ -60,6 +60,8 @@ export interface Request {
   readonly maxRows: number
   /** Told of the result's columns before its first row, if the driver knows them. */
   readonly columns?: ((columns: ReadonlyArray<Column>) => void) | undefined
+  /** Asks for rows of the form `row[table][column]`. A driver may decline. If it obliges, each `Column` has a `table`. */
+  readonly nested?: boolean | undefined
 }
 
 /** A column of a result. */
@@ -67,9 +69,11 @@ export interface Column {
   readonly name: string
   /** The family of its SQL type, in capitals: `"INTEGER"`, `"DECIMAL"`, `"TEXT"`, `"BINARY"`, `"ENUM"` and so on. */
   readonly type: string
+  /** Where a nested row holds it. */
+  readonly table?: string | undefined
 }
 
-/** Backpressure for a streamed statement. A few rows may still arrive after `pause`. */
+/** Backpressure for a streamed statement. A few rows may still arrive after `pause`, and some before `resume` returns. */
 export interface Flow {
   readonly pause: () => void
   readonly resume: () => void
@@ -135,6 +139,11 @@ export interface KeyType {
   readonly condition: (sql: Constructor, column: Fragment, operator: "<" | "=" | ">", token: string) => Fragment
   /** Starts one merge. */
   readonly ranking: () => Ranking
+  /**
+   * A stand-in with the same order, whose `token` is SQL for an integer and so costs less than text. Merges that make
+   * no cursor use it, if its name is among the driver's `losslessKeys`.
+   */
+  readonly ordinal?: Pick<KeyType, "name" | "token" | "ranking"> | undefined
 }
 
 /** Compares the tokens of one merge. It may remember them, to notice shards that order differently. */

@@ -1,7 +1,7 @@
 import { Database, Deadline, type Driver, Fanout, Shards } from "@effect-fanout/core"
 import { SqlClient } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
-import { Chunk, Effect, Fiber, Record, Stream, TestClock } from "effect"
+import { Chunk, Effect, Fiber, Record, Stream, TestClock, Tracer } from "effect"
 import { after, onFake, settle, sqlOf } from "./support/onFake.js"
 
 /** A key as simple as can be. MySQL's own are tested on real servers. */
@@ -232,6 +232,45 @@ describe("stream", () => {
         const rows = yield* Stream.runCollect(shards.stream(select, { orderBy }))
         expect(Chunk.toArray(rows)).toEqual(names.flatMap(rowsOf).sort((a, b) => a.id - b.id))
       }
+    })
+  )
+
+  it.scoped("gives chunks that a fold can take, however many rows are ready", () =>
+    Effect.gen(function* () {
+      const rows = Array.from({ length: 120 }, (_, id) => toRow(id))
+      const { db } = yield* onFake({ maxConnections: 200 }, { SELECT: { rows } })
+      const shards = yield* Shards.make(Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`s${at}`, db])))
+      const merged = shards.stream(select, { orderBy })
+      expect(yield* Stream.runFold(merged, 0, (count) => count + 1)).toBe(24_000)
+      const sizes = yield* Stream.runCollect(Stream.map(Stream.chunks(merged), Chunk.size))
+      expect(Math.max(...sizes)).toBe(1024)
+    })
+  )
+
+  it.scoped("ends each shard's span when its own statement ends", () =>
+    Effect.gen(function* () {
+      const { shards } = yield* onFakes({
+        a: { rows: [1].map(toRow), delay: 10 },
+        b: { rows: [2, 3].map(toRow), rowDelay: 50, error: 1317 }
+      })
+      const spans = []
+      const stock = yield* Effect.tracer
+      const tracer = Tracer.make({
+        ...stock,
+        context: (f) => f(),
+        span: (...args) => spans[spans.push(stock.span(...args)) - 1]
+      })
+      yield* after(
+        200,
+        Effect.flip(Stream.runDrain(shards.stream(select, { orderBy }))).pipe(Effect.withTracer(tracer))
+      )
+      const ends = spans
+        .filter(({ name }) => name === "sql.execute")
+        .map(({ status }) => [status.exit._tag, status.endTime])
+      expect(ends).toEqual([
+        ["Success", 10_000_000n],
+        ["Failure", 50_000_000n]
+      ])
     })
   )
 

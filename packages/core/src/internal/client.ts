@@ -2,28 +2,18 @@
 import type { Reactivity } from "@effect/experimental/Reactivity"
 import * as SqlClient from "@effect/sql/SqlClient"
 import * as Statement from "@effect/sql/Statement"
-import { Effect, Function, Stream } from "effect"
+import { Effect, Function } from "effect"
 import type { Database, TransactionOptions } from "../Database.js"
 import { boundConnection, makeConnection } from "./connection.js"
-import { type Declared, spanAttributes, spanOptions, toSpec, transformed, type View, views } from "./declared.js"
+import { type View, views } from "./declared.js"
 import { direct } from "./direct.js"
-import { type Fault, refineErrors, toPlain } from "./failure.js"
+import { refineErrors, toPlain } from "./failure.js"
 import { toDone, toRows, type TransformRows } from "./judge.js"
 import { QueryImpl } from "./query.js"
-import { rowStream } from "./rowStream.js"
+import { streamOf } from "./rowStream.js"
 import { hold, SessionImpl } from "./session.js"
 import type { Target } from "./target.js"
 import { transaction } from "./transaction.js"
-
-export const streamOf = (declared: Declared): Stream.Stream<object, Fault> =>
-  Stream.unwrapScoped(
-    Effect.gen(function* () {
-      const span = yield* Effect.makeSpanScoped("sql.execute", spanOptions)
-      const spec = yield* Effect.flatMap(transformed(declared, span), toSpec)
-      for (const [key, value] of Object.entries(spanAttributes(spec, "executeStream"))) span.attribute(key, value)
-      return rowStream({ ...spec, request: { ...spec.request, maxRows: Infinity } })
-    })
-  )
 
 export const makeClient = (
   target: Target,

@@ -26,19 +26,21 @@ export interface Declared {
   readonly kind: Kind
   readonly options: ReadOptions | undefined
   readonly columns?: Request["columns"]
+  readonly nested?: boolean
 }
 
 /** The view behind each Database. */
 export const views: WeakMap<object, View> = new WeakMap()
 
-export const toSpec = ({ columns, kind, options, statement, view }: Declared): Either.Either<Spec, Rejected> => {
+export const toSpec = (declared: Declared): Either.Either<Spec, Rejected> => {
+  const { columns, kind, nested, options, statement, view } = declared
   const { target, transform } = view
   const { settings } = target.kernel
   const [sql, params] = statement.compile()
   const refusal = checkValues(params, false)
   if (refusal !== undefined) return Either.left(refusal)
   const prepared = options?.prepared ?? true
-  const request = { sql, params, prepared, rowsAsArray: false, maxRows: settings.maxRows, columns }
+  const request = { sql, params, prepared, rowsAsArray: false, maxRows: settings.maxRows, columns, nested }
   const cleanup = options?.cleanup
   if (cleanup === undefined) return Either.right({ target, request, kind, policy: settings.cleanup, transform })
   return Either.map(toPolicy(cleanup, settings.cleanupBudget), (policy) => ({

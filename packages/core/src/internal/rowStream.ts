@@ -1,14 +1,18 @@
 // A statement's rows as a Stream. The socket is paused while the consumer is behind.
-import { Chunk, Effect, Exit, Option, Stream } from "effect"
+import { Chunk, Effect, Exit, Option, type Scope, Stream } from "effect"
 import { whenLive, withCaller } from "./caller.js"
 import type { Source } from "./claim.js"
+import { type Declared, spanAttributes, spanOptions, toSpec, transformed } from "./declared.js"
 import type { Fault } from "./failure.js"
 import { Job, type JobExit, type Spec } from "./job.js"
 import { sourceFor } from "./target.js"
 
 const bufferedRows = 512
 
-class Reader {
+/** The next rows, or `undefined` at the end. */
+export type Batch = ReadonlyArray<object> | undefined
+
+export class Reader {
   private job: Job | undefined
   private rows: Array<object> = []
   private exit: JobExit | undefined
@@ -16,11 +20,13 @@ class Reader {
 
   constructor(
     private readonly spec: Spec,
-    private readonly source: Source | undefined
+    private readonly source: Source | undefined,
+    /** How many rows may wait before the socket is paused. */
+    private readonly room: number
   ) {}
 
   /** The statement starts at the first pull, since the scope's acquisition is out of a deadline's reach. */
-  readonly pull: Effect.Effect<Chunk.Chunk<object>, Option.Option<Fault>> = withCaller((caller) => {
+  readonly pull: Effect.Effect<Batch, Fault> = withCaller((caller) => {
     if (this.job === undefined) {
       const source = this.source ?? sourceFor(this.spec.target, caller.context)
       this.job = new Job(this.spec, source, caller, { row: (row) => this.add(row), done: (exit) => this.end(exit) })
@@ -36,24 +42,29 @@ class Reader {
     )
   })
 
+  /** The rows that have arrived, if any. It does not look at the deadline. */
+  poll(): Batch {
+    const rows = this.rows
+    if (rows.length === 0) return undefined
+    this.rows = []
+    if (rows.length >= this.room) this.job?.flow?.resume()
+    return this.spec.transform?.(rows) ?? rows
+  }
+
   /** It does not wait for the clean-up, since nothing can interrupt a Stream that has begun to close. */
   close(): void {
     this.rows = []
     if (this.exit === undefined) this.job?.abandon()
   }
 
-  private take(): Effect.Effect<Chunk.Chunk<object>, Option.Option<Fault>> {
-    const rows = this.rows
-    if (rows.length === 0 && this.exit !== undefined) {
-      return Exit.isSuccess(this.exit) ? Effect.fail(Option.none()) : (Exit.mapError(this.exit, Option.some) as never)
-    }
-    this.rows = []
-    if (rows.length >= bufferedRows) this.job?.flow?.resume()
-    return Effect.succeed(Chunk.unsafeFromArray(this.spec.transform?.(rows) ?? rows))
+  private take(): Effect.Effect<Batch, Fault> {
+    const rows = this.poll()
+    if (rows !== undefined) return Effect.succeed(rows)
+    return this.exit === undefined ? this.pull : Exit.as(this.exit, undefined)
   }
 
   private add(row: unknown): void {
-    if (this.rows.push(row as object) === bufferedRows) this.job?.flow?.pause()
+    if (this.rows.push(row as object) === this.room) this.job?.flow?.pause()
     this.signal()
   }
 
@@ -69,11 +80,35 @@ class Reader {
   }
 }
 
-export const rowStream = (spec: Spec, source?: Source): Stream.Stream<object, Fault> =>
-  Stream.flatMap(
-    Stream.acquireRelease(
-      Effect.sync(() => new Reader(spec, source)),
-      (reader) => Effect.sync(() => reader.close())
-    ),
-    (reader) => Stream.repeatEffectChunkOption(reader.pull)
+const makeReader = (spec: Spec, source: Source | undefined, room: number): Effect.Effect<Reader, never, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.sync(() => new Reader(spec, source, room)),
+    (reader) => Effect.sync(() => reader.close())
   )
+
+/** A reader of a declared statement, whose span lasts as long as the scope. */
+export const readerOf = (declared: Declared, room: number): Effect.Effect<Reader, Fault, Scope.Scope> =>
+  Effect.gen(function* () {
+    const span = yield* Effect.makeSpanScoped("sql.execute", spanOptions)
+    const spec = yield* Effect.flatMap(transformed(declared, span), toSpec)
+    for (const [key, value] of Object.entries(spanAttributes(spec, "executeStream"))) span.attribute(key, value)
+    return yield* makeReader({ ...spec, request: { ...spec.request, maxRows: Infinity } }, undefined, room)
+  })
+
+/** A Stream of the batches that `next` gives, until it gives none. */
+export const fromBatches = <E>(next: Effect.Effect<Batch, E>): Stream.Stream<object, E> =>
+  Stream.repeatEffectChunkOption(
+    Effect.matchEffect(next, {
+      onFailure: (error) => Effect.fail(Option.some(error)),
+      onSuccess: (rows) =>
+        rows === undefined ? Effect.fail(Option.none()) : Effect.succeed(Chunk.unsafeFromArray(rows))
+    })
+  )
+
+const toStream = (reader: Effect.Effect<Reader, Fault, Scope.Scope>): Stream.Stream<object, Fault> =>
+  Stream.unwrapScoped(Effect.map(reader, ({ pull }) => fromBatches(pull)))
+
+export const rowStream = (spec: Spec, source?: Source): Stream.Stream<object, Fault> =>
+  toStream(makeReader(spec, source, bufferedRows))
+
+export const streamOf = (declared: Declared): Stream.Stream<object, Fault> => toStream(readerOf(declared, bufferedRows))

@@ -20,5 +20,5 @@ const typeOf = ({ characterSet, columnType, extendedFormat, extendedTypeName, fl
   return characterSet === binaryCharset ? "BINARY" : "TEXT"
 }
 
-export const toColumns = (fields: ReadonlyArray<Field> = []): ReadonlyArray<Driver.Column> =>
-  fields.map((field) => ({ name: field.name, type: typeOf(field) }))
+export const toColumns = (fields: ReadonlyArray<Field> = [], nested: boolean): ReadonlyArray<Driver.Column> =>
+  fields.map((field) => ({ name: field.name, type: typeOf(field), table: nested ? field.table : undefined }))

@@ -120,6 +120,12 @@ export class Link implements Driver.Link {
 
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {
     let state: "flowing" | "paused" | "ended" = "flowing"
+    let parsing = false
+    const give = (value: unknown) => {
+      parsing = true
+      row(value)
+      parsing = false
+    }
     const release = () => {
       if (this.#wire?.failure === undefined) this.#wire?.connection.resume()
     }
@@ -128,7 +134,7 @@ export class Link implements Driver.Link {
       state = "ended"
       release()
     }
-    this.dispatch(request, done, { parts: [], row: (value) => row(value) }, end)
+    this.dispatch(request, done, { parts: [], row: give }, end)
     return {
       pause: () => {
         if (state !== "flowing") return
@@ -139,7 +145,8 @@ export class Link implements Driver.Link {
         if (state !== "paused") return
         state = "flowing"
         // mysql2 parses what it kept back at once, and its parser must not be entered from one of its own events.
-        process.nextTick(() => state === "flowing" && release())
+        if (parsing) process.nextTick(() => state === "flowing" && release())
+        else release()
       }
     }
   }
@@ -164,8 +171,10 @@ export class Link implements Driver.Link {
     if (wire === undefined) return process.nextTick(done, { ...notConnected(), fate: "unsent" })
     wire.run(
       (callback) => {
-        const command = this.start(wire, request, callback)
-        if (request.columns !== undefined) command.once("fields", (fields) => request.columns?.(toColumns(fields)))
+        const nested = request.nested === true && !this.#settings.connection.nestTables
+        const command = this.start(wire, request, nested, callback)
+        if (request.columns !== undefined)
+          command.once("fields", (fields) => request.columns?.(toColumns(fields, nested)))
         return command
       },
       (reply) => {
@@ -180,15 +189,16 @@ export class Link implements Driver.Link {
     )
   }
 
-  private start({ connection }: Wire, request: Driver.Request, callback: Callback): EventEmitter {
+  private start({ connection }: Wire, request: Driver.Request, nested: boolean, callback: Callback): EventEmitter {
     const { prepared, rowsAsArray, sql } = request
     const values = request.params as Array<never>
+    const shape = nested ? { rowsAsArray, nestTables: true } : { rowsAsArray }
     if (!prepared || !this.#settings.prepared) {
-      return connection.query({ sql, values: values.map(prepared ? forText : forUnprepared), rowsAsArray }, callback)
+      return connection.query({ sql, values: values.map(prepared ? forText : forUnprepared), ...shape }, callback)
     }
     // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
-    return rowsAsArray || connection.config.rowsAsArray
-      ? connection.execute({ sql: sql + this.mark, values, rowsAsArray }, callback)
+    return nested || rowsAsArray || connection.config.rowsAsArray
+      ? connection.execute({ sql: sql + this.mark, values, ...shape }, callback)
       : connection.execute(sql + this.mark, values, callback)
   }
 

@@ -36,6 +36,51 @@ describe("the driver's options", () => {
     })
   )
 
+  it.scopedLive("leave a merge by date in order, with the rows of the SELECT itself", () =>
+    Effect.gen(function* () {
+      // Neighbours that differ in one part, in and around the years whose ordinal is a safe integer.
+      const years = ["0001", "1000", "1949", "1950", "2039", "2040", "2129", "2130", "9999"]
+      const times = ["01-01 00:00:00.000000", "01-01 00:00:00.000001", "01-01 23:59:59.999999", "01-02 00:00:00.000000"]
+      const ends = ["01-31 23:59:59.999999", "02-01 00:00:00.000000", "12-31 23:59:59.999998", "12-31 23:59:59.999999"]
+      const dates = [null, ...years.flatMap((year) => [...times, ...ends].map((rest) => `${year}-${rest}`))]
+      const { config } = yield* withRows(3, "id INT, dt DATETIME(6)", dates.map((date, id) => [id, date]).reverse())
+      const select = (sql) => sql`SELECT id, dt, id + 1 AS t FROM t`
+      for (const options of [
+        {},
+        { protocol: "text" },
+        { exactNumbers: true, exactDates: true },
+        { poolConfig: { supportBigNumbers: false } },
+        { poolConfig: { disableEval: true } },
+        { poolConfig: { disableEval: true }, protocol: "text" },
+        { poolConfig: { rowsAsArray: true } },
+        { transformResultNames: Text.toUpperCase }
+      ]) {
+        const shards = yield* makeShards({ shards: config(options) })
+        const all = Array.from((yield* shards.scatter((db) => db.query(select(db)))).values()).flat()
+        const expected = all.sort((a, b) => (a.id ?? a.ID) - (b.id ?? b.ID))
+        for (const direction of ["asc", "desc"] as const) {
+          const order = { orderBy: [SortKey.datetime("dt", direction)] }
+          const label = `${JSON.stringify(options)} ${direction}`
+          expect(yield* shards.merge(select, order), label).toStrictEqual(expected)
+          expect(Chunk.toArray(yield* Stream.runCollect(shards.stream(select, order))), label).toStrictEqual(expected)
+          expect((yield* allPages(shards, select, { ...order, limit: 30 })).flat(), label).toStrictEqual(expected)
+          expected.reverse()
+        }
+      }
+    })
+  )
+
+  it.scopedLive("that nest rows are refused by a merge", () =>
+    Effect.gen(function* () {
+      const { config } = yield* withRows(1, "id INT, dt DATETIME", [[1, "2020-01-01"]])
+      const shards = yield* makeShards({ shards: config({ poolConfig: { nestTables: true } }) })
+      for (const key of [byId, SortKey.datetime("dt")]) {
+        const error = yield* Effect.flip(shards.merge(everything, { orderBy: [key] }))
+        expect(error).toMatchObject({ _tag: "Inexact", reason: "type", message: expect.stringContaining("nestTables") })
+      }
+    })
+  )
+
   it.scopedLive("that change names or rows give the right aggregates, or are refused", () =>
     Effect.gen(function* () {
       const { config } = yield* withRows(2, definition, rows)
@@ -79,6 +124,8 @@ for (const protocol of ["prepared", "text"]) {
           const pages = yield* allPages(shards, select, { ...options, limit: 1 })
           expect(ids(pages.flat()), `${expression} ${direction}`).toEqual(expected)
           expect(ids(yield* shards.merge(select, options)), `${expression} ${direction}`).toEqual(expected)
+          const streamed = yield* Stream.runCollect(shards.stream(select, options))
+          expect(ids(Chunk.toArray(streamed)), `${expression} ${direction}`).toEqual(expected)
         }
       })
 
@@ -103,7 +150,10 @@ for (const protocol of ["prepared", "text"]) {
             INSERT INTO t VALUES (?); SET sql_mode = @mode`
           yield* set.at(`s${id % 2}`, insert, [[id, day, day]])
         }
-        for (const column of ["d", "dt"]) yield* agree(set, column, SortKey.datetime)
+        for (const sql_mode of [undefined, "", "TRADITIONAL"]) {
+          const shards = yield* makeShards({ shards: set.config({ sessionVariables: { sql_mode } }) })
+          for (const column of ["d", "dt"]) yield* agree({ ...set, shards }, column, SortKey.datetime)
+        }
       })
     )
 

@@ -1,78 +1,92 @@
 // The rows that have arrived from each shard, and the tournament that picks the next. It allocates nothing for a row.
-import type { Order, Ranks } from "./order.js"
-import { presenter } from "./select.js"
+import type { Batch } from "../rowStream.js"
+import type { Order, Ranker, Ranks } from "./order.js"
+import { type Presenter, presenter } from "./present.js"
 import type { RawRow, Read } from "./shard.js"
 
-/** A shard's next rows, or `undefined` at its end. */
-export type Batch = ReadonlyArray<RawRow> | undefined
-
 export class Lane {
-  rows: ReadonlyArray<RawRow> = []
+  rows: ReadonlyArray<object> = []
   ranks: Ranks = []
   /** How many of `rows` have been passed on. */
   taken = 0
   ended = false
-  readonly present: (row: RawRow) => object
+  private rank: Ranker | undefined
+  private present: Presenter | undefined
 
   constructor(
     private readonly order: Order,
     private readonly read: Read
-  ) {
-    this.present = presenter(read.shard, order.keys)
+  ) {}
+
+  /** Whether it needs another batch before its place can be told. */
+  get isDry(): boolean {
+    return this.taken === this.rows.length && !this.ended
   }
 
-  accept(rows: Batch): void {
-    const previous = this.ranks
-    if (previous.length === 0) this.order.checkTypes(this.read)
-    this.ended = rows === undefined
-    this.rows = rows ?? []
-    this.ranks = this.order.ranksOf(this.read, this.rows)
+  accept(batch: Batch): void {
+    const { order, ranks: previous, read } = this
+    const rows = (batch ?? []) as ReadonlyArray<RawRow>
+    if (previous.length === 0) order.checkTypes(read)
+    this.ranks = (this.rank ??= order.ranker(read))(rows)
+    order.checkOrder(read, this.ranks, previous)
+    this.rows = rows[0] === undefined ? rows : rows.map((this.present ??= presenter(read, order.keys, rows[0])))
     this.taken = 0
-    this.order.checkOrder(this.read, this.ranks, previous)
+    this.ended = batch === undefined
   }
 }
 
 export class Tournament {
   /** The index of the lane that wins at each node. Node 1 is the root, and the lanes are the second half. */
   private readonly winners: Int32Array
+  /** Each lane's `Order.leadAt`, which settles most matches. */
+  private readonly leads: Float64Array
 
-  /** Each lane must have rows, or have ended. */
+  /** No lane may be dry. */
   constructor(
     private readonly order: Order,
     private readonly lanes: ReadonlyArray<Lane>
   ) {
     this.winners = new Int32Array(2 * lanes.length)
+    this.leads = Float64Array.from(lanes, (lane) => this.leadOf(lane))
     lanes.forEach((_, index) => (this.winners[lanes.length + index] = index))
     for (let node = lanes.length - 1; node > 0; node--) this.play(node)
   }
 
-  /** The lane that gave the last row. */
+  /** The lane that gave the last row. It is the only one that can be dry. */
   get leader(): number {
     return this.winners[1] as number
   }
 
-  /** Takes rows until it has `most`, the leader needs a new batch, or every lane has ended. */
-  take(most: number): Array<object> {
-    const rows: Array<object> = []
-    while (rows.length < most) {
-      for (let node = (this.lanes.length + this.leader) >> 1; node > 0; node >>= 1) this.play(node)
-      const lane = this.lanes[this.leader] as Lane
-      if (lane.ended) break
-      rows.push(lane.present(lane.rows[lane.taken++] as RawRow))
-      if (lane.taken === lane.rows.length) break
+  /** Adds to `rows` until it has `most`, the leader is dry, or every lane has ended. */
+  take(rows: Array<object>, most: number): void {
+    const { lanes, leads } = this
+    let lane = lanes[this.leader] as Lane
+    while (rows.length < most && !lane.isDry) {
+      leads[this.leader] = this.leadOf(lane)
+      for (let node = (lanes.length + this.leader) >> 1; node > 0; node >>= 1) this.play(node)
+      lane = lanes[this.leader] as Lane
+      if (lane.ended) return
+      rows.push(lane.rows[lane.taken++] as object)
     }
-    return rows
+  }
+
+  private leadOf({ ended, ranks, taken }: Lane): number {
+    return ended ? Infinity : this.order.leadAt(ranks, taken * this.order.keys.length)
   }
 
   private play(node: number): void {
-    const { lanes, order, winners } = this
+    const { leads, winners } = this
     const left = winners[2 * node] as number
     const right = winners[2 * node + 1] as number
-    const a = lanes[left] as Lane
-    const b = lanes[right] as Lane
-    const width = order.keys.length
-    const leftWins =
-      b.ended || (!a.ended && (order.compareAt(a.ranks, a.taken * width, b.ranks, b.taken * width) || left - right) < 0)
-    winners[node] = leftWins ? left : right
+    const gap = (leads[left] as number) - (leads[right] as number)
+    winners[node] = (gap || this.compare(left, right) || left - right) < 0 ? left : right
+  }
+
+  private compare(left: number, right: number): number {
+    const a = this.lanes[left] as Lane
+    const b = this.lanes[right] as Lane
+    if (a.ended || b.ended) return a.ended ? 1 : -1
+    const width = this.order.keys.length
+    return this.order.compareAt(a.ranks, a.taken * width, b.ranks, b.taken * width)
   }
 }

@@ -5,12 +5,14 @@ import type { Rejected } from "../../Errors.js"
 import type { SortKey } from "../../Shards.js"
 import { invalid } from "../failure.js"
 import { inexact, notText } from "./inexact.js"
-import type { RawRow, Read } from "./shard.js"
+import { partOf, type RawRow, type Read } from "./shard.js"
 
 export type Token = string | null
 
 /** The ranks of some rows, one after another, with one for each key. A safe integer is its own rank. */
 export type Ranks = ReadonlyArray<Token | number>
+
+export type Ranker = (rows: ReadonlyArray<RawRow>) => Ranks
 
 /** A place in the order of all rows. Shards that tie come in the order of their indexes. */
 export interface Place {
@@ -25,8 +27,8 @@ export interface Entry extends Place {
 /** A key, and the column that we add to hold its token. */
 export interface Key extends SortKey {
   readonly alias: string
-  /** Whether the row's own value serves as the token, so that no column is added. */
-  readonly lossless?: boolean
+  /** What stands in for a text token: the row's own value, so that no column is added, or the type's ordinal. */
+  readonly standIn?: "value" | "ordinal"
 }
 
 const isSortKey = (key: unknown): key is SortKey =>
@@ -80,6 +82,12 @@ export class Order {
     return 0
   }
 
+  /** A number for the row whose ranks start at `ranks[i]`, or NaN. Of two that differ, the lesser comes first. */
+  leadAt(ranks: Ranks, i: number): number {
+    const rank = ranks[i]
+    return typeof rank === "number" ? rank * (this.signs[0] as number) : NaN
+  }
+
   /** By the keys alone. */
   readonly compare = (a: Place, b: Place): number => this.compareAt(a.ranks, 0, b.ranks, 0)
 
@@ -104,17 +112,23 @@ export class Order {
     throw inexact(rank.reason, shard, this.keys[at]?.column, rank.detail)
   }
 
-  ranksOf(read: Read, rows: ReadonlyArray<RawRow>): Ranks {
-    const width = this.keys.length
-    const ranks = new Array<Ranks[number]>(rows.length * width)
-    this.keys.forEach(({ alias, column, lossless }, at) => {
-      const field = lossless ? read.nameOf(column) : alias
-      for (let row = 0; row < rows.length; row++) {
-        const token = (rows[row] as RawRow)[field]
-        ranks[row * width + at] = lossless && typeof token === "number" ? token : this.rank(at, token, read.shard.name)
-      }
+  /** Ranks the rows of a shard that has answered. */
+  ranker(read: Read): Ranker {
+    const sources = this.keys.map(({ alias, column, standIn }) => {
+      const field = standIn === "value" ? read.nameOf(column) : alias
+      return { field, table: read.tableOf(field), numeric: standIn !== undefined }
     })
-    return ranks
+    const width = sources.length
+    return (rows) => {
+      const ranks = new Array<Ranks[number]>(rows.length * width)
+      for (const [at, { field, numeric, table }] of sources.entries()) {
+        for (let row = 0; row < rows.length; row++) {
+          const token = partOf(rows[row] as RawRow, table)[field]
+          ranks[row * width + at] = numeric && typeof token === "number" ? token : this.rank(at, token, read.shard.name)
+        }
+      }
+      return ranks
+    }
   }
 
   /** Throws unless the rows are in order, and follow the last row of `previous`. */
@@ -128,7 +142,7 @@ export class Order {
     }
   }
 
-  entries(read: Read, rows: ReadonlyArray<RawRow>, ranks: Ranks = this.ranksOf(read, rows)): Array<Entry> {
+  entries(read: Read, rows: ReadonlyArray<RawRow>, ranks: Ranks = this.ranker(read)(rows)): Array<Entry> {
     const width = this.keys.length
     return rows.map((row, at) => ({ ranks: ranks.slice(at * width, (at + 1) * width), index: read.index, row }))
   }
@@ -136,7 +150,7 @@ export class Order {
   /** The entries of a shard's whole answer, once it has passed every check. */
   run(read: Read, rows: ReadonlyArray<RawRow>): Array<Entry> {
     this.checkTypes(read)
-    const ranks = this.ranksOf(read, rows)
+    const ranks = this.ranker(read)(rows)
     this.checkOrder(read, ranks)
     return this.entries(read, rows, ranks)
   }

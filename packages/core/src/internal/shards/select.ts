@@ -1,11 +1,11 @@
-// Wraps the caller's SELECT in the one that a merge sends, and takes our columns out of its rows again.
+// Wraps the caller's SELECT in the one that a merge sends.
 import { type Constructor, type Fragment, isFragment, type Statement } from "@effect/sql/Statement"
 import { Effect, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
 import type { Select } from "../../Shards.js"
 import { invalid } from "../failure.js"
-import type { Entry, Key, Token } from "./order.js"
-import type { RawRow, Shard } from "./shard.js"
+import type { Key, Token } from "./order.js"
+import { Read, type Shard } from "./shard.js"
 
 /** Pairs each shard with its SELECT. Anything but a statement would be bound as a value. */
 export const statementsOf = (
@@ -61,37 +61,19 @@ export const following = (
   )
 
 export const ordered = (
-  sql: Constructor,
-  select: Fragment,
+  [shard, select]: readonly [Shard, Fragment],
+  index: number,
   keys: ReadonlyArray<Key>,
   limit: number,
   where?: Fragment
-): Statement<unknown> => {
-  const tokens = keys.filter(({ lossless }) => !lossless).map((key) => tokenOf(sql, key, columnOf(sql, key.column)))
+): Read => {
+  const sql = shard.db
+  const tokens = keys
+    .filter(({ standIn }) => standIn !== "value")
+    .map((key) => tokenOf(sql, key, columnOf(sql, key.column)))
   const order = keys.map((key) => sql`${columnOf(sql, key.column)} ${sql.literal(key.direction.toUpperCase())}`)
   const filter = where === undefined ? sql.literal("") : sql` WHERE ${where}`
   const cap = limit > Number.MAX_SAFE_INTEGER ? sql.literal("") : sql` LIMIT ${limit}`
-  return sql`SELECT ${list(sql, [sql`t.*`, ...tokens])} FROM ${derived(sql, select)}${filter} ORDER BY ${list(sql, order)}${cap}`
-}
-
-/** Gives a shard's rows as the caller's own SELECT would have. In a migration, shards can have different columns. */
-export const presenter = ({ view: { transform } }: Shard, keys: ReadonlyArray<Key>): ((row: RawRow) => object) => {
-  let names: ReadonlyArray<string> | undefined
-  const strip = (row: RawRow) => {
-    const own: Record<string, unknown> = {}
-    names ??= Object.keys(row).filter((name) => !keys.some(({ alias }) => alias === name))
-    for (const name of names) own[name] = row[name]
-    return own
-  }
-  const own = keys.every(({ lossless }) => lossless) ? (row: RawRow) => row : strip
-  return transform === undefined ? own : (row) => transform([own(row)])[0] as object
-}
-
-export const present = (
-  shards: ReadonlyArray<Shard>,
-  keys: ReadonlyArray<Key>,
-  entries: ReadonlyArray<Entry>
-): Array<object> => {
-  const presenters = new Array<ReturnType<typeof presenter> | undefined>(shards.length)
-  return entries.map(({ index, row }) => (presenters[index] ??= presenter(shards[index] as Shard, keys))(row))
+  const statement = sql`SELECT ${list(sql, [sql`t.*`, ...tokens])} FROM ${derived(sql, select)}${filter} ORDER BY ${list(sql, order)}${cap}`
+  return new Read(shard, index, statement, tokens.length > 0)
 }

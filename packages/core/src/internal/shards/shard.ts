@@ -1,13 +1,13 @@
 // One member of a set, and how to read from it.
 import type { Statement } from "@effect/sql/Statement"
-import type { Effect, Stream } from "effect"
+import type { Effect, Scope } from "effect"
 import type { Database } from "../../Database.js"
 import type { Column } from "../../Driver.js"
-import { streamOf } from "../client.js"
 import type { Declared, View } from "../declared.js"
 import type { Fault } from "../failure.js"
 import { toRows } from "../judge.js"
 import { QueryImpl } from "../query.js"
+import { type Reader, readerOf } from "../rowStream.js"
 
 export interface Shard {
   readonly name: string
@@ -27,13 +27,16 @@ export class Read {
     readonly shard: Shard,
     /** The shard's place in the order of names, which settles ties. */
     readonly index: number,
-    statement: Statement<unknown>
+    statement: Statement<unknown>,
+    /** Asks the driver to keep our columns apart from the caller's, which saves a copy of each row. */
+    nested = false
   ) {
     this.declared = {
       view: { ...shard.view, transform: undefined },
       statement,
       kind: "read",
       options: undefined,
+      nested,
       columns: (columns) => (this.columns = columns)
     }
   }
@@ -42,8 +45,8 @@ export class Read {
     return new QueryImpl(this.declared, toRows) as Effect.Effect<ReadonlyArray<RawRow>, Fault>
   }
 
-  get stream(): Stream.Stream<RawRow, Fault> {
-    return streamOf(this.declared) as Stream.Stream<RawRow, Fault>
+  reader(room: number): Effect.Effect<Reader, Fault, Scope.Scope> {
+    return readerOf(this.declared, room)
   }
 
   /** What the rows call a column that the caller named: the transform applies, and the server ignores case. */
@@ -55,6 +58,21 @@ export class Read {
   }
 
   typeOf(name: string): string | undefined {
-    return this.columns.find((one) => one.name === name)?.type
+    return this.columnOf(name)?.type
+  }
+
+  tableOf(name: string): string | undefined {
+    return this.columnOf(name)?.table
+  }
+
+  private columnOf(name: string): Column | undefined {
+    return this.columns.find((one) => one.name === name)
   }
 }
+
+/**
+ * The part of a row that holds a table's columns. A row that is not nested has one part. The caller's columns are
+ * usually under `t` and ours under no name, and V8 reads a constant name several times faster.
+ */
+export const partOf = (row: RawRow, table: string | undefined): RawRow =>
+  (table === undefined ? row : table === "t" ? row.t : table === "" ? row[""] : row[table]) as RawRow

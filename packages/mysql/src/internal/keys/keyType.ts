@@ -20,7 +20,7 @@ const keyFor: Readonly<Record<string, string>> = {
 
 export const keyType = (
   name: string,
-  parts: Pick<Driver.KeyType, "token" | "isToken" | "condition" | "ranking">
+  parts: Pick<Driver.KeyType, "token" | "isToken" | "condition" | "ranking" | "ordinal">
 ): Driver.KeyType => ({
   ...parts,
   name,

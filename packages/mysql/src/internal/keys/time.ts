@@ -2,6 +2,7 @@
 // digits, since MySQL sorts a computed value by more than it shows.
 import type { Driver } from "@effect-fanout/core"
 import { byTokens, compareDecimals, compareText, keyType, refused } from "./keyType.js"
+import { number } from "./scalar.js"
 
 const midnight = "0000-00-00 00:00:00.000000"
 const inFull = (token: string) => token + midnight.slice(token.length)
@@ -12,7 +13,22 @@ const isInCalendar = (token: string): boolean => {
   return !date.startsWith("0000") && new Date(date).toJSON()?.startsWith(date)
 }
 
+/**
+ * Counts days in a calendar of 13 months of 32 days, which has a place for every date that a table can hold, and adds
+ * the time's digits. From 1950 to 2129 that is a safe integer. Each operator costs the server more than an EXTRACT.
+ */
+const ordinal: Driver.KeyType["ordinal"] = {
+  name: number.name,
+  ranking: number.ranking,
+  token: (sql, column) => {
+    const part = (unit: string) => sql`EXTRACT(${sql.literal(unit)} FROM ${column})`
+    const days = sql`((${part("YEAR")} - 2040) * 13 + ${part("MONTH")}) * 32 + ${part("DAY")}`
+    return sql`(${days}) * 240000000000 + ${part("HOUR_MICROSECOND")}`
+  }
+}
+
 export const datetime: Driver.KeyType = keyType("datetime", {
+  ordinal,
   token: (sql, column) => sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`,
   isToken: (text) => /^\d{4}-(0\d|1[0-2])-([0-2]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/.test(text),
   condition: (sql, column, operator, token) => {
