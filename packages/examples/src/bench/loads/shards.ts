@@ -2,13 +2,13 @@
 import * as Reactivity from "@effect/experimental/Reactivity"
 import type { Database, Shards } from "@effect-fanout/core"
 import { MysqlShards, SortKey } from "@effect-fanout/mysql"
-import { Array, Chunk, Effect, Redacted, Stream } from "effect"
+import { Array, Chunk, Effect, Redacted, Sink, Stream } from "effect"
 import { createConnection } from "mysql2"
 
 export const schemaOf = (index: number): string => `shard${index}`
 
 const columns = "id, placed_at, customer, country, total"
-/** Both give the same order. A number is its own key, while a DATETIME(6) takes one more column, as text. */
+/** Both give the same order. A number is its own key, while a DATETIME(6) takes one more column. */
 const keys = { id: [SortKey.number("id")], "placed_at, id": [SortKey.datetime("placed_at"), SortKey.number("id")] }
 export type Keys = keyof typeof keys
 
@@ -43,17 +43,29 @@ const timed = async (expected: number, read: () => Promise<number>): Promise<Rea
   }
 }
 
+type Order = { readonly id?: unknown }
+
 /** The ids count up in the merged order, so each row is checked. */
-export const merged = (url: string, count: number, each: number, by: Keys): Promise<Reading> => {
-  let last = 0
-  const follow = (rows: Chunk.Chunk<{ readonly id?: unknown }>) =>
-    Effect.sync(() => {
-      for (const { id } of Chunk.toReadonlyArray(rows)) last = id === last + 1 ? id : NaN
-    })
-  const read = (shards: Shards.Shards) =>
-    Stream.runForEachChunk(shards.stream(orders, { orderBy: keys[by], limit: count * each }), follow)
-  return timed(count * each, () => withShards(url, count, read).then(() => last))
+const follow = (last: number, rows: Chunk.Chunk<Order>): number =>
+  Chunk.toReadonlyArray(rows).reduce<number>((last, { id }) => (id === last + 1 ? id : NaN), last)
+
+/** Each gives the last id. Effect keeps what a consumer's effects refer to until V8's next full collection. */
+const consumers = {
+  foldLeftChunks: <E>(rows: Stream.Stream<Order, E>) => Stream.run(rows, Sink.foldLeftChunks(0, follow)),
+  runForEachChunk: <E>(rows: Stream.Stream<Order, E>) => {
+    let last = 0
+    const consume = (chunk: Chunk.Chunk<Order>) => Effect.sync(() => (last = follow(last, chunk)))
+    return Effect.map(Stream.runForEachChunk(rows, consume), () => last)
+  }
 }
+export type Consumer = keyof typeof consumers
+
+export const merged = (url: string, count: number, each: number, by: Keys, consumer: Consumer): Promise<Reading> =>
+  timed(count * each, () =>
+    withShards(url, count, (shards) =>
+      consumers[consumer](shards.stream(orders, { orderBy: keys[by], limit: count * each }))
+    )
+  )
 
 const readBare = (uri: string, schema: string, each: number, by: Keys) =>
   new Promise<number>((resolve, reject) => {

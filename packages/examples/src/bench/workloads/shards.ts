@@ -37,33 +37,40 @@ const serve = (count: number, each: number, key: Load.Keys = "placed_at, id") =>
   })
 
 const [shards, each] = [8, 125_000]
+const consumers: ReadonlyArray<Load.Consumer> = ["foldLeftChunks", "runForEachChunk"]
 
 const mergeBy = (key: Load.Keys) =>
   Effect.gen(function* () {
     const url = yield* serve(shards, each, key)
-    const results = yield* takeTurns(["unmerged", "merged"] as const, 7, (read) =>
-      Effect.scoped(Effect.flatMap(worker, (run) => run(read, url, shards, each, key)))
+    const readers = yield* Effect.forEach(["unmerged", ...consumers] as const, (reader) =>
+      Effect.map(worker, (run) =>
+        reader === "unmerged" ? run(reader, url, shards, each, key) : run("merged", url, shards, each, key, reader)
+      )
     )
-    const [bare = [], ours = []] = results.map(([, samples]) => samples.map(({ rowsPerSecond }) => rowsPerSecond))
-    return {
+    // The first read of each warms its process up.
+    yield* Effect.all(readers)
+    const results = yield* takeTurns(readers, 15, (read) => read)
+    const [bare = [], ...ours] = results.map(([, samples]) => samples.map(({ rowsPerSecond }) => rowsPerSecond))
+    return ours.map((speeds, at) => ({
       "ordered by": key,
+      consumer: consumers[at] ?? "",
       "mysql2 unmerged, rows a second": median(bare),
-      "merged, rows a second": median(ours),
-      "× mysql2": pairedRatio(ours, bare)
-    }
+      "merged, rows a second": median(speeds),
+      "× mysql2": pairedRatio(speeds, bare)
+    }))
   }).pipe(Effect.scoped)
 
 export const shardMerge: Workload = Effect.map(Effect.all([mergeBy("id"), mergeBy("placed_at, id")]), (rows) => ({
   title: "A streaming merge of 8 × 125,000 rows",
-  rows
+  rows: rows.flat()
 }))
 
 export const shardMemory: Workload = Effect.gen(function* () {
   const url = yield* serve(shards, each * 10)
   const results = yield* takeTurns([each, each * 10], 3, (size) =>
-    Effect.scoped(Effect.flatMap(worker, (run) => run("merged", url, shards, size, "placed_at, id"))).pipe(
-      Effect.map(({ peakMegabytes }) => peakMegabytes)
-    )
+    Effect.scoped(
+      Effect.flatMap(worker, (run) => run("merged", url, shards, size, "placed_at, id", "runForEachChunk"))
+    ).pipe(Effect.map(({ peakMegabytes }) => peakMegabytes))
   )
   const rows = results.map(([size, samples]) => ({
     rows: shards * size,
@@ -76,7 +83,7 @@ export const shardMemory: Workload = Effect.gen(function* () {
 export const shardWidth: Workload = Effect.gen(function* () {
   const url = yield* serve(500, 20)
   const run = yield* worker
-  const results = yield* takeTurns([50, 150, 500], 5, (count) => run("costPerShard", url, count))
+  const results = yield* takeTurns([50, 150, 500], 11, (count) => run("costPerShard", url, count))
   const [walls, cpus] = [
     (samples: Costs) => samples.map(({ wall }) => wall),
     (samples: Costs) => samples.map(({ cpu }) => cpu)
