@@ -47,11 +47,11 @@ it.scoped("only its own siblings overtake a waiter", () =>
 it.scoped("a waiter is overtaken at most four times for each connection", () =>
   Effect.gen(function* () {
     const { db, server } = yield* onFake({ maxConnections: 1 }, { SELECT: { rows: [], delay: 1 } })
-    const schemas = ["known", "new", ...Arr.replicate("known", 10)]
+    const schemas = ["known", "a", "b", "c", ...Arr.replicate("known", 20)]
     yield* after(
       100,
       Fanout.forEach(schemas, (schema) => select(db, schema))
     )
-    expect(schemasOf(yield* server.statements).indexOf("new")).toBe(1 + 4)
+    expect(schemasOf(yield* server.statements).slice(0, 8)).toEqual([...Arr.replicate("known", 1 + 4), "a", "b", "c"])
   })
 )

@@ -30,7 +30,7 @@ export abstract class Claim implements Tracked {
   previous: Claim | undefined
   next: Claim | undefined
   queuedAt = 0n
-  /** How many have been served out of turn while it was first. */
+  /** How many from behind it have been served before it. */
   overtaken = 0
   /** Whether it has had a second turn, after its first connection proved dead. */
   requeued = false

@@ -67,7 +67,7 @@ export class Waiters {
     let claim: Claim | undefined = first
     for (let left = reach; left >= 0 && claim?.frame?.fanout === fanout; left--, claim = claim.next) {
       if (!slot.visited.has(claim.schema)) continue
-      first.overtaken++
+      for (let passed = first; passed !== claim; passed = passed.next as Claim) passed.overtaken++
       return claim
     }
     return first
