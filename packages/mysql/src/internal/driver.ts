@@ -3,6 +3,7 @@ import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
 import { Effect, type Scope } from "effect"
 import { makeControls } from "./controls.js"
 import { number } from "./keys/scalar.js"
+import { ordinal } from "./keys/time.js"
 import { Link } from "./link.js"
 import type { Settings } from "./settings.js"
 
@@ -15,8 +16,12 @@ const attributesOf = ({ database, host, port, socketPath }: Settings["connection
 })
 
 /** By default mysql2 gives a DECIMAL, and an integer that a number cannot hold, as a string. */
-const losslessKeysOf = ({ decimalNumbers, supportBigNumbers, typeCast = true }: Settings["connection"]) =>
-  typeCast === true && supportBigNumbers && !decimalNumbers ? [number.name] : []
+const losslessKeysOf = (connection: Settings["connection"]) => {
+  const { bigNumberStrings, decimalNumbers, supportBigNumbers, typeCast = true } = connection
+  if (typeCast !== true || !supportBigNumbers) return []
+  // An ordinal that arrives as a string costs more than the token that it stands in for.
+  return [...(decimalNumbers ? [] : [number.name]), ...(bigNumberStrings ? [] : [ordinal.name])]
+}
 
 /** The mysql2 driver. Its scope owns the control connections, while each link belongs to whoever opened it. */
 export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, never, Scope.Scope> =>

@@ -50,6 +50,7 @@ describe("the driver's options", () => {
         { protocol: "text" },
         { exactNumbers: true, exactDates: true },
         { poolConfig: { supportBigNumbers: false } },
+        { poolConfig: { decimalNumbers: true } },
         { poolConfig: { disableEval: true } },
         { poolConfig: { disableEval: true }, protocol: "text" },
         { poolConfig: { rowsAsArray: true } },

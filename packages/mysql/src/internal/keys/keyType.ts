@@ -46,6 +46,7 @@ const wholeDigits = (decimal: string): number => {
 
 /** Decimals of any length. Most are positive and start with a digit other than 0, and those need no parsing. */
 export const compareDecimals = (a: string, b: string): number => {
+  if (a === b) return 0
   const zero = 48
   if (a.charCodeAt(0) > zero && b.charCodeAt(0) > zero) {
     const wider = wholeDigits(a) - wholeDigits(b)

@@ -17,8 +17,8 @@ const isInCalendar = (token: string): boolean => {
  * Counts days in a calendar of 13 months of 32 days, which has a place for every date that a table can hold, and adds
  * the time's digits. From 1950 to 2129 that is a safe integer. Each operator costs the server more than an EXTRACT.
  */
-const ordinal: Driver.KeyType["ordinal"] = {
-  name: number.name,
+export const ordinal: NonNullable<Driver.KeyType["ordinal"]> = {
+  name: "datetime ordinal",
   ranking: number.ranking,
   token: (sql, column) => {
     const part = (unit: string) => sql`EXTRACT(${sql.literal(unit)} FROM ${column})`
