@@ -10,7 +10,8 @@ const withoutTokens = (read: Read, keys: ReadonlyArray<Key>, sample: RawRow): Pr
   const all = read.columns.length > 0 ? read.columns : Object.keys(sample).map((name) => ({ name, table: undefined }))
   const own = all.filter(({ name }) => !isOurs(name))
   const home = own[0]?.table
-  if (all.every(({ name, table }) => isOurs(name) !== (table === home))) return (row) => partOf(row, home)
+  const isApart = all.every(({ name, table }) => (isOurs(name) ? table !== home : table === home))
+  if (isApart) return (row) => partOf(row, home)
   return (row) => {
     const copy: Record<string, unknown> = {}
     for (const { name, table } of own) copy[name] = partOf(row, table)[name]
