@@ -299,6 +299,22 @@ describe("stream", () => {
     })
   )
 
+  it.scoped("P1: gives no rows that it holds once the deadline has passed, though its timer is late", () =>
+    Effect.gen(function* () {
+      const rows = Array.from({ length: 50 }, (_, id) => toRow(id))
+      const { db } = yield* onFake({ maxConnections: 50 }, { SELECT: { rows } })
+      const shards = yield* Shards.make(Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`s${at}`, db])))
+      const clock = yield* Effect.clock
+      let chunks = 0
+      // The first chunk keeps the CPU for a second, in which no timer can fire.
+      const unsafeCurrentTimeNanos = () => clock.unsafeCurrentTimeNanos() + (chunks > 0 ? 1_000_000_000n : 0n)
+      const consume = Stream.runForEachChunk(shards.stream(select, { orderBy }), () => Effect.sync(() => chunks++))
+      const busy = Effect.withClock(Object.assign(Object.create(clock), { unsafeCurrentTimeNanos }))
+      const error = yield* after(100, Effect.flip(busy(Deadline.within(consume, 100))))
+      expect([error._tag, chunks]).toEqual(["DeadlineExceeded", 1])
+    })
+  )
+
   /** Schemas on two servers, whose rows outlast any buffer. */
   const sharing = (maxConnections) =>
     Effect.gen(function* () {
