@@ -73,7 +73,10 @@ export interface Column {
   readonly table?: string | undefined
 }
 
-/** Backpressure for a streamed statement. A few rows may still arrive after `pause`, and some before `resume` returns. */
+/**
+ * Backpressure for a streamed statement. Some rows may still arrive after `pause`, and some before `resume` returns. The
+ * pool may call `pause` while it is being given a row, but not `resume`.
+ */
 export interface Flow {
   readonly pause: () => void
   readonly resume: () => void

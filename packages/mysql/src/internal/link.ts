@@ -11,6 +11,7 @@ import { makeSchemaMarks } from "./schemaMarks.js"
 import type { Settings } from "./settings.js"
 import { noSchema, type Session, setUp, useSchema } from "./setup.js"
 import { forText, forUnprepared } from "./values.js"
+import { makeValve } from "./valve.js"
 import { type Callback, type Sink, Wire } from "./wire.js"
 
 type Done = (reply: Driver.Reply) => void
@@ -119,36 +120,9 @@ export class Link implements Driver.Link {
   }
 
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {
-    let state: "flowing" | "paused" | "ended" = "flowing"
-    let parsing = false
-    const give = (value: unknown) => {
-      parsing = true
-      row(value)
-      parsing = false
-    }
-    const release = () => {
-      if (this.#wire?.failure === undefined) this.#wire?.connection.resume()
-    }
-    // The last packet has been read, so a pause from now on would only hold up the next command.
-    const end = () => {
-      state = "ended"
-      release()
-    }
-    this.dispatch(request, done, { parts: [], row: give }, end)
-    return {
-      pause: () => {
-        if (state !== "flowing") return
-        state = "paused"
-        this.#wire?.connection.pause()
-      },
-      resume: () => {
-        if (state !== "paused") return
-        state = "flowing"
-        // mysql2 parses what it kept back at once, and its parser must not be entered from one of its own events.
-        if (parsing) process.nextTick(() => state === "flowing" && release())
-        else release()
-      }
-    }
+    const valve = this.#wire && makeValve(this.#wire)
+    this.dispatch(request, done, { parts: [], row }, () => valve?.remove())
+    return valve ?? { pause: constVoid, resume: constVoid }
   }
 
   kill(target: "query" | "connection"): Effect.Effect<Driver.KillResult> {

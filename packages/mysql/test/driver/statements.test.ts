@@ -2,8 +2,8 @@ import { describe, expect, it } from "@effect/vitest"
 import { Deferred, Effect, Exit } from "effect"
 import { raw } from "mysql2"
 import { inspect } from "node:util"
-import { FaultProxy } from "../../src/testing/index.js"
-import { admin, connect, eventually, freshDatabase } from "../support/index.js"
+import { FaultProxy, LocalServer } from "../../src/testing/index.js"
+import { admin, connect, eventually, flavor, freshDatabase } from "../support/index.js"
 import { linkTo, request, rewriting } from "./support.js"
 
 const prepare = (config = {}) =>
@@ -245,6 +245,18 @@ describe.each([true, false])("a stream (prepared: %s)", (prepared) => {
     })
   )
 
+  it.scopedLive("leaves a link that notices the server's close", () =>
+    Effect.gen(function* () {
+      const session = yield* prepare()
+      const { reply, seen } = yield* stream(session, "SELECT v FROM t")
+      seen.flow.resume()
+      yield* reply
+      yield* admin("KILL CONNECTION ?", [session.link.id])
+      yield* session.lost
+      expect(session.events).toEqual(["done", "lost"])
+    })
+  )
+
   it.scopedLive("ends with the server's error when it is killed, and the link goes on", () =>
     Effect.gen(function* () {
       const session = yield* prepare()
@@ -275,6 +287,36 @@ describe.each([true, false])("a stream (prepared: %s)", (prepared) => {
       seen.flow.resume()
       expect(yield* reply).toMatchObject({ fate: "lost" })
       expect([seen.rows, session.events]).toEqual([1, ["done"]])
+    })
+  )
+})
+
+describe.each([
+  ["plain", prepare()],
+  ["TLS", Effect.flatMap(LocalServer.make({ flavor, tls: true }), ({ ca, url }) => linkTo({ url, ssl: { ca } }))],
+  ["compressed", prepare({ poolConfig: { compress: true } })]
+])("streams in a row on one %s link", (_, open) => {
+  it.scopedLive("give rows of any size whole and in order, and none during a pause", () =>
+    Effect.gen(function* () {
+      const { begin, link } = yield* open
+      const sizes = Array.from({ length: 625 }, (_, n) => (n % 100 === 0 ? 200_000 + n : n % 10 === 0 ? 2000 + n : n))
+      const sql = `SELECT REPEAT('x', n + IF(n % 100 = 0, 200000, IF(n % 10 = 0, 2000, 0))) AS x FROM (
+        SELECT a.d * 125 + b.d * 25 + c.d * 5 + d.d AS n FROM ${[..."abcd"].map((name) => `${digits} ${name}`).join()}
+      ) numbers ORDER BY n`
+      for (const every of [1, 7, Infinity]) {
+        const seen = []
+        let paused = false
+        const reply = begin((done) => {
+          const flow = link.stream(request(sql), done, ({ x }) => {
+            if (seen.push(paused ? "during a pause" : x.length) % every !== 0) return
+            paused = true
+            flow.pause()
+            setImmediate(() => ((paused = false), flow.resume()))
+          })
+        })
+        expect((yield* reply)._tag).toBe("Result")
+        expect(seen).toEqual(sizes)
+      }
     })
   )
 })

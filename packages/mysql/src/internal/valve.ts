@@ -1,0 +1,43 @@
+// Backpressure for one streamed statement.
+import type { Driver } from "@effect-fanout/core"
+import type { Wire } from "./wire.js"
+
+/** A paused mysql2 copies and queues each packet that it has been given, and one read of a socket can hold thousands. */
+const sliceBytes = 2048
+
+export interface Valve extends Driver.Flow {
+  /** For when the statement has ended, and a pause would only hold up the next command. */
+  readonly remove: () => void
+}
+
+/** Gives mysql2 the socket's bytes a slice at a time, and leaves the rest unread during a pause. */
+export const makeValve = (wire: Wire): Valve => {
+  const { connection } = wire
+  const socket = connection.stream
+  let state: "flowing" | "paused" | "removed" = "flowing"
+  const isOpen = () => state === "flowing" && wire.failure === undefined
+  const feed = () => {
+    while (isOpen()) if (socket.read(Math.min(sliceBytes, socket.readableLength)) === null) return
+  }
+  // While it has this listener, the socket emits only the data that is asked of it.
+  socket.on("readable", feed)
+  return {
+    pause: () => {
+      if (state !== "flowing") return
+      state = "paused"
+      connection.pause()
+    },
+    resume: () => {
+      if (state !== "paused" || wire.failure !== undefined) return
+      state = "flowing"
+      connection.resume()
+      feed()
+    },
+    remove: () => {
+      state = "removed"
+      if (wire.failure !== undefined) return
+      socket.off("readable", feed)
+      connection.resume()
+    }
+  }
+}
