@@ -1,5 +1,5 @@
 // A statement's rows as a Stream. The socket is paused while the consumer is behind.
-import { Chunk, Effect, Exit, Option, type Scope, Stream } from "effect"
+import { Chunk, Effect, Exit, identity, Option, type Scope, Stream } from "effect"
 import { whenLive, withCaller } from "./caller.js"
 import type { Source } from "./claim.js"
 import { type Declared, spanAttributes, spanOptions, toSpec, transformed } from "./declared.js"
@@ -95,13 +95,18 @@ export const readerOf = (declared: Declared, room: number): Effect.Effect<Reader
     return yield* makeReader({ ...spec, request: { ...spec.request, maxRows: Infinity } }, undefined, room)
   })
 
+/**
+ * Makes two chunks on purpose. Until V8 has compiled Effect's channels, they keep each chunk past its use. If nearly all
+ * survive, V8 puts every later one in its old generation, where a dead chunk keeps its rows alive.
+ */
+const toChunk = (rows: ReadonlyArray<object>): Chunk.Chunk<object> => Chunk.map(Chunk.unsafeFromArray(rows), identity)
+
 /** A Stream of the batches that `next` gives, until it gives none. */
 export const fromBatches = <E>(next: Effect.Effect<Batch, E>): Stream.Stream<object, E> =>
   Stream.repeatEffectChunkOption(
     Effect.matchEffect(next, {
       onFailure: (error) => Effect.fail(Option.some(error)),
-      onSuccess: (rows) =>
-        rows === undefined ? Effect.fail(Option.none()) : Effect.succeed(Chunk.unsafeFromArray(rows))
+      onSuccess: (rows) => (rows === undefined ? Effect.fail(Option.none()) : Effect.succeed(toChunk(rows)))
     })
   )
 
