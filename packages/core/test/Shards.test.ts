@@ -3,6 +3,7 @@ import { SqlClient } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
 import { Chunk, Effect, Fiber, Record, Stream, TestClock, Tracer } from "effect"
 import { after, onFake, settle, sqlOf } from "./support/onFake.js"
+import { onClock } from "./support/story.js"
 
 /** A key as simple as can be. MySQL's own are tested on real servers. */
 const integer: Driver.KeyType = {
@@ -304,12 +305,12 @@ describe("stream", () => {
       const rows = Array.from({ length: 50 }, (_, id) => toRow(id))
       const { db } = yield* onFake({ maxConnections: 50 }, { SELECT: { rows } })
       const shards = yield* Shards.make(Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`s${at}`, db])))
-      const clock = yield* Effect.clock
       let chunks = 0
       // The first chunk keeps the CPU for a second, in which no timer can fire.
-      const unsafeCurrentTimeNanos = () => clock.unsafeCurrentTimeNanos() + (chunks > 0 ? 1_000_000_000n : 0n)
+      const busy = onClock((clock) => ({
+        unsafeCurrentTimeNanos: () => clock.unsafeCurrentTimeNanos() + (chunks > 0 ? 1_000_000_000n : 0n)
+      }))
       const consume = Stream.runForEachChunk(shards.stream(select, { orderBy }), () => Effect.sync(() => chunks++))
-      const busy = Effect.withClock(Object.assign(Object.create(clock), { unsafeCurrentTimeNanos }))
       const error = yield* after(100, Effect.flip(busy(Deadline.within(consume, 100))))
       expect([error._tag, chunks]).toEqual(["DeadlineExceeded", 1])
     })

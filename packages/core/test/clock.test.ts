@@ -1,14 +1,8 @@
 import { Cleanup, Deadline, Fanout, Session } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
-import { type Clock, Duration, Effect } from "effect"
+import { Duration, Effect } from "effect"
 import { readdirSync, readFileSync } from "node:fs"
-import { exceeded, failure, now, setUp, story } from "./support/story.js"
-
-/** Runs an effect on the current Clock with some of its methods replaced. */
-const onClock =
-  (changes: (clock: Clock.Clock) => Partial<Clock.Clock>) =>
-  <A, E, R>(effect: Effect.Effect<A, E, R>) =>
-    Effect.clockWith((clock) => Effect.withClock(effect, Object.assign(Object.create(clock), changes(clock))))
+import { exceeded, failure, now, onClock, setUp, story } from "./support/story.js"
 
 describe("P11: all time goes through the Effect Clock", () => {
   it("no source file reads the time or sets a timer by itself", () => {

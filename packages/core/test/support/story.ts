@@ -92,3 +92,9 @@ export const collect = <A, E, R>(stream: Stream.Stream<A, E, R>) =>
       }
     )
   })
+
+/** Runs an effect on the current Clock with some of its methods replaced. */
+export const onClock =
+  (changes: (clock: Clock.Clock) => Partial<Clock.Clock>) =>
+  <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+    Effect.clockWith((clock) => Effect.withClock(effect, Object.assign(Object.create(clock), changes(clock))))

@@ -72,7 +72,7 @@ export class Read {
 
 /**
  * The part of a row that holds a table's columns. A row that is not nested has one part. The caller's columns are
- * usually under `t` and ours under no name, and V8 reads a constant name several times faster.
+ * usually under `t` and ours under no name, and V8 reads a constant name faster.
  */
 export const partOf = (row: RawRow, table: string | undefined): RawRow =>
   (table === undefined ? row : table === "t" ? row.t : table === "" ? row[""] : row[table]) as RawRow
