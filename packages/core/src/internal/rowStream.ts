@@ -64,7 +64,10 @@ export class Reader {
   }
 
   private add(row: unknown): void {
-    if (this.rows.push(row as object) === this.room) this.job?.flow?.pause()
+    const { rows } = this
+    // V8 does not inline a push here.
+    rows[rows.length] = row as object
+    if (rows.length === this.room) this.job?.flow?.pause()
     this.signal()
   }
 

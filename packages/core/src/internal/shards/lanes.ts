@@ -49,7 +49,7 @@ export class Tournament {
     this.winners = new Int32Array(2 * lanes.length)
     this.leads = Float64Array.from(lanes, (lane) => this.leadOf(lane))
     lanes.forEach((_, index) => (this.winners[lanes.length + index] = index))
-    for (let node = lanes.length - 1; node > 0; node--) this.play(node)
+    for (let node = lanes.length - 1; node > 0; node--) this.play(2 * node, this.winners[2 * node] as number)
   }
 
   /** The lane that gave the last row. It is the only one that can be dry. */
@@ -60,11 +60,12 @@ export class Tournament {
   /** Adds to `rows` until it has `most`, the leader is dry, or every lane has ended. */
   take(rows: Array<object>, most: number): void {
     const { lanes, leads } = this
-    let lane = lanes[this.leader] as Lane
+    let winner = this.leader
+    let lane = lanes[winner] as Lane
     while (rows.length < most && !lane.isDry) {
-      leads[this.leader] = this.leadOf(lane)
-      for (let node = (lanes.length + this.leader) >> 1; node > 0; node >>= 1) this.play(node)
-      lane = lanes[this.leader] as Lane
+      leads[winner] = this.leadOf(lane)
+      for (let node = lanes.length + winner; node > 1; node >>= 1) winner = this.play(node, winner)
+      lane = lanes[winner] as Lane
       if (lane.ended) return
       rows.push(lane.rows[lane.taken++] as object)
     }
@@ -74,12 +75,12 @@ export class Tournament {
     return ended ? Infinity : this.order.leadAt(ranks, taken * this.order.keys.length)
   }
 
-  private play(node: number): void {
+  /** Plays the lane that won at `node` against the winner at its sibling, and gives the one that goes up. */
+  private play(node: number, lane: number): number {
     const { leads, winners } = this
-    const left = winners[2 * node] as number
-    const right = winners[2 * node + 1] as number
-    const gap = (leads[left] as number) - (leads[right] as number)
-    winners[node] = (gap || this.compare(left, right) || left - right) < 0 ? left : right
+    const rival = winners[node ^ 1] as number
+    const gap = (leads[lane] as number) - (leads[rival] as number)
+    return (winners[node >> 1] = (gap || this.compare(lane, rival) || lane - rival) < 0 ? lane : rival)
   }
 
   private compare(left: number, right: number): number {

@@ -116,14 +116,16 @@ export class Order {
   ranker(read: Read): Ranker {
     const sources = this.keys.map(({ alias, column, standIn }) => {
       const field = standIn === "value" ? read.nameOf(column) : alias
-      return { field, table: read.tableOf(field), numeric: standIn !== undefined }
+      return { field, table: read.tableOf(field), numeric: standIn !== undefined, leads: field === "fanoutkey0" }
     })
     const width = sources.length
     return (rows) => {
       const ranks = new Array<Ranks[number]>(rows.length * width)
-      for (const [at, { field, numeric, table }] of sources.entries()) {
+      for (const [at, { field, leads, numeric, table }] of sources.entries()) {
         for (let row = 0; row < rows.length; row++) {
-          const token = partOf(rows[row] as RawRow, table)[field]
+          const part = partOf(rows[row] as RawRow, table)
+          // V8 is slow where it has read by several names, so the commonest has a read of its own.
+          const token = leads ? part.fanoutkey0 : part[field]
           ranks[row * width + at] = numeric && typeof token === "number" ? token : this.rank(at, token, read.shard.name)
         }
       }
