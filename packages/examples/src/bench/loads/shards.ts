@@ -49,7 +49,7 @@ type Order = { readonly id?: unknown }
 const follow = (last: number, rows: Chunk.Chunk<Order>): number =>
   Chunk.toReadonlyArray(rows).reduce<number>((last, { id }) => (id === last + 1 ? id : NaN), last)
 
-/** Each gives the last id. Effect keeps what a consumer's effects refer to until V8's next full collection. */
+/** Each gives the last id. The second makes an effect of each chunk, which can keep its rows alive for longer. */
 const consumers = {
   foldLeftChunks: <E>(rows: Stream.Stream<Order, E>) => Stream.run(rows, Sink.foldLeftChunks(0, follow)),
   runForEachChunk: <E>(rows: Stream.Stream<Order, E>) => {
