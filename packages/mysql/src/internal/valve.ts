@@ -19,8 +19,8 @@ export const makeValve = (wire: Wire): Valve => {
   const feed = () => {
     while (isOpen()) if (socket.read(Math.min(sliceBytes, socket.readableLength)) === null) return
   }
-  // While it has this listener, the socket emits only the data that is asked of it.
-  socket.on("readable", feed)
+  // With this listener, the socket emits only the data that is asked of it. The pause cancels the last stream's resume.
+  socket.on("readable", feed).pause()
   return {
     pause: () => {
       if (state !== "flowing") return

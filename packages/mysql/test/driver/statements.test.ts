@@ -1,9 +1,10 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Deferred, Effect, Exit } from "effect"
 import { raw } from "mysql2"
+import { createConnection } from "node:net"
 import { inspect } from "node:util"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import { admin, connect, eventually, flavor, freshDatabase } from "../support/index.js"
+import { admin, connect, eventually, flavor, freshDatabase, server } from "../support/index.js"
 import { linkTo, request, rewriting } from "./support.js"
 
 const prepare = (config = {}) =>
@@ -320,3 +321,17 @@ describe.each([
     })
   )
 })
+
+it.scopedLive("a stream that starts as the one before it ends reads its socket in slices too", () =>
+  Effect.gen(function* () {
+    let socket
+    // The control connection opens first, so the last socket is the link's.
+    const stream = () => (socket = createConnection(server.port, server.host))
+    const { begin, link } = yield* prepare({ poolConfig: { stream } })
+    let largest = 0
+    socket.on("data", ({ length }) => (largest = Math.max(largest, length)))
+    const read = (done) => link.stream(request(`${manyRows} LIMIT 100`), done, () => {})
+    expect((yield* begin((done) => read(() => read(done))))._tag).toBe("Result")
+    expect(largest).toBe(2048)
+  })
+)
