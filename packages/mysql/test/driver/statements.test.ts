@@ -237,9 +237,9 @@ describe.each([true, false])("a stream (prepared: %s)", (prepared) => {
     Effect.gen(function* () {
       const session = yield* prepare()
       const { reply, seen } = yield* stream(session, "SELECT v FROM t")
-      seen.flow.resume()
-      // This runs after the rest has been parsed, and before the reply is given.
+      // Queued first, this runs after the resume has parsed the rest, and before the reply is given.
       process.nextTick(seen.flow.pause)
+      seen.flow.resume()
       yield* reply
       seen.flow.pause()
       expect(yield* session.value("SELECT 7")).toBe(7)
