@@ -16,7 +16,7 @@ export default defineConfig(
     }
   },
   {
-    files: ["packages/*/src/**"],
+    files: ["{packages,tools}/*/src/**"],
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" }
   },
   {

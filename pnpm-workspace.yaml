@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - tools/*
 
 # The first `pnpm demo` or `pnpm test` in a fresh clone installs by itself.
 verifyDepsBeforeRun: install

@@ -26,6 +26,10 @@ export interface Driver {
 export interface Link {
   /** The server's thread id, once connected. */
   readonly id: number
+  /** The kind of server, once connected. */
+  readonly serverFlavor?: Flavor | undefined
+  /** Names the server that it reached, once connected, since one address can lead to several. */
+  readonly serverId?: string | undefined
   /** Whether a transaction is open. It is exact whenever `done` is called, after an error too. */
   readonly inTransaction: boolean
   /** Whether autocommit is on. It is as exact as `inTransaction`. */
@@ -114,7 +118,14 @@ export interface Failure {
   readonly serverMessage?: string | undefined
   /** Names the cause in the error's message, such as `ECONNREFUSED`. It holds no SQL, value or credential. */
   readonly code?: string | undefined
+  /** Whose `errno` it is. Without it, a number is trusted only if it means the same on both. */
+  readonly flavor?: Flavor | undefined
+  /** It will fail the same way until someone changes a setting or the statement, as with an untrusted certificate. */
+  readonly lasting?: boolean | undefined
 }
+
+/** The two families of servers, which give some error numbers different meanings. */
+export type Flavor = "mysql" | "mariadb"
 
 /**
  * - `"acknowledged"`: the server accepted the KILL.

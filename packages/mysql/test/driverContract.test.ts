@@ -2,7 +2,7 @@ import { it } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
 import { type Backend, driverContract, sql } from "../../core/test/support/driverContract.js"
 import { makeDriver } from "../src/internal/driver.js"
-import { makeSettings } from "../src/internal/settings.js"
+import { makeSettings } from "../src/internal/config/settings.js"
 import { admin, connect, eventually, freshDatabase } from "./support/index.js"
 
 const driverAt = (url: string) => Effect.flatMap(makeSettings({ url: Redacted.make(url) }), makeDriver)

@@ -1,11 +1,11 @@
 import type { Driver } from "@effect-fanout/core"
 import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
 import { Effect, type Scope } from "effect"
-import { makeControls } from "./controls.js"
+import { makeKillConnections } from "./kill/killConnections.js"
 import { number } from "./keys/scalar.js"
 import { ordinal } from "./keys/time.js"
-import { Link } from "./link.js"
-import type { Settings } from "./settings.js"
+import { Link } from "./link/link.js"
+import type { Settings } from "./config/settings.js"
 
 const attributesOf = ({ database, host, port, socketPath }: Settings["connection"]) => ({
   "db.system.name": "mysql",
@@ -26,7 +26,7 @@ const losslessKeysOf = (connection: Settings["connection"]) => {
 /** The mysql2 driver. Its scope owns the control connections, while each link belongs to whoever opened it. */
 export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const controls = settings.cancel ? yield* makeControls(settings) : undefined
+    const controls = settings.cancel ? yield* makeKillConnections(settings) : undefined
     return {
       open: (onLost) => new Link(settings, controls, onLost),
       compiler: makeCompiler,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Either, Redacted } from "effect"
-import { makeSettings } from "../../src/internal/settings.js"
+import { makeSettings } from "../../src/internal/config/settings.js"
 import { driverOf } from "./support.js"
 
 const settings = (options) => Either.getOrThrow(makeSettings(options))

@@ -2,7 +2,7 @@
 import { Deferred, Effect, Exit, FiberId } from "effect"
 import { connect } from "node:net"
 import { makeDriver } from "../../src/internal/driver.js"
-import { makeSettings } from "../../src/internal/settings.js"
+import { makeSettings } from "../../src/internal/config/settings.js"
 import { server } from "../support/index.js"
 
 /** The clean-up budget sets the control connection's time limit, which a busy machine must not reach. */

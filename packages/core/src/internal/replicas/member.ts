@@ -1,6 +1,6 @@
 // One replica: how busy it is, and whether it is failing.
 import type { Database } from "../../Database.js"
-import type { Pool } from "../pool.js"
+import type { Pool } from "../pool/pool.js"
 import type { LagWatch } from "./lag.js"
 
 /** A silent replica gives no error, so this many reads in a row that it left unanswered count as one. */

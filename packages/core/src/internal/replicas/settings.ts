@@ -2,8 +2,8 @@
 import { type Duration, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
 import type { Lag, Options } from "../../Replicas.js"
-import { toBudget } from "../budget.js"
-import { invalid } from "../failure.js"
+import { toBudget } from "../deadline/budget.js"
+import { invalid } from "../outcome/errors.js"
 import { type Delay, fixed, Percentile } from "./delay.js"
 
 export interface LagLimit {

@@ -3,7 +3,7 @@
 // Shards mostly share one position, so each is written once. A run is [number of shards, index of their position].
 import { Either, Encoding, Option, Schema } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { invalid } from "../failure.js"
+import { invalid } from "../outcome/errors.js"
 import type { Key, Token } from "./order.js"
 
 const version = "1"

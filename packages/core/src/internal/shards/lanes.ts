@@ -1,5 +1,5 @@
 // The rows that have arrived from each shard, and the tournament that picks the next. It allocates nothing for a row.
-import type { Batch } from "../rowStream.js"
+import type { Batch } from "../statement/rowBuffer.js"
 import type { Order, Ranker, Ranks } from "./order.js"
 import { type Presenter, presenter } from "./present.js"
 import type { RawRow, Read } from "./shard.js"

@@ -2,7 +2,7 @@
 import type { Constructor, Fragment } from "@effect/sql/Statement"
 import { Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { invalid } from "../failure.js"
+import { invalid } from "../outcome/errors.js"
 import { average, sum } from "./decimal.js"
 import { inexact, notText } from "./inexact.js"
 import { type Key, Order, toColumn, toKey } from "./order.js"

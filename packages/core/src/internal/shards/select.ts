@@ -3,7 +3,7 @@ import { type Constructor, type Fragment, isFragment, type Statement } from "@ef
 import { Effect, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
 import type { Select } from "../../Shards.js"
-import { invalid } from "../failure.js"
+import { invalid } from "../outcome/errors.js"
 import type { Key, Token } from "./order.js"
 import { Read, type Shard } from "./shard.js"
 

@@ -3,11 +3,11 @@ import type { Statement } from "@effect/sql/Statement"
 import type { Effect, Scope } from "effect"
 import type { Database } from "../../Database.js"
 import type { Column } from "../../Driver.js"
-import type { Declared, View } from "../declared.js"
-import type { Fault } from "../failure.js"
-import { toRows } from "../judge.js"
-import { QueryImpl } from "../query.js"
-import { type Reader, readerOf } from "../rowStream.js"
+import type { QueryInput, View } from "../statement/queryInput.js"
+import type { Fault } from "../outcome/errors.js"
+import { toRows } from "../outcome/verdict.js"
+import { QueryImpl } from "../client/query.js"
+import { type Reader, readerOf } from "../statement/rowBuffer.js"
 
 export interface Shard {
   readonly name: string
@@ -21,7 +21,7 @@ export type RawRow = Readonly<Record<string, unknown>>
 export class Read {
   /** Empty until the server has answered, and with a driver that does not tell. */
   columns: ReadonlyArray<Column> = []
-  private readonly declared: Declared
+  private readonly declared: QueryInput
 
   constructor(
     readonly shard: Shard,

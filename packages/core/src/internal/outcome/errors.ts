@@ -1,0 +1,96 @@
+// Makes our errors, and carries them through the plain SqlClient methods.
+import * as Stock from "@effect/sql/SqlError"
+import { Cause, Effect, Predicate } from "effect"
+import type { Refined } from "../../Database.js"
+import type * as Driver from "../../Driver.js"
+import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../../Errors.js"
+import { describe, isLasting, reasonOf, transient } from "./reasons.js"
+import * as HostSql from "../host/sql.js"
+
+export type Fault = SqlError | Rejected | OutcomeUnknown
+
+export const invalid = (message: string): Rejected => new Rejected({ reason: "invalid", message })
+
+export const closed = (message: string, cause?: Fault): Rejected =>
+  new Rejected({ reason: "closed", message, cause, retryable: cause !== undefined && isRetryable(cause) })
+
+const isRetryable = (fault: Fault): boolean => fault._tag !== "OutcomeUnknown" && fault.retryable === true
+
+type Details = Partial<Pick<Driver.Failure, "cause" | "errno" | "sqlState" | "serverMessage" | "code">>
+
+/** `safe` says that nothing was applied. */
+export const sqlError = (reason: SqlErrorReason, details: Details, safe: boolean): SqlError => {
+  const { cause, code, errno, serverMessage, sqlState } = details
+  const names = [code, errno === undefined ? undefined : `errno ${errno}`].filter(Predicate.isNotUndefined)
+  const message = `${describe(reason)}${names.length === 0 ? "" : ` (${names.join(", ")})`}.`
+  const retryable = safe && transient.has(reason)
+  return new SqlError({ message, reason, cause, errno, sqlState, serverMessage, retryable })
+}
+
+export const statementError = (failure: Driver.Failure, safe: boolean): SqlError =>
+  sqlError(failure.fate === "lost" ? "connectionLost" : (reasonOf(failure.errno) ?? "other"), failure, safe)
+
+export const connectError = (failure: Driver.Failure): SqlError =>
+  sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, !isLasting(failure.errno))
+
+/** The errors of connections that never opened. A statement can fail with the same numbers, such as 1049. */
+export const loginErrors: WeakSet<SqlError> = new WeakSet()
+
+export const outcomeUnknown = (cause: SqlError): OutcomeUnknown =>
+  new OutcomeUnknown({ message: `The statement was sent, and may have been applied. ${cause.message}`, cause })
+
+/** The plain SqlClient methods can only fail with a SqlError. */
+export const toPlain = (fault: Fault): Stock.SqlError =>
+  fault._tag === "SqlError" ? fault : HostSql.plainError(fault.message, fault)
+
+const isFault = (error: unknown): error is Fault =>
+  error instanceof SqlError || error instanceof Rejected || error instanceof OutcomeUnknown
+
+export const refine = (error: unknown): unknown => {
+  if (!(error instanceof Stock.SqlError) || isFault(error)) return error
+  const cause = HostSql.causeOf(error)
+  if (isFault(cause)) return cause
+  // It came from another client, whose cause is the driver's error.
+  const field = (key: string): unknown => (Predicate.hasProperty(cause, key) ? cause[key] : undefined)
+  const [errno, sqlState, serverMessage] = [field("errno"), field("sqlState"), field("sqlMessage")]
+  const details: Details =
+    Predicate.isNumber(errno) && Predicate.isString(sqlState) && Predicate.isString(serverMessage)
+      ? { cause, errno, sqlState, serverMessage }
+      : { cause: error }
+  return sqlError(reasonOf(details.errno) ?? "other", details, false)
+}
+
+export const refineErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, Refined<E>, R> =>
+  Effect.mapErrorCause(effect, Cause.map(refine as (error: E) => Refined<E>))
+
+type Changes = { readonly message?: string; readonly branch?: string; readonly retryable?: false }
+
+const changed = (fault: Fault, changes: Changes): Fault => {
+  const { message } = fault
+  switch (fault._tag) {
+    case "SqlError":
+      return new SqlError({ ...fault, reason: HostSql.kindOf(fault), message, cause: fault.cause, ...changes })
+    case "Rejected":
+      return new Rejected({ ...fault, message, cause: fault.cause, ...changes })
+    case "OutcomeUnknown":
+      return new OutcomeUnknown({ ...fault, message, cause: fault.cause, ...changes })
+  }
+}
+
+/** The same error, for work of which some other part may have been applied. */
+export const unretryable = <E>(error: E): E => {
+  if (error instanceof DeadlineExceeded && error.retryable) {
+    return new DeadlineExceeded({ ...error, message: error.message, retryable: false }) as E
+  }
+  const fault = refine(error)
+  if (!isFault(fault) || !isRetryable(fault)) return error
+  const final = changed(fault, { retryable: false })
+  return (fault === error ? final : toPlain(final)) as E
+}
+
+/** Names the branch in an error. `safe` says that no write of the fan-out may have been applied. */
+export const inBranch = (error: unknown, path: string | undefined, safe: boolean): unknown => {
+  const fault = refine(safe ? error : unretryable(error))
+  if (!isFault(fault) || path === undefined || fault.branch !== undefined) return fault
+  return changed(fault, { message: `Branch ${JSON.stringify(path)}: ${fault.message}`, branch: path })
+}

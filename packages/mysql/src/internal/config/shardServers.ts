@@ -1,0 +1,66 @@
+// Finds the shards that are on the same server, so that they can share its connections.
+import { Rejected } from "@effect-fanout/core"
+import { Array as Arr, Either } from "effect"
+import { isDeepStrictEqual } from "node:util"
+import type { ShardOptions } from "../../MysqlShards.js"
+import type { Checked } from "./invalid.js"
+import { makeSettings, type Settings } from "./settings.js"
+
+export interface Placed {
+  readonly name: string
+  readonly schema: string | undefined
+  readonly settings: Settings
+}
+
+export interface ShardServer {
+  readonly settings: Settings
+  readonly shards: Arr.NonEmptyReadonlyArray<Placed>
+}
+
+const refusal = (name: string, message: string) =>
+  new Rejected({ reason: "invalid", message: `Shard ${JSON.stringify(name)}: ${message}` })
+
+const place = ([name, { schema, ...options }]: readonly [string, ShardOptions]): Checked<Placed> =>
+  Either.mapBoth(makeSettings(options), {
+    onLeft: ({ message }) => refusal(name, message),
+    onRight: (settings) => ({ name, schema: schema || settings.connection.database, settings })
+  })
+
+const addressOf = ({ connection: { host = "localhost", port = 3306, socketPath } }: Settings) =>
+  socketPath ?? `${host.toLowerCase()}:${port}`
+
+/** The options by their names, without the many ways of writing the address and the schema. */
+const comparable = ({ connection, pool }: Settings): Record<string, unknown> => ({
+  ...pool,
+  ...connection,
+  ...{ url: undefined, host: undefined, port: undefined, username: undefined, database: undefined }
+})
+
+const toServer = (shards: Arr.NonEmptyArray<Placed>): Checked<ShardServer> => {
+  const [first] = shards
+  const { connection, pool } = first.settings
+  const common = comparable(first.settings)
+  for (const { name, settings } of shards) {
+    const own = comparable(settings)
+    const option = Object.keys({ ...common, ...own }).find((key) => !isDeepStrictEqual(own[key], common[key]))
+    if (option === undefined) continue
+    return Either.left(refusal(name, `It shares a pool with ${JSON.stringify(first.name)}, but differs in ${option}.`))
+  }
+  // A shared pool logs in to no schema, so that dropping one tenant cannot lock the others out.
+  const { database: _, ...login } = connection
+  const alone = shards.length === 1
+  const settings: Settings = {
+    ...first.settings,
+    connection: alone && first.schema !== undefined ? { ...login, database: first.schema } : login,
+    pool: { ...pool, name: pool.name ?? (alone ? first.name : addressOf(first.settings)) }
+  }
+  return Either.right({ settings, shards })
+}
+
+export const groupByServer = (shards: Readonly<Record<string, ShardOptions>>): Checked<Array<ShardServer>> =>
+  Either.flatMap(Either.all(Object.entries(shards).map(place)), (placed) => {
+    const groups = Arr.groupBy(placed, ({ settings }) =>
+      JSON.stringify([addressOf(settings), settings.connection.user])
+    )
+    return Either.all(Object.values(groups).map(toServer))
+  })

@@ -1,0 +1,39 @@
+import { Args, Command } from "@effect/cli"
+import { FileSystem } from "@effect/platform"
+import { NodeContext, NodeRuntime } from "@effect/platform-node"
+import { Console, Effect, Predicate, Record } from "effect"
+import { fileURLToPath } from "node:url"
+import { chart, figure } from "./chart.js"
+import type { Workload } from "./workload.js"
+import { workloads } from "./workloads/index.js"
+
+const out = fileURLToPath(new URL("../../../out/bench", import.meta.url))
+
+const chosen = Args.choice(Object.entries(workloads), { name: "workload" }).pipe(
+  Args.withDescription("The workloads to run. By default, all."),
+  Args.repeated
+)
+
+const run = (workload: Workload) =>
+  Effect.tap(Effect.scoped(workload), ({ rows, title }) =>
+    Effect.zipRight(
+      Console.log(`\n${title}`),
+      Console.table(rows.map(Record.map((cell) => (Predicate.isNumber(cell) ? figure(cell) : cell))))
+    )
+  )
+
+const bench = Command.make("bench", { chosen }, ({ chosen }) =>
+  Effect.gen(function* () {
+    const fs = yield* FileSystem.FileSystem
+    const tables = yield* Effect.forEach(chosen.length > 0 ? chosen : Object.values(workloads), run)
+    yield* fs.makeDirectory(out, { recursive: true })
+    yield* fs.writeFileString(`${out}/results.json`, JSON.stringify(tables, undefined, 2))
+    yield* fs.writeFileString(`${out}/chart.svg`, chart(tables))
+    yield* Console.log("\nWrote out/bench/results.json and out/bench/chart.svg.")
+  })
+)
+
+Command.run(bench, { name: "Benchmarks of effect-fanout", version: "0.1.0" })(process.argv).pipe(
+  Effect.provide(NodeContext.layer),
+  NodeRuntime.runMain
+)
