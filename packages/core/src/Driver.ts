@@ -17,11 +17,13 @@ export interface Driver {
   readonly attributes: Readonly<Record<string, unknown>>
   /** The names of the `KeyType`s whose values it decodes as tokens or safe integers. Merges add no column for them. */
   readonly losslessKeys?: ReadonlyArray<string> | undefined
+  /** Whether its links take a `Request` that is `pipelined`. */
+  readonly pipelines?: boolean | undefined
 }
 
 /**
- * One connection. The pool gives it one command at a time, `kill` and `close` aside. The pool also sets every time
- * limit: the effects must be interruptible, and the link is closed when one other than `kill` is interrupted.
+ * One connection. The pool gives it one command at a time, `kill`, `close` and pipelined reads aside. The pool also
+ * sets every time limit: the effects must be interruptible, and the link is closed when one other than `kill` is interrupted.
  */
 export interface Link {
   /** The server's thread id, once connected. */
@@ -30,6 +32,16 @@ export interface Link {
   readonly serverFlavor?: Flavor | undefined
   /** Names the server that it reached, once connected, since one address can lead to several. */
   readonly serverId?: string | undefined
+  /** Whether that server was read-only at the login. */
+  readonly serverReadOnly?: boolean | undefined
+  /** How its statements can be stopped, once connected. Default `"kill"`. */
+  readonly cancelMode?: CancelMode | undefined
+  /** Whether it takes several statements in one text. Default `false`. */
+  readonly takesMultipleStatements?: boolean | undefined
+  /** Asks by another route whether its thread is running a statement. `undefined` if that cannot be found out. */
+  readonly threadIsBusy?: Effect.Effect<boolean | undefined> | undefined
+  /** What a cluster needs to ask of its servers. */
+  readonly clusterCommands?: ClusterCommands | undefined
   /** Whether a transaction is open. It is exact whenever `done` is called, after an error too. */
   readonly inTransaction: boolean
   /** Whether autocommit is on. It is as exact as `inTransaction`. */
@@ -47,8 +59,11 @@ export interface Link {
   readonly send: (request: Request, done: (reply: Reply) => void, overflow: () => void) => void
   /** Like `send`, but hands over each row as it arrives. The reply holds none of them. */
   readonly stream: (request: Request, done: (reply: Reply) => void, row: (row: unknown) => void) => Flow
-  /** Sends one KILL by another route, to this link's thread and no other. It also works after `close`. */
-  readonly kill: (target: "query" | "connection") => Effect.Effect<KillResult>
+  /**
+   * Sends one KILL by another route, to this link's thread and no other. It also works after `close`. A `patient` KILL
+   * should wait for its reply however long that takes, since `"doubt"` costs the link.
+   */
+  readonly kill: (target: "query" | "connection", patient?: boolean) => Effect.Effect<KillResult>
   /** Drops the socket without waiting for the server. A pending `done` then gets a `"lost"` failure. */
   readonly close: () => void
 }
@@ -66,6 +81,8 @@ export interface Request {
   readonly columns?: ((columns: ReadonlyArray<Column>) => void) | undefined
   /** Asks for rows of the form `row[table][column]`. A driver may decline. If it obliges, each `Column` has a `table`. */
   readonly nested?: boolean | undefined
+  /** A read outside any transaction, which may be sent before other such reads are answered. Replies keep their order. */
+  readonly pipelined?: boolean | undefined
 }
 
 /** A column of a result. */
@@ -84,6 +101,8 @@ export interface Column {
 export interface Flow {
   readonly pause: () => void
   readonly resume: () => void
+  /** How many bytes of the result it has read so far. Without it, the pool estimates the size of each row. */
+  readonly bytesReceived?: number | undefined
 }
 
 /** How a statement ended. */
@@ -98,6 +117,8 @@ export interface Result {
   /** A string when it is too large for a number. */
   readonly insertId: number | string
   readonly warnings: number
+  /** The GTIDs of what it committed, if the server told them. */
+  readonly gtids?: ReadonlyArray<GtidRange> | undefined
 }
 
 /** A command failed. */
@@ -118,14 +139,46 @@ export interface Failure {
   readonly serverMessage?: string | undefined
   /** Names the cause in the error's message, such as `ECONNREFUSED`. It holds no SQL, value or credential. */
   readonly code?: string | undefined
-  /** Whose `errno` it is. Without it, a number is trusted only if it means the same on both. */
+  /** Whose `errno` it is. */
   readonly flavor?: Flavor | undefined
+  /** It came through a proxy that reports its own faults as a stopped statement. */
+  readonly relayed?: boolean | undefined
   /** It will fail the same way until someone changes a setting or the statement, as with an untrusted certificate. */
   readonly lasting?: boolean | undefined
 }
 
 /** The two families of servers, which give some error numbers different meanings. */
 export type Flavor = "mysql" | "mariadb"
+
+/**
+ * - `"kill"`: KILL by thread id, on a server that is proven to be the link's own. The link holds no lock.
+ * - `"lock"`: KILL through a named lock that the link holds, behind a proxy that shares server connections.
+ * - `"none"`: no safe way is known, or cancelling is off. An abandoned statement runs to its end.
+ */
+export type CancelMode = "kill" | "lock" | "none"
+
+/** Transactions `first` to `last` of one source: a MySQL server's or group's UUID, or a MariaDB domain. */
+export interface GtidRange {
+  readonly source: string
+  readonly first: number
+  readonly last: number
+}
+
+/** What a server is in its cluster at one moment. */
+export interface Role {
+  readonly writable: boolean
+  /** The name of its group, if that allows several writable members. */
+  readonly multiPrimaryGroup: string | undefined
+  /** All that it has committed, or `undefined` with GTIDs off. */
+  readonly executed: ReadonlyArray<GtidRange> | undefined
+}
+
+/** Commands of a link, like `ping`. */
+export interface ClusterCommands {
+  readonly role: Effect.Effect<Role, Failure>
+  /** Waits up to `millis` until the server has committed these, and says whether it has. */
+  readonly reach: (gtids: ReadonlyArray<GtidRange>, millis: number) => Effect.Effect<boolean, Failure>
+}
 
 /**
  * - `"acknowledged"`: the server accepted the KILL.

@@ -1,6 +1,6 @@
 /** What a statement answered, and what became of one whose caller stopped waiting. */
 import type { Row } from "@effect/sql/SqlConnection"
-import type { SqlError } from "./Errors.js"
+import type { SqlError } from "./internal/host/error.js"
 
 /** The answer of a statement that returns rows. */
 export interface Rows<A = Row> {
@@ -29,5 +29,5 @@ export type Verdict<A = Row> =
   | { readonly _tag: "NotApplied"; readonly error?: SqlError }
   /** It ran to its end, and its transaction, if any, committed. */
   | { readonly _tag: "Completed"; readonly answer: Answer<A> }
-  /** It may have been applied in whole, in part or not at all. Look at the data before you send it again. */
-  | { readonly _tag: "Unknown"; readonly error?: SqlError }
+  /** We cannot prove whether it was applied, and it may still be. With a ledger, `db.resolve` takes `transactionId`. */
+  | { readonly _tag: "Unknown"; readonly error?: SqlError; readonly transactionId?: string }

@@ -1,23 +1,25 @@
-// Runs branches under one node. A deadline is a group of one, and a fan-out is a group of many.
-import { Cause, Effect, Exit, Option, type Tracer } from "effect"
+// Runs branches under one node. A deadline has one branch, and a fan-out has many.
+import { Cause, Effect, Exit, FiberId, Option, type Tracer } from "effect"
 import type { DeadlineExceeded } from "../../Errors.js"
-import { DeadlineTimers, Timed } from "./deadlineTimers.js"
-import { type Budget, least } from "./budget.js"
-import { type Caller, emit, withCaller } from "./caller.js"
-import { interrupted } from "../statement/checkout.js"
-import { Expiry } from "./expiry.js"
-import { DeadlineNode, passed, remaining } from "./deadlineNode.js"
-import type { Execution } from "../statement/execution.js"
-import { deadlinesExceeded } from "../pool/metrics.js"
-import { QueryImpl } from "../client/query.js"
-import { type AnyEffect, type AnyExit, type AnyFiber, BranchFibers } from "./branchFibers.js"
+import { type Budget, least } from "../common/budget.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
+import { sharedCounter } from "../host/telemetry.js"
+import { type AnyEffect, type AnyExit, type AnyFiber, BranchFibers } from "./branchFibers.js"
+import { type Caller, callerIn, emit, withCaller } from "./caller.js"
+import { DeadlineNode, passed, remaining } from "./deadlineNode.js"
+import { DeadlineTimers, Timer } from "./deadlineTimers.js"
+import { Expiry } from "./expiry.js"
+import { type Abandonable, Inline, type Siblings } from "./inline.js"
+
+export const interrupted: Exit.Exit<never> = Exit.interrupt(FiberId.none)
+
+const countExceeded = sharedCounter("fanout_deadlines_exceeded", "Deadlines that passed, those of optional work included")
 
 export class Branch {
   node: DeadlineNode | undefined
   exit: AnyExit | undefined
-  execution: Execution | undefined
+  running: Abandonable | undefined
   fiber: AnyFiber | undefined
   span: Tracer.Span | undefined
 
@@ -34,7 +36,7 @@ export interface Plan<B extends Branch> {
   readonly branches: ReadonlyArray<B>
   readonly concurrency: number
   readonly budget: Budget
-  /** When set, the group ends this long before an enclosing deadline, so that what it has gets out. */
+  /** When set, the branches end this long before an enclosing deadline, so that what they have gets out. */
   readonly reserve: bigint | undefined
   /** Called as each branch ends. Returning false stops the rest. */
   readonly onExit: (branch: B, exit: AnyExit) => boolean
@@ -49,7 +51,8 @@ export interface Ended {
 export const pathOf = (node: DeadlineNode, name: string): string =>
   node.path === undefined ? name : `${node.path}/${name}`
 
-class BranchRunner<B extends Branch> implements Ended {
+class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
+  gatherings: Siblings["gatherings"]
   readonly node: DeadlineNode
   readonly span: Tracer.Span | undefined
   expiry: Expiry | undefined
@@ -57,9 +60,9 @@ class BranchRunner<B extends Branch> implements Ended {
   defects: Cause.Cause<never> = Cause.empty
   private readonly budget: Budget
   private readonly startedAt: bigint
-  private readonly tuned: boolean
+  private readonly mayInline: boolean
   private fibers: BranchFibers | undefined
-  private timed: Timed | undefined
+  private timer: Timer | undefined
   private resume: (() => void) | undefined
   private started = 0
   private running = 0
@@ -68,8 +71,7 @@ class BranchRunner<B extends Branch> implements Ended {
 
   constructor(
     private readonly plan: Plan<B>,
-    private readonly caller: Caller,
-    private readonly fiber: AnyFiber
+    private readonly caller: Caller
   ) {
     const now = (this.startedAt = Host.nanos(caller.clock))
     const outer = plan.reserve !== undefined && caller.bound ? remaining(caller.node, now) : undefined
@@ -81,7 +83,7 @@ class BranchRunner<B extends Branch> implements Ended {
       this.budget === undefined ? undefined : now + this.budget,
       !caller.bound
     )
-    this.tuned = HostSql.transformerOf(fiber) === undefined
+    this.mayInline = HostSql.transformerOf(caller.fiber) === undefined
     if (plan.role === "fanout") {
       this.span = caller.trace?.start("fanout", caller.span, { "fanout.branches": plan.branches.length })
     }
@@ -93,34 +95,53 @@ class BranchRunner<B extends Branch> implements Ended {
     if (this.budget === 0n) return this.expire()
     const { caller, node, plan } = this
     // The parent's FiberRefs are read now, while it is the one that runs.
-    if (plan.branches.some(({ effect }) => !this.isTuned(effect))) {
-      this.fibers = new BranchFibers(this.fiber)
+    if (plan.branches.some(({ effect }) => !this.isInline(effect))) {
+      this.fibers = new BranchFibers(caller.fiber)
     }
     this.fill()
     if (node.at === undefined || this.stopped) return
-    this.timed = new Timed(node.at, node, plan.reserve !== undefined, Host.turnsOf(this.fiber), () => this.expire())
-    DeadlineTimers.of(caller.clock).add(this.timed)
+    this.timer = new Timer(node.at, node, plan.reserve !== undefined, Host.turnsOf(caller.fiber), this)
+    DeadlineTimers.of(caller.clock).add(this.timer)
   }
 
   /** Stops what is left, waits for its finalizers, and ends the node. */
   close(): Effect.Effect<void> {
     this.stop()
-    const backstop = this.node.fired && this.fibers?.busy ? this.fibers.later(this.unblockLater) : undefined
-    const end = () => {
+    const { fibers } = this
+    if (!fibers?.busy) return Effect.succeed(this.end())
+    const backstop = this.node.stopping ? fibers.later(this.unblockLater) : undefined
+    return Effect.map(fibers.join, () => {
       if (backstop !== undefined) Host.interrupt(backstop)
-      this.expiry?.collect()
-      this.node.end()
-    }
-    return this.fibers?.busy ? Effect.map(this.fibers.join, end) : Effect.succeed(end())
+      this.end()
+    })
+  }
+
+  /** `close`, for branches that have no fibers. */
+  abandon(): void {
+    this.resume = undefined
+    this.stop()
+    this.end()
+  }
+
+  private end(): void {
+    if (this.node.closed) return
+    if (this.expiry !== undefined) this.countHandingIn(-1)
+    this.expiry?.collect()
+    this.node.advance("Closed")
+  }
+
+  private countHandingIn(change: 1 | -1): void {
+    if (this.plan.reserve === undefined) return
+    for (let outer = this.node.outer; outer !== undefined; outer = outer.outer) outer.handingIn += change
   }
 
   /** A finalizer may wait for a daemon, which waits for the node to end, which waits for the finalizer. */
   private get unblockLater(): Effect.Effect<void> {
-    return Effect.map(Effect.sleep("1 second"), () => this.node.unblock())
+    return Effect.map(Effect.sleep("1 second"), () => this.node.advance("Unblocked"))
   }
 
-  private isTuned(effect: AnyEffect): effect is QueryImpl<unknown> {
-    return this.tuned && effect instanceof QueryImpl
+  private isInline(effect: AnyEffect): effect is Inline<unknown, unknown> {
+    return this.mayInline && effect instanceof Inline && !effect.needsFiber
   }
 
   /** A loop and not a recursion, since a branch can end before its start has returned. */
@@ -131,8 +152,9 @@ class BranchRunner<B extends Branch> implements Ended {
     while (!this.stopped && this.running < concurrency) {
       const branch = branches[this.started]
       if (branch === undefined) break
-      // A statement checks the deadline for itself.
-      const late = this.isTuned(branch.effect) ? undefined : passed(this.node, this.caller.clock)
+      // A statement checks the deadline for itself, and optional work that is late gives its result at once.
+      const { effect } = branch
+      const late = this.isInline(effect) || (effect instanceof Inline && effect.isOptional) ? undefined : passed(this.node, this.caller.clock)
       if (late !== undefined) {
         late.block(() => this.fill())
         break
@@ -142,6 +164,9 @@ class BranchRunner<B extends Branch> implements Ended {
       this.launch(branch)
     }
     this.filling = false
+    const { gatherings } = this
+    this.gatherings = undefined
+    gatherings?.forEach((gathering) => gathering.flush())
   }
 
   private launch(branch: B): void {
@@ -151,10 +176,10 @@ class BranchRunner<B extends Branch> implements Ended {
       name === undefined ? this.node : new DeadlineNode(this.node, "branch", undefined, false, name))
     if (this.span !== undefined)
       branch.span = caller.trace?.start("fanout.branch", this.span, { "fanout.branch": name })
-    if (this.isTuned(effect)) {
-      const own: Caller = { ...caller, node, bound: true, span: branch.span ?? caller.span }
-      branch.execution = effect.start(own, (exit) => this.settle(branch, exit))
-      if (this.stopped && branch.exit === undefined) branch.execution?.abandon()
+    if (this.isInline(effect)) {
+      const own = callerIn(caller, node, true, branch.span ?? caller.span)
+      branch.running = effect.start(own, (exit) => this.settle(branch, exit), this)
+      if (this.stopped && branch.exit === undefined) branch.running?.abandon()
     } else {
       this.fibers?.spawn(effect, node, branch.span, (exit, fiber) => {
         branch.fiber = fiber
@@ -171,17 +196,17 @@ class BranchRunner<B extends Branch> implements Ended {
       return
     }
     branch.exit = exit
-    branch.execution = undefined
+    branch.running = undefined
     this.running--
     const goOn = this.plan.onExit(branch, exit)
     if (!goOn || (this.running === 0 && this.started === this.plan.branches.length)) this.stop()
     else this.fill()
   }
 
-  private expire(): void {
+  expire(): void {
     if (this.stopped) return
     const { caller, node, plan } = this
-    node.fired = true
+    node.advance("Stopping")
     // When an outer deadline has passed too, its error is the only one.
     const outer = plan.reserve === undefined ? passed(node.outer, caller.clock) : undefined
     if (outer !== undefined) return void outer.block(() => this.expire())
@@ -190,7 +215,8 @@ class BranchRunner<B extends Branch> implements Ended {
     )
     this.expiry = new Expiry(node, this.budget ?? 0n, Host.nanos(caller.clock) - this.startedAt, unfinished)
     emit(caller, "Deadline")
-    deadlinesExceeded(caller.context)(1)
+    countExceeded(caller.context)
+    this.countHandingIn(1)
     this.stop()
   }
 
@@ -198,14 +224,14 @@ class BranchRunner<B extends Branch> implements Ended {
     if (this.stopped) return
     this.stopped = true
     // A fiber takes its interruption a step later, and must get no connection before that.
-    if (this.running > 0) this.node.fired = true
-    if (this.timed !== undefined) DeadlineTimers.of(this.caller.clock).remove(this.timed)
-    if (this.node.fired) this.fibers?.interrupt()
+    if (this.running > 0) this.node.advance("Stopping")
+    if (this.timer !== undefined) DeadlineTimers.of(this.caller.clock).remove(this.timer)
+    if (this.node.stopping) this.fibers?.interrupt()
     // Last first: those in the queue must leave it before a running one frees its connection.
     for (let index = this.running > 0 ? this.started - 1 : -1; index >= 0; index--) {
       const branch = this.plan.branches[index]
-      if (branch?.execution === undefined || branch.exit !== undefined) continue
-      branch.execution.abandon()
+      if (branch?.running === undefined || branch.exit !== undefined) continue
+      branch.running.abandon()
       this.caller.trace?.end(branch.span, interrupted)
     }
     this.resume?.()
@@ -217,38 +243,56 @@ export const runBranches = <B extends Branch, A, E>(
   plan: Plan<B>,
   conclude: (ended: Ended) => Effect.Effect<A, E>
 ): Effect.Effect<A, E> =>
-  withCaller<A, E, never>((caller, fiber) => {
-    const group = new BranchRunner(plan, caller, fiber)
-    const wait = Effect.async<void>((resume) => group.start(() => resume(Effect.void)))
+  withCaller<A, E, never>((caller) => {
+    const runner = new BranchRunner(plan, caller)
+    const wait = Effect.async<void>((resume) => runner.start(() => resume(Effect.void)))
     const result = Effect.uninterruptibleMask((restore) =>
       Effect.flatMap(Effect.exit(restore(wait)), (waited) =>
-        Effect.flatMap(group.close(), () => {
-          const outcome = Exit.isSuccess(waited) ? conclude(group) : Effect.failCause(waited.cause)
-          if (Cause.isEmpty(group.defects)) return outcome
+        Effect.flatMap(runner.close(), () => {
+          const outcome = Exit.isSuccess(waited) ? conclude(runner) : Effect.failCause(waited.cause)
+          if (Cause.isEmpty(runner.defects)) return outcome
           return Effect.matchCauseEffect(outcome, {
-            onSuccess: () => Effect.failCause(group.defects),
-            onFailure: (cause) => Effect.failCause(Cause.sequential(cause, group.defects))
+            onSuccess: () => Effect.failCause(runner.defects),
+            onFailure: (cause) => Effect.failCause(Cause.sequential(cause, runner.defects))
           })
         })
       )
     )
-    if (group.span === undefined) return result
-    return Effect.onExit(result, (exit) => Effect.sync(() => caller.trace?.end(group.span, exit)))
+    if (runner.span === undefined) return result
+    return Effect.onExit(result, (exit) => Effect.sync(() => caller.trace?.end(runner.span, exit)))
   })
 
+export type Limits = Pick<Plan<Branch>, "role" | "budget" | "reserve">
+
+const stopAtExit = (): boolean => false
+
+const planFor = (branch: Branch, { budget, reserve, role }: Limits): Plan<Branch> => ({
+  role,
+  branches: [branch],
+  concurrency: 1,
+  budget,
+  reserve,
+  onExit: stopAtExit
+})
+
 /** Runs one effect under a deadline, as if in the caller's own fiber. */
-export const runAlone = <A, E, R>(
-  effect: Effect.Effect<A, E, R>,
-  role: "deadline" | "optional",
-  budget: Budget,
-  reserve?: bigint
-): Effect.Effect<A, E | DeadlineExceeded, R> =>
+export const runAlone = <A, E, R>(effect: Effect.Effect<A, E, R>, limits: Limits): Effect.Effect<A, E | DeadlineExceeded, R> =>
   Effect.suspend(() => {
     const branch = new Branch(effect)
-    const plan = { role, branches: [branch], concurrency: 1, budget, reserve, onExit: () => false }
-    return runBranches(plan, ({ expiry }): Effect.Effect<A, E | DeadlineExceeded> => {
+    return runBranches(planFor(branch, limits), ({ expiry }): Effect.Effect<A, E | DeadlineExceeded> => {
       if (expiry !== undefined) return Effect.fail(expiry.error())
       const exit = branch.exit as Exit.Exit<A, E>
       return branch.fiber === undefined ? exit : Effect.zipRight(Host.inherit(branch.fiber), exit)
     })
   })
+
+/** `runAlone` without a fiber, for an effect that needs none. */
+export const startAlone = (effect: AnyEffect, limits: Limits, caller: Caller, done: (exit: AnyExit) => void): Abandonable => {
+  const branch = new Branch(effect)
+  const runner = new BranchRunner(planFor(branch, limits), caller)
+  runner.start(() => {
+    runner.abandon()
+    done(runner.expiry === undefined ? (branch.exit as AnyExit) : Exit.fail(runner.expiry.error()))
+  })
+  return runner
+}

@@ -1,15 +1,15 @@
 // What the callback paths need to know about the fiber that called them.
 import type { Clock, Context } from "effect"
-import { Duration, Effect, Exit, type Tracer } from "effect"
-import type { Event } from "../../Timeline.js"
-import { defaultReserve, wholeMillis } from "./budget.js"
+import { Effect, Exit, type Tracer } from "effect"
+import { defaultReserve, wholeMillis } from "../common/budget.js"
 import { currentNode, type DeadlineNode, passed, remaining } from "./deadlineNode.js"
-import { race } from "./race.js"
-import { currentRecorder, type Recorder } from "./recorder.js"
+import { atMost } from "../common/race.js"
+import { currentRecorder, type Event, type Recorder } from "./recorder.js"
 import { Trace } from "./trace.js"
 import * as Host from "../host/fibers.js"
 
 export interface Caller {
+  readonly fiber: Host.Running
   readonly node: DeadlineNode | undefined
   /** False in an uninterruptible region, where waiting to be interrupted would never end. */
   readonly bound: boolean
@@ -21,11 +21,12 @@ export interface Caller {
 }
 
 export const withCaller = <A, E, R>(
-  use: (caller: Caller, fiber: Host.Running) => Effect.Effect<A, E, R>
+  use: (caller: Caller) => Effect.Effect<A, E, R>
 ): Effect.Effect<A, E, R> =>
   Host.withFiber((fiber, bound) => {
     const clock = Host.clockOf(fiber)
     const caller: Caller = {
+      fiber,
       node: Host.read(fiber, currentNode),
       bound,
       clock,
@@ -34,7 +35,7 @@ export const withCaller = <A, E, R>(
       trace: Trace.of(fiber, clock),
       span: Host.spanOf(fiber)
     }
-    return use(caller, fiber)
+    return use(caller)
   })
 
 /** The passed deadline that stops this caller from going on, if any. */
@@ -62,9 +63,11 @@ export const awaitCleanup = (cleaned: Effect.Effect<unknown>, exit: Exit.Exit<un
     return Effect.asVoid(Effect.exit(Effect.interruptible(wait)))
   })
 
-/** `Effect.timeout` cannot be interrupted in a branch of a concurrent `Effect.all`. A race can. */
-export const atMost = (wait: Effect.Effect<unknown>, limit: Duration.Duration): Effect.Effect<unknown> =>
-  Duration.isFinite(limit) ? race(wait, Effect.sleep(limit)) : wait
+/** The same caller, under another node or span. Written out, since a spread shows in the profile of a fan-out. */
+export const callerIn = (caller: Caller, node: DeadlineNode | undefined, bound: boolean, span: Caller["span"]): Caller => {
+  const { clock, context, fiber, recorder, trace } = caller
+  return { fiber, node, bound, clock, context, recorder, trace, span }
+}
 
 export const emit = (
   caller: Caller,

@@ -1,36 +1,43 @@
-// What a deadline or a fan-out branch leaves in the fiber for the statements under it.
-import { type Clock } from "effect"
+// What a deadline, a fan-out or a branch leaves in the fiber for the statements under it.
+import type { Clock } from "effect"
 import type { Work } from "../../Errors.js"
 import * as Host from "../host/fibers.js"
+import { FinishedWrites, type Write } from "./finishedWrites.js"
 
 /** A statement, as the deadlines above it see it. */
-export interface Tracked {
+export interface Tracked extends Write {
   readonly node: DeadlineNode | undefined
   readonly writes: boolean
   readonly sent: boolean
   work(): Work
 }
 
-const keptWrites = 100
+/**
+ * - `Stopping`: its timer has fired, or a branch has failed. Statements under it wait to be interrupted.
+ * - `Unblocked`: it no longer blocks statements, but still records their writes.
+ */
+type State = "Active" | "Stopping" | "Unblocked" | "Closed"
 
 export class DeadlineNode {
   readonly parent: DeadlineNode | undefined
   readonly path: string | undefined
   readonly optional: boolean
-  /** The fan-out that the pool counts as one caller. */
+  /** The nearest fan-out, which `maxWaiting` counts as one caller. */
   readonly fanout: DeadlineNode | undefined
-  /** Its work is being stopped: its timer fired, which can be before `at`, or a branch failed. */
-  fired = false
-  /** It binds no more, though it keeps records until it has ended. */
-  unblocked = false
-  ended = false
+  /** The node with the earliest deadline that binds here. */
+  readonly soonest: DeadlineNode | undefined
+  /** The node whose statements succeed or fail together, so that the pool should serve all of them or none. */
+  readonly caller: DeadlineNode | undefined
   /** Writes under this node that may have been applied. */
   applied = 0
-  omitted = 0
-  /** For a fan-out, how many of its claims are in each queue. */
+  writes: FinishedWrites<Tracked> | undefined
+  /** Optional work under it whose time is up, and whose partial result is on its way out. */
+  handingIn = 0
+  /** The pools keep their notes on a caller here. */
   waiting: Map<object, number> | undefined
-  readonly running: Set<Tracked> | undefined
-  finished: Array<Tracked> | undefined
+  parties: object | undefined
+  private state: State = "Active"
+  private readonly running: Set<Tracked> | undefined
   private blocked: Set<() => void> | undefined
 
   constructor(
@@ -42,17 +49,47 @@ export class DeadlineNode {
     name?: string
   ) {
     // A chain of daemons would otherwise keep every node it ever passed through.
-    while (parent?.ended && !parent.shielded) parent = parent.parent
+    while (parent?.closed && !parent.shielded) parent = parent.parent
     this.parent = parent
     this.path = name === undefined ? parent?.path : parent?.path === undefined ? name : `${parent.path}/${name}`
     this.optional = role === "optional" || (parent?.optional ?? false)
     this.fanout = role === "fanout" ? this : parent?.fanout
     this.running = at === undefined ? undefined : new Set()
+    const above = this.outer?.soonest
+    const binds = at !== undefined && (above?.at === undefined || at < above.at)
+    this.soonest = binds ? this : above
+    const isCaller = role !== "optional" && (binds || (role === "fanout" && above === undefined))
+    this.caller = isCaller ? this : this.outer?.caller
   }
 
   /** The next node whose deadline binds here. */
   get outer(): DeadlineNode | undefined {
     return this.shielded ? undefined : this.parent
+  }
+
+  get stopping(): boolean {
+    return this.state === "Stopping"
+  }
+
+  get unblocked(): boolean {
+    return this.state === "Unblocked" || this.state === "Closed"
+  }
+
+  get closed(): boolean {
+    return this.state === "Closed"
+  }
+
+  /** A node only ever moves forward. */
+  advance(to: Exclude<State, "Active">): void {
+    if (this.closed || (to === "Stopping" && this.state !== "Active")) return
+    this.state = to
+    if (to === "Stopping") return
+    if (to === "Closed") {
+      this.writes = undefined
+      if (this.running?.size) this.running.clear()
+    }
+    this.blocked?.forEach((wake) => wake())
+    this.blocked = undefined
   }
 
   /** Calls `wake` when this node unblocks. Returns the way to take that back. */
@@ -62,17 +99,21 @@ export class DeadlineNode {
     return () => blocked.delete(wake)
   }
 
-  end(): void {
-    this.ended = true
-    this.finished = undefined
-    this.running?.clear()
-    this.unblock()
+  /** Lists a statement here and in the deadlines above, until its caller has the answer. */
+  track(tracked: Tracked): void {
+    if (!this.closed) this.running?.add(tracked)
+    this.parent?.track(tracked)
   }
 
-  unblock(): void {
-    this.unblocked = true
-    this.blocked?.forEach((wake) => wake())
-    this.blocked = undefined
+  untrack(tracked: Tracked): void {
+    if (this.running?.delete(tracked) && tracked.writes && tracked.sent) (this.writes ??= new FinishedWrites()).add(tracked)
+    this.parent?.untrack(tracked)
+  }
+
+  takeRunning(): ReadonlyArray<Tracked> {
+    const running = [...(this.running ?? [])]
+    this.running?.clear()
+    return running
   }
 }
 
@@ -81,7 +122,7 @@ export const passed = (node: DeadlineNode | undefined, clock: Clock.Clock): Dead
   let now: bigint | undefined
   for (; node !== undefined; node = node.outer) {
     if (node.unblocked) continue
-    if (node.fired || (node.at !== undefined && (now ??= Host.nanos(clock)) >= node.at)) return node
+    if (node.stopping || (node.at !== undefined && (now ??= Host.nanos(clock)) >= node.at)) return node
   }
   return undefined
 }
@@ -91,26 +132,10 @@ export const remaining = (node: DeadlineNode | undefined, now: bigint): bigint |
   let least: bigint | undefined
   for (; node !== undefined; node = node.outer) {
     if (node.at === undefined || node.unblocked) continue
-    if (node.fired || now >= node.at) return 0n
+    if (node.stopping || now >= node.at) return 0n
     if (least === undefined || node.at - now < least) least = node.at - now
   }
   return least
-}
-
-export const track = (tracked: Tracked): void => {
-  for (let node = tracked.node; node !== undefined; node = node.parent) {
-    if (!node.ended) node.running?.add(tracked)
-  }
-}
-
-export const untrack = (tracked: Tracked): void => {
-  for (let node = tracked.node; node !== undefined; node = node.parent) {
-    if (!node.running?.delete(tracked) || !tracked.writes || !tracked.sent) continue
-    if ((node.finished ??= []).push(tracked) > keptWrites) {
-      node.finished.shift()
-      node.omitted++
-    }
-  }
 }
 
 export const countApplied = (node: DeadlineNode | undefined, change: number): void => {
@@ -120,14 +145,13 @@ export const countApplied = (node: DeadlineNode | undefined, change: number): vo
 /** A node that the deadlines above do not bind, though they still hear of its writes. */
 export const detached = (node: DeadlineNode | undefined): DeadlineNode | undefined => {
   let listener = node
-  while (listener !== undefined && (listener.ended || listener.role === "branch")) listener = listener.parent
+  while (listener !== undefined && (listener.closed || listener.role === "branch")) listener = listener.parent
   return listener && new DeadlineNode(node, "branch", undefined, true)
 }
 
-const hasFired = (node: DeadlineNode | undefined): boolean =>
-  node !== undefined && ((node.fired && !node.unblocked) || hasFired(node.outer))
+const isStopping = (node: DeadlineNode | undefined): boolean => node !== undefined && (node.stopping || isStopping(node.outer))
 
 // A fiber that a finalizer forks would wait for the deadline to end, while the deadline waits for the finalizer.
-export const currentNode: Host.Local<DeadlineNode> = Host.makeLocal<DeadlineNode>("Frame", (node, inFinalizer) =>
-  hasFired(node) && inFinalizer() ? detached(node) : node
+export const currentNode: Host.Local<DeadlineNode> = Host.makeLocal<DeadlineNode>("DeadlineNode", (node, inFinalizer) =>
+  isStopping(node) && inFinalizer() ? detached(node) : node
 )

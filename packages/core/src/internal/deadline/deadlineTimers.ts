@@ -3,16 +3,20 @@
 // It times the wait and not the work: around the work, `timeoutFail` would kill the fibers that the work forked, drop
 // what its finalizers raise, and ignore interruption in a branch of `Effect.all`. It is shared because its three fibers
 // cost more than a fan-out's statements do, and most deadlines end before the one that it is already set for.
-import type { Clock } from "effect"
-import { Deferred, Effect, Exit, FiberId } from "effect"
-import { wholeMillis } from "./budget.js"
-import type { DeadlineNode } from "./deadlineNode.js"
+import { type Clock, Deferred, Effect, Exit, FiberId } from "effect"
+import { wholeMillis } from "../common/budget.js"
+import { Heap } from "../common/heap.js"
 import * as Host from "../host/fibers.js"
+import type { DeadlineNode } from "./deadlineNode.js"
+
+let timersMade = 0
 
 /** A class, because V8 may allocate a literal in the old generation, where it would keep its whole fan-out alive. */
-export class Timed {
-  /** Its place among the pending, or -1. */
+export class Timer {
   index = -1
+  readonly serial = timersMade++
+  /** How much optional work under it was still handing in its result, when it was last put off. */
+  handingIn = Infinity
 
   constructor(
     readonly at: bigint,
@@ -20,53 +24,60 @@ export class Timed {
     /** It ends ahead of an enclosing deadline, to get a partial result out. */
     readonly early: boolean,
     readonly scheduler: Host.Turns,
-    readonly ring: () => void
+    readonly owner: { expire(): void }
   ) {}
 }
 
-const alarms = new WeakMap<Clock.Clock, DeadlineTimers>()
+const before = (a: Timer, b: Timer): boolean =>
+  a.at !== b.at ? a.at < b.at : a.early !== b.early ? a.early : a.serial < b.serial
+
+const byClock = new WeakMap<Clock.Clock, DeadlineTimers>()
 
 export class DeadlineTimers {
-  /** In no order. A long-lived Set would keep the ones that have left it from being collected young. */
-  private readonly pending: Array<Timed> = []
+  private readonly pending = new Heap(before)
   private readonly launcher: Host.Launcher
-  private armed: { readonly at: bigint; readonly unneeded: Deferred.Deferred<void> } | undefined
+  private armed: { readonly at: bigint; unneeded: Deferred.Deferred<void> | undefined } | undefined
+  private ringing = false
 
   static of(clock: Clock.Clock): DeadlineTimers {
-    let alarm = alarms.get(clock)
-    if (alarm === undefined) alarms.set(clock, (alarm = new DeadlineTimers(clock)))
-    return alarm
+    let timers = byClock.get(clock)
+    if (timers === undefined) byClock.set(clock, (timers = new DeadlineTimers(clock)))
+    return timers
   }
 
   private constructor(private readonly clock: Clock.Clock) {
     this.launcher = Host.Launcher.on(clock)
   }
 
-  add(timed: Timed): void {
-    timed.index = this.pending.push(timed) - 1
-    this.arm(timed)
+  add(timer: Timer): void {
+    this.pending.add(timer)
+    if (!this.ringing) this.arm(timer)
   }
 
-  remove(timed: Timed): void {
-    const last = timed.index < 0 ? undefined : this.pending.pop()
-    if (last !== undefined && last !== timed) this.pending[(last.index = timed.index)] = last
-    timed.index = -1
-    if (this.pending.length === 0) this.disarm()
+  remove(timer: Timer): void {
+    this.pending.remove(timer)
+    if (this.pending.first !== undefined || this.ringing) return
+    // A caller that starts its next deadline at once finds the timer still set.
+    Host.soon(timer.scheduler, this.disarmIfUnused)
+  }
+
+  private readonly disarmIfUnused = (): void => {
+    if (this.pending.first === undefined) this.disarm()
   }
 
   private disarm(): void {
-    if (this.armed !== undefined) Deferred.unsafeDone(this.armed.unneeded, Exit.void)
+    if (this.armed?.unneeded !== undefined) Deferred.unsafeDone(this.armed.unneeded, Exit.void)
     this.armed = undefined
   }
 
-  private arm({ at, scheduler }: Timed): void {
+  private arm({ at, scheduler }: Timer): void {
     if (this.armed !== undefined && this.armed.at <= at) return
     this.disarm()
-    const armed = (this.armed = { at, unneeded: Deferred.unsafeMake<void>(FiberId.none) })
+    const armed: typeof this.armed = (this.armed = { at, unneeded: undefined })
     const wait = Effect.suspend(() =>
       this.armed !== armed
         ? Effect.void
-        : Effect.timeoutFail(Deferred.await(armed.unneeded), {
+        : Effect.timeoutFail(Deferred.await((armed.unneeded = Deferred.unsafeMake<void>(FiberId.none))), {
             duration: wholeMillis(at - Host.nanos(this.clock)),
             onTimeout: () => "expired"
           })
@@ -78,21 +89,30 @@ export class DeadlineTimers {
 
   /** The timer can fire a little before the clock reaches `at`. */
   private ring(at: bigint): void {
+    const { pending } = this
     const now = Host.nanos(this.clock)
-    const due = this.pending.filter((timed) => timed.at <= at || timed.at <= now)
+    const due = at > now ? at : now
     // After a stall, optional work and the deadline around it are due together. The latter waits for the next round.
     const spared = new Map<DeadlineNode, bigint>()
-    for (const timed of due.sort((a, b) => Number(a.at - b.at) || Number(b.early) - Number(a.early))) {
-      if ((spared.get(timed.node) ?? timed.at) < timed.at || timed.index < 0) continue
-      this.remove(timed)
-      for (let outer = timed.node.outer; timed.early && outer !== undefined; outer = outer.outer) {
-        if (!spared.has(outer)) spared.set(outer, timed.at)
+    const putOff: Array<Timer> = []
+    this.ringing = true
+    for (let timer = pending.first; timer !== undefined && timer.at <= due; timer = pending.first) {
+      pending.remove(timer)
+      const { handingIn } = timer.node
+      // It goes on waiting only while more of those results come out in each round.
+      if ((spared.get(timer.node) ?? timer.at) < timer.at || (handingIn > 0 && handingIn < timer.handingIn)) {
+        timer.handingIn = handingIn
+        putOff.push(timer)
+        continue
       }
-      timed.ring()
+      for (let outer = timer.node.outer; timer.early && outer !== undefined; outer = outer.outer) {
+        if (!spared.has(outer)) spared.set(outer, timer.at)
+      }
+      timer.owner.expire()
     }
+    this.ringing = false
     this.disarm()
-    let next: Timed | undefined
-    for (const timed of this.pending) if (next === undefined || timed.at < next.at) next = timed
-    if (next !== undefined) this.arm(next)
+    for (const timer of putOff) if (!timer.node.unblocked) pending.add(timer)
+    if (pending.first !== undefined) this.arm(pending.first)
   }
 }

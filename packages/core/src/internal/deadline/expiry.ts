@@ -1,7 +1,8 @@
 // The error that a deadline ends in.
-import { Duration } from "effect"
+import { Duration, Effect } from "effect"
 import { DeadlineExceeded, type Work } from "../../Errors.js"
-import { wholeMillis } from "./budget.js"
+import { wholeMillis } from "../common/budget.js"
+import { overall } from "../outcome/overall.js"
 import type { DeadlineNode, Tracked } from "./deadlineNode.js"
 
 type Entry = readonly [Tracked, Work]
@@ -15,11 +16,21 @@ const listed = (names: ReadonlyArray<string>): string => {
   return [...shown, ...(names.length > namedBranches ? [`${names.length - namedBranches} more`] : [])].join(", ")
 }
 
+/** The stack would show only our timer, and taking it is most of the cost of a thousand branches that expire at once. */
+const withoutStack = <A>(make: () => A): A => {
+  const limit: unknown = Reflect.get(Error, "stackTraceLimit")
+  Reflect.set(Error, "stackTraceLimit", 0)
+  const made = make()
+  Reflect.set(Error, "stackTraceLimit", limit)
+  return made
+}
+
 /** What a node held when its deadline passed. */
 export class Expiry {
   private readonly unfinished: Array<Entry> = []
   private finished: ReadonlyArray<Entry> = []
   private omitted = 0
+  private omittedVerdict: DeadlineExceeded["omittedVerdict"]
   private readonly elapsed: bigint
 
   constructor(
@@ -37,10 +48,12 @@ export class Expiry {
   /** Called again once the work has stopped, since its finalizers may have written too. */
   collect(): void {
     const { node } = this
-    for (const tracked of node.running ?? []) this.unfinished.push(entryOf(tracked))
-    node.running?.clear()
-    this.finished = node.finished?.map(entryOf) ?? []
-    this.omitted = node.omitted
+    const { writes } = node
+    for (const tracked of node.takeRunning()) this.unfinished.push(entryOf(tracked))
+    this.finished = writes?.recent.map(entryOf) ?? []
+    this.omitted = writes?.omitted ?? 0
+    const examples = this.omitted > 0 ? writes?.examples?.map((tracked) => tracked.work().verdict) : undefined
+    this.omittedVerdict = examples && Effect.map(Effect.all(examples), overall)
   }
 
   error(): DeadlineExceeded {
@@ -76,7 +89,10 @@ export class Expiry {
       branches.length > 0 ? `, with ${listed(branches)} unfinished.` : ".",
       wrote ? " A statement that may write was sent: see its verdict." : ""
     ].join("")
-    return new DeadlineExceeded({
+    const transactionId = [...finished, ...unfinished].findLast(([, work]) => work.transactionId)?.[1].transactionId
+    const fields = {
+      ...(transactionId !== undefined && { transactionId }),
+      ...(this.omittedVerdict !== undefined && { omittedVerdict: this.omittedVerdict }),
       message,
       budget,
       elapsed: Duration.nanos(this.elapsed),
@@ -85,6 +101,7 @@ export class Expiry {
       finished: finished.map(([, work]) => work),
       omitted: this.omitted,
       retryable: !wrote
-    })
+    }
+    return withoutStack(() => new DeadlineExceeded(fields))
   }
 }

@@ -2,9 +2,8 @@
 import type { Tracer } from "effect"
 import { type Clock, Exit, Option } from "effect"
 import * as Host from "../host/fibers.js"
+import type { Attributes } from "../host/telemetry.js"
 import * as Telemetry from "../host/telemetry.js"
-
-export type Attributes = Readonly<Record<string, unknown>>
 
 export class Trace {
   static of(fiber: Host.Running, clock: Clock.Clock): Trace | undefined {
@@ -24,6 +23,10 @@ export class Trace {
     const span = this.tracing.span(name, above, this.now(), kind ?? "internal")
     for (const [key, value] of [...this.tracing.annotations, ...Object.entries(attributes)]) span.attribute(key, value)
     return span
+  }
+
+  statementName(attributes: Attributes): string {
+    return this.tracing.statementName(attributes)
   }
 
   /** A success is recorded without its value, which holds the user's rows. */

@@ -1,9 +1,9 @@
-// Turns a fan-out's input into a group, and the group's end into results.
-import type { Stream } from "effect"
-import { Cause, Effect, Either, Exit, Option } from "effect"
+// Turns a fan-out's input into branches, and their ends into results.
+import { Cause, type Duration, Effect, Either, Exit, Option, type Stream } from "effect"
 import type { Rejected } from "../../Errors.js"
-import type { Options } from "../../Fanout.js"
-import { type Budget, defaultReserve, toBudget, toCount } from "../deadline/budget.js"
+import { type Budget, defaultReserve, toBudget, toCount } from "../common/budget.js"
+import { type Names, warnOfOptions } from "../common/optionNames.js"
+import { Inline } from "../deadline/inline.js"
 import { inBranch, invalid } from "../outcome/errors.js"
 import { Branch, pathOf, type Plan, runBranches } from "../deadline/branchRunner.js"
 import { fromOffers } from "../host/streams.js"
@@ -12,8 +12,15 @@ import * as Host from "../host/fibers.js"
 
 export type Input = Iterable<AnyEffect> | Readonly<Record<string, AnyEffect>>
 
-/** The effects that `Fanout.optional` made. */
-export const optionals: WeakSet<object> = new WeakSet()
+/** The limits of one fan-out. */
+export interface Options {
+  /** One deadline for all the branches. An enclosing deadline holds as well. */
+  readonly within?: Duration.DurationInput | undefined
+  /** How many branches run at once. By default all start, and those beyond the pool wait for it. */
+  readonly concurrency?: number | "unbounded" | undefined
+}
+
+const optionNames: Names<Options> = { concurrency: true, within: true }
 
 class Keyed extends Branch {
   value: unknown
@@ -63,7 +70,7 @@ const withPlan = <A, E>(
   options: Options,
   run: (plan: Draft, results: () => unknown) => Effect.Effect<A, E>
 ): Effect.Effect<A, E | Rejected> =>
-  Effect.suspend((): Effect.Effect<A, E | Rejected> => {
+  warnOfOptions("A fan-out", options, optionNames, Effect.suspend((): Effect.Effect<A, E | Rejected> => {
     const limits = toLimits(options)
     if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
     const all = isList(input)
@@ -71,7 +78,7 @@ const withPlan = <A, E>(
       : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
     const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
     if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))
-    const isOptional = ({ effect }: Keyed) => optionals.has(effect)
+    const isOptional = ({ effect }: Keyed) => effect instanceof Inline && effect.isOptional
     const branches = all.some(isOptional) ? [...all.filter((one) => !isOptional(one)), ...all.filter(isOptional)] : all
     const results = () =>
       isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
@@ -79,7 +86,7 @@ const withPlan = <A, E>(
       { branches, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
       results
     )
-  })
+  }))
 
 const named = (branch: Keyed, cause: Cause.Cause<unknown>, applied: number): Cause.Cause<unknown> =>
   Cause.map(cause, (error) => inBranch(error, branch.node?.path, applied === 0))

@@ -1,49 +1,60 @@
 // Makes our errors, and carries them through the plain SqlClient methods.
 import * as Stock from "@effect/sql/SqlError"
 import { Cause, Effect, Predicate } from "effect"
-import type { Refined } from "../../Database.js"
 import type * as Driver from "../../Driver.js"
-import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError, type SqlErrorReason } from "../../Errors.js"
-import { describe, isLasting, reasonOf, transient } from "./reasons.js"
+import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
+import { type Details, meaning, type Meaning, meaningAtLogin, meaningOf } from "./reasons.js"
 
 export type Fault = SqlError | Rejected | OutcomeUnknown
 
-export const invalid = (message: string): Rejected => new Rejected({ reason: "invalid", message })
+/** `E`, with the stock `SqlError` replaced by the errors that it can stand for. */
+export type Refined<E> = E extends SqlError ? E : E extends Stock.SqlError ? SqlError | Rejected | OutcomeUnknown : E
+
+export const invalid = (message: string, detail?: string): Rejected =>
+  new Rejected({ reason: "invalid", message, ...(detail !== undefined && { detail }) })
 
 export const closed = (message: string, cause?: Fault): Rejected =>
   new Rejected({ reason: "closed", message, cause, retryable: cause !== undefined && isRetryable(cause) })
 
 const isRetryable = (fault: Fault): boolean => fault._tag !== "OutcomeUnknown" && fault.retryable === true
 
-type Details = Partial<Pick<Driver.Failure, "cause" | "errno" | "sqlState" | "serverMessage" | "code">>
-
-/** `safe` says that nothing was applied. */
-export const sqlError = (reason: SqlErrorReason, details: Details, safe: boolean): SqlError => {
+const fieldsOf = ({ reason, text, transient }: Meaning, details: Details, safe: boolean) => {
   const { cause, code, errno, serverMessage, sqlState } = details
   const names = [code, errno === undefined ? undefined : `errno ${errno}`].filter(Predicate.isNotUndefined)
-  const message = `${describe(reason)}${names.length === 0 ? "" : ` (${names.join(", ")})`}.`
-  const retryable = safe && transient.has(reason)
-  return new SqlError({ message, reason, cause, errno, sqlState, serverMessage, retryable })
+  const message = `${text}${names.length === 0 ? "" : ` (${names.join(", ")})`}.`
+  return { message, reason, cause, errno, sqlState, serverMessage, retryable: safe && transient }
 }
 
-export const statementError = (failure: Driver.Failure, safe: boolean): SqlError =>
-  sqlError(failure.fate === "lost" ? "connectionLost" : (reasonOf(failure.errno) ?? "other"), failure, safe)
+/** `safe` says that nothing was applied. */
+export const sqlError = (means: Meaning, details: Details, safe: boolean): SqlError =>
+  new SqlError(fieldsOf(means, details, safe))
 
-export const connectError = (failure: Driver.Failure): SqlError =>
-  sqlError(reasonOf(failure.errno) ?? "connectionFailed", failure, !isLasting(failure.errno))
+export const statementError = (failure: Driver.Failure, safe: boolean): SqlError => {
+  // A link that was closed before the statement could be sent is as lost as one that was closed after.
+  const lost = failure.fate === "lost" || (failure.fate === "unsent" && failure.errno === undefined && failure.lasting === false)
+  return sqlError(lost ? meaning("connectionLost", { transient: failure.lasting !== true }) : meaningOf(failure), failure, safe)
+}
 
-/** The errors of connections that never opened. A statement can fail with the same numbers, such as 1049. */
-export const loginErrors: WeakSet<SqlError> = new WeakSet()
+/** The error of a connection that never opened. A statement can fail with the same numbers, such as 1049. */
+export class LoginError extends SqlError {}
 
-export const outcomeUnknown = (cause: SqlError): OutcomeUnknown =>
-  new OutcomeUnknown({ message: `The statement was sent, and may have been applied. ${cause.message}`, cause })
+export const connectError = (failure: Driver.Failure): SqlError => sqlError(meaningAtLogin(failure), failure, true)
+
+export const loginError = (details: Details): SqlError => new LoginError(fieldsOf(meaningAtLogin(details), details, true))
+
+export const outcomeUnknown = (cause: SqlError, transactionId?: string): OutcomeUnknown =>
+  new OutcomeUnknown({
+    message: `The statement was sent, and may have been applied. ${cause.message}`,
+    cause,
+    ...(transactionId !== undefined && { transactionId })
+  })
 
 /** The plain SqlClient methods can only fail with a SqlError. */
 export const toPlain = (fault: Fault): Stock.SqlError =>
   fault._tag === "SqlError" ? fault : HostSql.plainError(fault.message, fault)
 
-const isFault = (error: unknown): error is Fault =>
+export const isFault = (error: unknown): error is Fault =>
   error instanceof SqlError || error instanceof Rejected || error instanceof OutcomeUnknown
 
 export const refine = (error: unknown): unknown => {
@@ -57,15 +68,15 @@ export const refine = (error: unknown): unknown => {
     Predicate.isNumber(errno) && Predicate.isString(sqlState) && Predicate.isString(serverMessage)
       ? { cause, errno, sqlState, serverMessage }
       : { cause: error }
-  return sqlError(reasonOf(details.errno) ?? "other", details, false)
+  return sqlError(meaningOf(details), details, false)
 }
 
 export const refineErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, Refined<E>, R> =>
   Effect.mapErrorCause(effect, Cause.map(refine as (error: E) => Refined<E>))
 
-type Changes = { readonly message?: string; readonly branch?: string; readonly retryable?: false }
+type Changes = { readonly message?: string; readonly branch?: string; readonly retryable?: boolean }
 
-const changed = (fault: Fault, changes: Changes): Fault => {
+export const changed = (fault: Fault, changes: Changes): Fault => {
   const { message } = fault
   switch (fault._tag) {
     case "SqlError":

@@ -1,33 +1,85 @@
-// What a statement's first word tells us. This is no parser: whatever it does not recognise gets the careful answer.
+// What a statement's first words tell us. This is no parser: whatever it does not recognise gets the careful answer.
 
 /** Leading space, brackets and comments, but not the `/*!` and `/*M!` kinds, which the server runs. */
 const lead = /^(?:[\s(]|\/\*(?!M?!)(?:[^*]|\*(?!\/))*\*\/|(?:#|--\s)[^\n]*\n)*/
+const quotedOrComment = /'[^']*'|"[^"]*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--\s)[^\n]*/g
 
-const firstWord = (sql: string): string => {
-  const head = sql.slice(0, 4096)
-  return /^[a-z]*/i.exec(head.replace(lead, ""))?.[0].toUpperCase() ?? ""
-}
+const headOf = (sql: string): string => sql.slice(0, 4096).replace(lead, "")
+const firstWord = (sql: string): string => /^[a-z]*/i.exec(headOf(sql))?.[0].toUpperCase() ?? ""
+
+/** Whether a backslash escapes a quote depends on the SQL mode, so text that has one is left as it is. */
+const withoutQuoted = (sql: string): string => (sql.includes("\\") ? sql : sql.replace(quotedOrComment, " "))
+
+const statementsIn = (sql: string): ReadonlyArray<string> =>
+  sql.includes(";")
+    ? withoutQuoted(sql)
+        .split(";")
+        .filter((one) => one.trim() !== "")
+    : [sql]
+
+const isSingle = (sql: string): boolean => statementsIn(sql).length <= 1
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "))
 
 const reading = "SELECT SHOW TABLE VALUES DESCRIBE DESC"
+const changing = "INSERT UPDATE DELETE REPLACE"
 const reads = words(reading)
-const neverCommits = words(`${reading} WITH EXPLAIN INSERT UPDATE DELETE REPLACE DO SAVEPOINT`)
-const commitsFirst = words("ALTER CHECK CREATE DROP FLUSH GRANT LOCK OPTIMIZE RENAME REPAIR REVOKE TRUNCATE")
+const changesRows = words(`${changing} WITH`)
+const changesNoData = words(`${reading} BEGIN START SET LOCK XA DO USE SAVEPOINT`)
+const neverCommits = words(`${reading} ${changing} WITH EXPLAIN DO SAVEPOINT`)
+const commitsFirst = words(
+  "ALTER CACHE CHANGE CHECK CREATE DROP FLUSH GRANT INSTALL LOCK OPTIMIZE RENAME REPAIR RESET REVOKE TRUNCATE UNINSTALL"
+)
+const runsOthers = words("CALL EXECUTE BEGIN IF CASE LOOP WHILE REPEAT FOR SET")
 
-const isSingle = (sql: string): boolean => !sql.trimEnd().slice(0, -1).includes(";")
+/** A WITH or an EXPLAIN leads any kind of statement. */
+const readsAfterPrefix = (sql: string): boolean =>
+  /^(WITH|EXPLAIN)$/.test(firstWord(sql)) && !/\b(INSERT|UPDATE|DELETE|REPLACE)\b(?!\s*\()/i.test(withoutQuoted(sql))
 
-export const looksLikeRead = (sql: string): boolean => reads.has(firstWord(sql)) && isSingle(sql)
+export const looksLikeRead = (sql: string): boolean =>
+  (reads.has(firstWord(sql)) || readsAfterPrefix(sql)) && isSingle(sql)
+
+/** One INSERT, UPDATE, DELETE, REPLACE or LOAD DATA: the statements that InnoDB undoes as a whole. */
+export const isRowChange = (sql: string): boolean =>
+  (changesRows.has(firstWord(sql)) || /^LOAD\s+(DATA|XML)\b/i.test(headOf(sql))) && isSingle(sql) && !looksLikeRead(sql)
+
+/** Whether an error could come after a part of it has succeeded for good, as in a procedure. */
+export const hasSteps = (sql: string): boolean => {
+  const word = firstWord(sql)
+  return word === "" || runsOthers.has(word) || !isSingle(sql)
+}
+
+/** A KILL can make these report success with other data than a whole run would write. */
+export const survivesKill = (sql: string): boolean => /\bIGNORE\b|\b(SLEEP|GET_LOCK|BENCHMARK|\w+_WAIT)\s*\(|\bWAIT_FOR_/i.test(sql)
+
+export const mayChangeData = (sql: string): boolean => statementsIn(sql).some((one) => !changesNoData.has(firstWord(one)))
+
+const setsUserVariable = (sql: string): boolean => /^SET\s+@\w/i.test(headOf(sql)) && !/autocommit/i.test(sql)
 
 /** Whether it could commit the open transaction, even one that it then starts again. */
-export const mayCommit = (sql: string): boolean => !neverCommits.has(firstWord(sql)) || !isSingle(sql)
+export const mayCommit = (sql: string): boolean =>
+  !(neverCommits.has(firstWord(sql)) || setsUserVariable(sql)) || !isSingle(sql)
 
-/**
- * Whether it commits the open transaction before it runs, and so also when it fails. DDL on a temporary table does not,
- * nor does MariaDB's ANALYZE of a statement, and a deadlock in either rolls the transaction back.
- */
-export const commitsImplicitly = (sql: string): boolean =>
-  commitsFirst.has(firstWord(sql)) && !/\bTEMPORARY\b/i.test(sql)
+const commitsByItself = (sql: string): boolean => {
+  const head = headOf(sql).replace(/^SET\s+STATEMENT\s[^]*?\sFOR\s+/i, "")
+  // DDL on a temporary table does not, nor does MariaDB's ANALYZE of a statement.
+  if (/^(CREATE|DROP)\s+(OR\s+REPLACE\s+)?TEMPORARY\b|^DROP\s+PREPARE\b/i.test(head)) return false
+  return commitsFirst.has(firstWord(head)) || /^(ANALYZE\s+(\w+\s+)?TABLES?|SET\s+PASSWORD|LOAD\s+INDEX)\b/i.test(head)
+}
+
+/** Whether it commits the open transaction before it runs, as DDL does. */
+export const commitsImplicitly = (sql: string): boolean => statementsIn(sql).some(commitsByItself)
 
 /** Whether a transaction that it has ended was committed. A procedure, for one, may have rolled it back. */
-export const commits = (sql: string): boolean => commitsImplicitly(sql) || firstWord(sql) === "COMMIT"
+export const commits = (sql: string): boolean =>
+  (commitsImplicitly(sql) || firstWord(sql) === "COMMIT") && !statementsIn(sql).some((one) => firstWord(one) === "ROLLBACK")
+
+/** Whether it ends the transaction by its very kind. */
+export const endsTransaction = (sql: string): boolean =>
+  commitsImplicitly(sql) ||
+  statementsIn(sql).some((one) => /^(COMMIT|BEGIN(?!\s+NOT)|START|ROLLBACK(?!\s+(WORK\s+)?TO))\b/i.test(headOf(one)))
+
+export const takesNamedLock = (sql: string): boolean => /\bGET_LOCK\s*\(/i.test(sql)
+
+export const releasesNamedLock = (sql: string): boolean =>
+  /^(SELECT|DO)\s+RELEASE_(LOCK|ALL_LOCKS)\s*\(/i.test(headOf(sql)) && isSingle(sql)

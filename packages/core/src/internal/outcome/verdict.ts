@@ -3,51 +3,86 @@ import type { Row } from "@effect/sql/SqlConnection"
 import type * as Driver from "../../Driver.js"
 import type { Answer, Done, Verdict } from "../../Verdict.js"
 import { statementError } from "./errors.js"
+import { hasSteps, isRowChange, survivesKill } from "./keywords.js"
+import { meaningOf } from "./reasons.js"
+import type { Proof } from "./writeRecord.js"
 
-/** `atomic` is a write whose answer is proof: one statement, on transactional tables. */
+/** `atomic` is a write that the server applies or undoes as a whole: one row change on InnoDB, or a COMMIT. */
 export type Kind = "read" | "write" | "atomic"
 
 export type TransformRows = (<A extends object>(rows: ReadonlyArray<A>) => ReadonlyArray<A>) | undefined
 
-export const toRows = ({ raw }: Driver.Result, transform: TransformRows): ReadonlyArray<Row> =>
+/** What a verdict needs to know of a statement. */
+export interface Judged {
+  readonly kind: Kind
+  readonly request: Pick<Driver.Request, "sql">
+  readonly transform: TransformRows
+}
+
+export const toRows = ({ raw }: Driver.Result, { transform }: Judged): ReadonlyArray<Row> =>
   !Array.isArray(raw) ? [] : transform === undefined ? raw : transform(raw)
 
-export const toDone = ({ affectedRows, insertId }: Driver.Result): Done => ({
+export const toDone = ({ affectedRows, insertId, raw }: Driver.Result, { request }: Judged): Done => ({
   _tag: "Done",
   rows: [],
-  affectedRows,
+  // With RETURNING, MariaDB sends a row for each that it changed, and no count.
+  affectedRows: Array.isArray(raw) && affectedRows === 0 && isRowChange(request.sql) ? raw.length : affectedRows,
   insertId
 })
 
-export const toAnswer = (result: Driver.Result, transform: TransformRows): Answer =>
-  Array.isArray(result.raw) ? { _tag: "Rows", rows: toRows(result, transform) } : toDone(result)
+export const toAnswer = (result: Driver.Result, statement: Judged): Answer =>
+  Array.isArray(result.raw) ? { _tag: "Rows", rows: toRows(result, statement) } : toDone(result, statement)
 
 export type Ending =
   | { readonly _tag: "Unsent" }
   /** No reply came, or its rows were dropped. */
   | { readonly _tag: "Unanswered" }
-  /** `uncommitted`: it left a transaction open that is not one of ours, so nobody will tell us how that ends. */
+  /**
+   * `tainted`: a KILL may have touched it. `uncommitted`: it left a transaction open that is not one of ours, so we
+   * will not hear how that ends.
+   */
   | { readonly _tag: "Replied"; readonly reply: Driver.Reply; readonly tainted: boolean; readonly uncommitted: boolean }
 
-export const proofOf = (kind: Kind, ending: Ending): Verdict["_tag"] => {
-  if (ending._tag !== "Replied") return ending._tag === "Unsent" ? "NotSent" : "Unknown"
-  const { reply, tainted } = ending
-  if (reply._tag === "Failure" && reply.fate !== "answered") return reply.fate === "unsent" ? "NotSent" : "Unknown"
-  if (tainted && kind !== "atomic") return "Unknown"
-  if (ending.uncommitted && kind !== "read" && reply._tag === "Result") return "Unknown"
+const proofOfFailure = ({ kind, request }: Judged, failure: Driver.Failure, tainted: boolean): Proof => {
+  if (failure.fate !== "answered") return failure.fate === "unsent" ? "NotSent" : "Unknown"
+  if (kind === "read") return tainted ? "Unknown" : "NotApplied"
+  const { proof } = meaningOf(failure)
   // A failed write to a MyISAM table, or a failed procedure, keeps what it had done.
-  return reply._tag === "Result" ? "Completed" : kind === "write" ? "Unknown" : "NotApplied"
+  const whole = kind === "atomic" || (proof === "refused" && !hasSteps(request.sql))
+  return whole && (proof === "refused" || proof === "undone") ? "NotApplied" : "Unknown"
 }
 
-export const verdictOf = (kind: Kind, ending: Ending, transform: TransformRows): Verdict => {
-  const _tag = proofOf(kind, ending)
-  if (_tag === "NotSent") return { _tag }
-  if (ending._tag !== "Replied") return { _tag: "Unknown" }
-  const { reply, tainted } = ending
-  if (reply._tag === "Failure") {
-    return { _tag: _tag === "NotApplied" ? _tag : "Unknown", error: statementError(reply, _tag === "NotApplied") }
+export const proofOf = (statement: Judged, ending: Ending): Proof => {
+  if (ending._tag !== "Replied") return ending._tag === "Unsent" ? "NotSent" : "Unknown"
+  const { reply, tainted, uncommitted } = ending
+  if (reply._tag === "Failure") return proofOfFailure(statement, reply, tainted)
+  const { kind, request } = statement
+  if (uncommitted && kind !== "read") return "Unknown"
+  return !tainted || (kind === "atomic" && reply.warnings === 0 && !survivesKill(request.sql)) ? "Applied" : "Unknown"
+}
+
+/** Whether a write's caller must be told `OutcomeUnknown`. A `SqlError` would be taken to mean that it failed. */
+export const leavesDoubt = ({ kind }: Judged, failure: Driver.Failure): boolean => {
+  if (failure.fate !== "answered") return failure.fate === "lost"
+  const { proof } = meaningOf(failure)
+  return proof === "doubtful" || (proof === "none" && kind === "atomic")
+}
+
+export const committed: Verdict = { _tag: "Completed", answer: { _tag: "Done", rows: [], affectedRows: 0, insertId: 0 } }
+
+/** `proof` can differ from the statement's own: its transaction has the last word, and a ledger can settle a COMMIT. */
+export const verdictOf = (statement: Judged, ending: Ending, proof: Proof, transactionId?: string): Verdict => {
+  if (proof === "NotSent") return { _tag: proof }
+  const replied = ending._tag === "Replied" ? ending : undefined
+  const reply = replied?.reply
+  if (proof === "Applied") {
+    if (reply?._tag !== "Result") return committed
+    return { _tag: "Completed", answer: replied?.tainted ? toDone(reply, statement) : toAnswer(reply, statement) }
   }
-  return _tag === "Completed"
-    ? { _tag, answer: tainted ? toDone(reply) : toAnswer(reply, transform) }
-    : { _tag: "Unknown" }
+  const failed = reply?._tag === "Failure" && proofOf(statement, ending) === proof
+  return {
+    _tag: proof,
+    ...(failed && { error: statementError(reply, proof === "NotApplied") }),
+    ...(proof === "Unknown" && transactionId !== undefined && { transactionId })
+  }
 }

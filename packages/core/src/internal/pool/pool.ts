@@ -1,245 +1,320 @@
-// A bounded pool that knows no SQL. It connects on demand, and a waiter can withdraw.
+// A bounded pool that knows no SQL. It matches waiters with connections, and a waiter can withdraw.
 import { Effect } from "effect"
-import type { Stats } from "../../Database.js"
 import type * as Driver from "../../Driver.js"
-import { Rejected } from "../../Errors.js"
+import { Rejected, SqlError } from "../../Errors.js"
+import { connectError } from "../outcome/errors.js"
+import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
+import type { Connections } from "./connections.js"
+import { Health, type HealthListener } from "./health.js"
+import type { Lender } from "./lender.js"
+import type { Stats } from "./options.js"
+import type { Home, PooledConnection, PoolWaiter } from "./pooledConnection.js"
+import { DeadlockWatch } from "./selfDeadlock.js"
+import { type Checked, type Consumer, Supply } from "./supply.js"
+import { tend } from "./upkeep.js"
 import type { Refusal } from "./waiter.js"
-import { connectError, loginErrors } from "../outcome/errors.js"
-import { Idle } from "./idle.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
-import { PooledConnection, type PoolWaiter } from "./pooledConnection.js"
-import { connect, tend } from "./upkeep.js"
 import { WaitQueue } from "./waitQueue.js"
-import * as HostSql from "../host/sql.js"
 
-/** A connection that has been quiet for this many nanoseconds is pinged before use. */
-const trustedFor = 1_000_000_000n
+type State =
+  | { readonly _tag: "Open" }
+  /** Only callers that have begun are served. */
+  | { readonly _tag: "Draining"; readonly refusal: Rejected; readonly drained: () => void }
+  | { readonly _tag: "Shut"; readonly refusal: Rejected }
 
-type Health =
-  | "well"
-  /** The last connect failed, so we try one at a time. */
-  | "failing"
-  /** The server is full, so for a moment we make do with what we have. */
-  | "resting"
+/** How long connections stay idle beside callers that seem hopeless, before those get their chance after all. */
+const secondChance = 100
 
-export class Pool {
+const overloaded = (message: string): Rejected => new Rejected({ reason: "overloaded", message, retryable: true })
+
+export class Pool implements Lender, Consumer, HealthListener {
   readonly pooled = true
-  readonly level = undefined
-  /** Every connection that counts against the limit, in whatever state. */
-  readonly slots = new Set<PooledConnection>()
-  private readonly idle: Idle
+  readonly health: Health
+  readonly connections: Connections
+  onCommit: Home["onCommit"]
+  onDemoted: (() => void) | undefined
+  private state: State = { _tag: "Open" }
+  private readonly supply: Supply
   private readonly waiters: WaitQueue
+  private readonly deadlocks: DeadlockWatch
   /** Waiters whose connection is changing schema for them. */
   private readonly switching = new Set<PoolWaiter>()
-  private opening = 0
-  /** Connections that will be free without anyone's help: opening, being pinged or being reset. */
-  private expected = 0
-  private held = 0
-  private health: Health = "well"
+  private checks: Set<Checked> | undefined
   private dispatching = false
-  private refusal: Rejected | undefined
+  private idling: Cancel | undefined
 
   constructor(
     readonly driver: Driver.Driver,
     readonly background: BackgroundTasks
   ) {
-    this.idle = new Idle(background, (slot) => this.drop(slot))
+    this.health = new Health(background, this)
+    this.supply = new Supply(driver, background, this)
+    this.connections = this.supply.connections
     this.waiters = new WaitQueue(background)
+    this.deadlocks = new DeadlockWatch(background, this.connections, this.waiters)
+    this.supply.warm()
   }
 
   get connecting(): boolean {
-    return this.opening > 0
+    return this.connections.opening > 0
+  }
+
+  get pipelines(): boolean {
+    return this.driver.pipelines === true
+  }
+
+  get isShut(): boolean {
+    return this.state._tag === "Shut"
   }
 
   get stats(): Stats {
+    const { all, idle, opening } = this.connections
     return {
       maxConnections: this.background.settings.maxConnections,
-      open: this.slots.size - this.opening,
-      connecting: this.opening,
-      idle: this.idle.length,
-      inUse: this.slots.size - this.opening - this.idle.length,
+      open: all.size - opening,
+      connecting: opening,
+      idle: idle.length,
+      inUse: all.size - opening - idle.length,
       waiting: this.waiters.length
     }
   }
 
   request(waiter: PoolWaiter): void {
-    if (this.refusal !== undefined) return waiter.refuse(this.refusal)
-    const { maxConnections, maxWaiting } = this.background.settings
-    const slot = this.idle.last
-    const free = this.waiters.length === 0 && (!waiter.optional || this.waiters.optionalRoom > 0)
-    if (free && slot !== undefined && this.fitness(slot) === "fit") return this.lend(slot, waiter)
-    if (!this.waiters.admits(waiter, maxConnections - this.held)) {
-      const message = `The pool is full, and ${maxWaiting} callers (maxWaiting) already wait for it.`
-      return waiter.refuse(new Rejected({ reason: "overloaded", message, retryable: true }))
+    const { connections, health, waiters } = this
+    const now = this.background.now()
+    health.wanted(now)
+    const refusal = this.state._tag === "Open" && !health.isSuspect ? undefined : this.turnAway(waiter)
+    if (refusal !== undefined) return waiter.refuse(refusal)
+    const idle = connections.idle[connections.idle.length - 1]
+    const free = waiters.length === 0 && (!waiter.optional || waiters.optionalRoom > 0)
+    if (free && idle !== undefined && this.supply.fitness(idle, now) === "fit") return this.lend(idle, waiter, now)
+    this.enqueue(waiter, now)
+  }
+
+  private turnAway(waiter: PoolWaiter): Refusal | undefined {
+    const { connections, state } = this
+    if (state._tag === "Shut") return state.refusal
+    if (state._tag === "Draining" && !this.waiters.hasBegun(waiter) && !this.deadlocks.isNested(waiter)) {
+      return state.refusal
     }
-    this.waiters.add(waiter)
+    return this.health.refusal(waiter.timeLeft, connections.all.size > connections.opening)
+  }
+
+  private enqueue(waiter: PoolWaiter, now: number): void {
+    const { connections, deadlocks, waiters } = this
+    const { maxConnections, maxWaiting } = this.background.settings
+    if (!waiters.admits(waiter, maxConnections - connections.held)) {
+      this.background.metrics.shed(1)
+      return waiter.refuse(overloaded(`The pool is full, and ${maxWaiting} callers (maxWaiting) already wait for it.`))
+    }
+    const nested = deadlocks.isNested(waiter)
+    const refusal = nested ? deadlocks.refusal(waiter) : undefined
+    if (refusal !== undefined) return waiter.refuse(refusal)
+    waiters.add(waiter, now)
+    if (nested) waiters.nested.add(waiter)
+    if (waiter.party?.budget === Infinity) deadlocks.watch()
     this.dispatch()
   }
 
   withdraw(waiter: PoolWaiter): void {
-    this.waiters.remove(waiter)
+    this.waiters.remove(waiter, this.background.now(), "gaveUp")
     this.switching.delete(waiter)
+    this.checkDrained()
   }
 
-  release(slot: PooledConnection): void {
-    if (slot.holder !== undefined && slot.holder.optional) this.waiters.optionalHeld--
-    slot.holder = undefined
-    this.held--
-    this.background.metrics.inUse(-1)
-    slot.checkedAt = slot.idleSince = this.background.now()
-    const clean = !slot.dirty && !slot.link.inTransaction && slot.link.autocommit
-    if (clean || slot.closed || this.refusal !== undefined) return this.shelve(slot)
-    slot.dirty = false
-    slot.schema = undefined
-    slot.visited.clear()
-    this.prepare(slot, "reset")
-    this.dispatch()
+  release(connection: PooledConnection): void {
+    const { holder, link } = connection
+    const now = (connection.checkedAt = connection.idleSince = this.background.now())
+    if (holder !== undefined) this.waiters.released(holder, now)
+    connection.holder = undefined
+    this.deadlocks.releases++
+    const clean = !connection.dirty && !link.inTransaction && link.autocommit
+    if (clean || connection.closed || this.isShut) this.supply.shelve(connection)
+    else {
+      connection.dirty = false
+      connection.schema = undefined
+      connection.visited.clear()
+      this.supply.prepare(connection, "reset")
+      this.dispatch()
+    }
+    this.checkDrained()
+  }
+
+  readonly check: Effect.Effect<Driver.CancelMode, Refusal> = Effect.async((resume) => {
+    if (this.state._tag !== "Open") return resume(Effect.fail(this.state.refusal))
+    const hear: Checked = (result) =>
+      resume(result instanceof SqlError ? Effect.fail(result) : Effect.succeed(result.cancelMode ?? "kill"))
+    this.health.wanted(this.background.now())
+    const refusal = this.health.refusal(0, false)
+    if (refusal !== undefined) return hear(refusal)
+    // Checks that overlap share one round trip.
+    if (this.checks !== undefined) return void this.checks.add(hear)
+    const checks = (this.checks = new Set([hear]))
+    this.supply.check((result) => {
+      this.checks = undefined
+      checks.forEach((one) => one(result))
+    })
+  })
+
+  recycle(): void {
+    this.health.recovered()
+    this.supply.retire(() => true)
+  }
+
+  demoted(connection: PooledConnection): void {
+    // A cluster knows each server by its own address, so there is no other to find behind it.
+    if (this.onDemoted === undefined) this.supply.demoted(connection)
+    else this.onDemoted()
+  }
+
+  /** Closes every link. What runs on them fails as lost. */
+  sever(): void {
+    this.supply.retire(() => true)
+    for (const connection of [...this.connections.all]) connection.close()
+  }
+
+  /** Refuses new callers, and calls `drained` whenever those that have begun are done. */
+  drain(refusal: Rejected, drained: () => void): void {
+    this.state = { _tag: "Draining", refusal, drained }
+    this.checkDrained()
+  }
+
+  get isQuiet(): boolean {
+    return this.connections.held === 0 && this.waiters.length === 0
+  }
+
+  private checkDrained(): void {
+    if (this.state._tag === "Draining" && this.isQuiet) this.state.drained()
   }
 
   /** Refuses everyone, and closes what nobody holds. Those who hold a connection are told to give it up. */
   shut(refusal: Rejected): void {
-    this.refusal = refusal
-    this.refuseAll(refusal)
-    this.idle.close()
-    for (const slot of [...this.slots]) {
-      const holder = slot.holder
-      if (holder === undefined) slot.close()
+    this.state = { _tag: "Shut", refusal }
+    this.health.close()
+    this.refuseWaiting(() => refusal)
+    this.supply.retire(() => true)
+    for (const connection of [...this.connections.all]) {
+      const { holder } = connection
+      if (holder === undefined) connection.close()
       else if (this.switching.delete(holder)) holder.refuse(refusal)
       else holder.evict(refusal)
     }
   }
 
-  private fitness(slot: PooledConnection): "fit" | "stale" | "old" {
-    const now = this.background.now()
-    if (slot.retireAt !== undefined && now >= slot.retireAt) return "old"
-    return now - slot.checkedAt > trustedFor ? "stale" : "fit"
+  resume(probe: boolean): void {
+    if (probe && this.supply.mayOpen) this.supply.open()
+    this.dispatch()
+  }
+
+  silent(probe: boolean): void {
+    if (probe) this.supply.probe()
+    const { health } = this
+    if (health.isSuspect) this.refuseWaiting((waiter) => health.refusal(waiter.party?.budget ?? Infinity, true))
+  }
+
+  loginFailed(error: SqlError): void {
+    const { connections, dispatching, waiters } = this
+    // No new login may start until those who should hear of this one have been refused.
+    this.dispatching = true
+    const { oldest } = waiters
+    if (connections.all.size === 0) this.refuseWaiting(() => error)
+    else if (oldest !== undefined && connections.opening + connections.preparing < waiters.demand) {
+      this.refuse(oldest, error)
+    }
+    this.dispatching = dispatching
   }
 
   /** A loop and not a recursion, since a waiter may give its connection straight back. */
-  private dispatch(): void {
-    if (this.dispatching) return
+  dispatch(): void {
+    const { connections, supply, waiters } = this
+    if (this.dispatching || waiters.length === 0) return
     this.dispatching = true
-    for (let waiter = this.waiters.first; waiter !== undefined; waiter = this.waiters.first) {
-      const slot = this.idle.last
-      if (slot === undefined) {
-        if (this.expected >= this.waiters.demand || !this.mayOpen()) break
-        this.open()
+    while (waiters.demand > 0) {
+      const idle = connections.idle[connections.idle.length - 1]
+      if (idle === undefined) {
+        if (connections.opening + connections.preparing >= waiters.demand || !supply.mayOpen) break
+        supply.open()
         continue
       }
-      const fitness = this.fitness(slot)
-      if (fitness === "fit") {
-        const chosen = this.waiters.choose(waiter, slot)
-        this.waiters.remove(chosen)
-        this.lend(slot, chosen)
-        continue
-      }
-      // A connect under way is no reason to leave this one unused: it may hang.
-      if (fitness === "stale" && this.expected - this.opening >= this.waiters.demand) break
-      this.idle.remove(slot)
-      if (fitness === "old") this.drop(slot)
-      else this.prepare(slot, "ping")
+      const now = this.background.now()
+      const fitness = supply.fitness(idle, now)
+      if (fitness === "old") supply.drop(idle)
+      else if (fitness === "stale") {
+        // A login under way is no reason to leave this one unused: it may hang.
+        if (connections.preparing >= waiters.demand) break
+        supply.prepare(idle, "ping")
+      } else if (!this.serve(waiters.next(idle, now), idle, now)) break
     }
     this.dispatching = false
+    if (this.background.settings.rejectWhenOverloaded) this.rejectHopeless()
   }
 
-  private lend(slot: PooledConnection, waiter: PoolWaiter): void {
-    this.idle.remove(slot)
-    slot.holder = waiter
-    this.held++
-    if (waiter.optional) this.waiters.optionalHeld++
-    this.background.metrics.inUse(1)
-    if (slot.schema === waiter.schema) return waiter.grant(slot)
-
-    this.switching.add(waiter)
-    tend(this.background, slot, slot.link.use(waiter.schema), this.background.settings.connectTimeout, (failure) => {
-      const wanted = this.switching.delete(waiter)
-      if (failure === undefined) slot.enter(waiter.schema)
-      if (wanted && failure === undefined) return waiter.grant(slot)
-      // There is no way back to having no schema, but a new connection has none. A dead link is worth one more try.
-      const again = slot.closed && (waiter.schema === undefined || !waiter.requeued)
-      waiter.requeued ||= again
-      if (wanted && again) this.waiters.add(waiter)
-      else if (wanted && failure !== undefined) waiter.refuse(connectError(failure))
-      this.release(slot)
-    })
-  }
-
-  private mayOpen(): boolean {
-    if (this.slots.size >= this.background.settings.maxConnections) return false
-    return this.health === "well" || (this.health === "failing" && this.opening === 0)
-  }
-
-  /** The connect belongs to the pool: it goes on when its caller gives up, or short deadlines would never fill it. */
-  private open(): void {
-    const slot = new PooledConnection(this.driver, (dead) => {
-      if (this.idle.remove(dead)) this.drop(dead)
-    })
-    this.slots.add(slot)
-    this.background.metrics.open(1)
-    this.opening++
-    this.expected++
-    tend(this.background, slot, connect(this.background, slot), this.background.settings.connectTimeout, (failure) => {
-      this.opening--
-      this.expected--
-      if (failure !== undefined) return this.failedToOpen(slot, failure)
-      if (this.health === "failing") this.health = "well"
-      slot.checkedAt = slot.idleSince = this.background.now()
-      this.shelve(slot)
-    })
-  }
-
-  private failedToOpen(slot: PooledConnection, failure: Driver.Failure): void {
-    const error = connectError(failure)
-    loginErrors.add(error)
-    const wasResting = this.health === "resting"
-    // No new connect may start until those who should hear of this one have been refused.
-    this.health = "resting"
-    this.drop(slot)
-    const full = HostSql.kindOf(error) === "tooManyConnections" && this.slots.size > 0 && this.refusal === undefined
-    const first = this.waiters.first
-    if (this.slots.size === 0) this.refuseAll(error)
-    else if (!full && first !== undefined && this.expected < this.waiters.demand) this.refuseOne(first, error)
-    const resume = () => {
-      this.health = "failing"
-      this.dispatch()
+  private serve(waiter: PoolWaiter | undefined, connection: PooledConnection, now: number): boolean {
+    if (waiter === undefined) {
+      this.idling ??= this.background.timer(secondChance, () => this.serveHopeless())
+      return false
     }
-    if (wasResting) return
-    if (full) this.background.fork(Effect.sleep("100 millis"), resume)
-    else resume()
+    this.idling?.()
+    this.idling = undefined
+    this.waiters.remove(waiter, now, "served")
+    this.lend(connection, waiter, now)
+    return true
   }
 
-  private refuseOne(waiter: PoolWaiter, error: Refusal): void {
-    this.waiters.remove(waiter)
-    waiter.refuse(error)
+  private serveHopeless(): void {
+    const { connections, supply, waiters } = this
+    const now = this.background.now()
+    this.idling = undefined
+    for (let idle; (idle = connections.idle.at(-1)) !== undefined && supply.fitness(idle, now) === "fit"; ) {
+      if (waiters.oldest === undefined || !this.serve(waiters.oldest, idle, now)) break
+    }
+    this.dispatch()
   }
 
-  private refuseAll(error: Refusal): void {
-    for (const waiter of this.waiters.snapshot()) if (waiter.queue !== undefined) this.refuseOne(waiter, error)
+  private rejectHopeless(): void {
+    for (let waiter; (waiter = this.waiters.hopeless) !== undefined; ) {
+      this.background.metrics.shed(1)
+      this.refuse(waiter, overloaded("The pool is overloaded, and could not have answered before the deadline."))
+    }
   }
 
-  /** Readies a connection that nobody holds. If that fails, a new one takes its place. */
-  private prepare(slot: PooledConnection, command: "ping" | "reset"): void {
-    this.expected++
-    tend(this.background, slot, slot.link[command], this.background.settings.cleanupBudget, (failure) => {
-      this.expected--
-      if (failure !== undefined) slot.close()
-      // What silenced this link has likely silenced the other quiet ones, and each ping would cost the same wait.
-      if (command === "ping" && failure?.fate === "lost") this.idle.retireIf((other) => this.fitness(other) === "stale")
-      slot.checkedAt = this.background.now()
-      this.shelve(slot)
+  private lend(connection: PooledConnection, waiter: PoolWaiter, now: number): void {
+    const inPlace = connection.schema === waiter.schema
+    this.connections.move(connection, inPlace ? "Lent" : "Switching")
+    connection.holder = waiter
+    this.waiters.lent(waiter, now)
+    if (inPlace) waiter.grant(connection)
+    else this.switchSchema(connection, waiter)
+  }
+
+  private switchSchema(connection: PooledConnection, waiter: PoolWaiter): void {
+    const { background } = this
+    this.switching.add(waiter)
+    this.health.asked()
+    tend(background, connection, connection.link.use(waiter.schema), background.settings.connectTimeout, (failure) => {
+      const wanted = this.switching.delete(waiter)
+      this.health.settled(failure?.fate !== "lost")
+      this.connections.move(connection, "Lent")
+      if (failure === undefined) connection.enter(waiter.schema)
+      if (wanted && failure === undefined) return waiter.grant(connection)
+      // There is no way back to having no schema, but a new connection has none. A dead link is worth one more try.
+      const again = connection.closed && (waiter.schema === undefined || !waiter.requeued)
+      waiter.requeued ||= again
+      if (wanted && again) this.waiters.add(waiter, background.now())
+      else if (wanted && failure !== undefined) waiter.refuse(connectError(failure))
+      this.release(connection)
     })
   }
 
-  private shelve(slot: PooledConnection): void {
-    if (slot.closed || this.refusal !== undefined) return this.drop(slot)
-    this.idle.push(slot)
-    this.dispatch()
+  private refuse(waiter: PoolWaiter, error: Refusal): void {
+    this.waiters.remove(waiter, this.background.now(), "refused")
+    waiter.refuse(error)
+    this.checkDrained()
   }
 
-  private drop(slot: PooledConnection): void {
-    slot.close()
-    this.slots.delete(slot)
-    this.background.metrics.open(-1)
-    this.dispatch()
+  private refuseWaiting(errorFor: (waiter: PoolWaiter) => Refusal | undefined): void {
+    for (const waiter of this.waiters.snapshot()) {
+      const error = waiter.queue === undefined ? undefined : errorFor(waiter)
+      if (error !== undefined) this.refuse(waiter, error)
+    }
   }
 }

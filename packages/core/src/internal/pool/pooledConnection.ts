@@ -1,30 +1,51 @@
 import type * as Driver from "../../Driver.js"
-import { least } from "../deadline/budget.js"
+import type { Health } from "./health.js"
 import type { Waiter } from "./waiter.js"
 
 export type PoolWaiter = Waiter<PooledConnection>
 
+/** `Opening > Idle <> Lent`, with `Pinging`, `Switching` and `Resetting` on the way, and from any state to `Dropped`. */
+export type ConnectionState = "Opening" | "Idle" | "Pinging" | "Switching" | "Lent" | "Resetting" | "Dropped"
+
+/** What the holder of a connection may tell its pool. */
+export interface Home {
+  readonly health: Health
+  release(connection: PooledConnection): void
+  /** The server has said that it takes no writes. */
+  demoted(connection: PooledConnection): void
+  /** A write has been acknowledged. */
+  readonly onCommit: ((gtids: ReadonlyArray<Driver.GtidRange> | undefined) => void) | undefined
+}
+
 /** About as many as the driver's cache of statements and the server's cache of tables hold for one connection. */
 const rememberedSchemas = 256
 
-/** A link, with what the pool knows about it. */
+/** A link, with what the pool knows about it. Times are those of `BackgroundTasks.now`. */
 export class PooledConnection {
   readonly link: Driver.Link
+  /** Only `Connections.move` changes it. */
+  state: ConnectionState = "Opening"
+  /** The link can close in any state. The connection counts against the limit until it is dropped. */
   closed = false
-  /** A held session may have left anything behind. */
+  /** Its holder may have left session state behind, so it must be reset. */
   dirty = false
   schema: string | undefined
   /** The schemas that it has been in, the latest last. */
-  readonly visited = new Set<string | undefined>()
+  readonly visited: Set<string | undefined> = new Set()
   holder: PoolWaiter | undefined
   /** When it was last known to be alive, and when it was last given back. */
-  checkedAt = 0n
-  idleSince = 0n
+  checkedAt = 0
+  idleSince = 0
   /** Its own limits, a little short of the pool's, so that connections do not all go at once. */
-  idleLimit: bigint | undefined
-  retireAt: bigint | undefined
+  idleLimit = Infinity
+  retireAt = Infinity
 
-  constructor(driver: Driver.Driver, onLost: (slot: PooledConnection) => void) {
+  constructor(
+    driver: Driver.Driver,
+    readonly home: Home,
+    readonly openedAt: number,
+    onLost: (connection: PooledConnection) => void
+  ) {
     this.link = driver.open(() => {
       this.close()
       onLost(this)
@@ -46,7 +67,7 @@ export class PooledConnection {
   }
 
   /** When it should go, if it stays idle. */
-  get expiresAt(): bigint | undefined {
-    return least(this.retireAt, this.idleLimit === undefined ? undefined : this.idleSince + this.idleLimit)
+  get expiresAt(): number {
+    return Math.min(this.retireAt, this.idleSince + this.idleLimit)
   }
 }

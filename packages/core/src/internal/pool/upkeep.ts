@@ -1,45 +1,63 @@
 // The commands that the library runs on a connection for itself, each under a time limit.
 import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../../Driver.js"
-import { type Budget, wholeMillis } from "../deadline/budget.js"
+import { race } from "../common/race.js"
 import type { BackgroundTasks } from "./backgroundTasks.js"
-import { race } from "../deadline/race.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
 
+export const sleep = (millis: number): Effect.Effect<void> =>
+  millis === Infinity ? Effect.never : Effect.sleep(Math.ceil(millis))
+
+/** Fails as a lost link if the command takes longer than `limit`. */
+export const timed = <A>(command: Effect.Effect<A, Driver.Failure>, limit: number): Effect.Effect<A, Driver.Failure> =>
+  race(
+    command,
+    Effect.zipRight(
+      sleep(limit),
+      Effect.failSync(() => lost(new Error("The server did not answer in time."), "ETIMEDOUT"))
+    )
+  )
+
 /** Runs a command in the background. A connection that does not answer in time is closed. */
 export const tend = (
   background: BackgroundTasks,
-  slot: PooledConnection,
-  command: Effect.Effect<void, Driver.Failure>,
-  limit: Budget,
+  connection: PooledConnection,
+  command: Effect.Effect<unknown, Driver.Failure>,
+  limit: number,
   then: (failure: Driver.Failure | undefined) => void
 ): void => {
-  const silence = Effect.zipRight(
-    Effect.sleep(wholeMillis(limit)),
-    Effect.failSync(() => lost(new Error("The server did not answer in time."), "ETIMEDOUT"))
-  )
-  background.fork(race(command, silence), (exit) => {
-    if (Exit.isSuccess(exit)) return then(slot.closed ? lost(new Error("The connection was closed.")) : undefined)
+  background.fork(timed(command, limit), (exit) => {
+    if (Exit.isSuccess(exit)) return then(connection.closed ? lost(new Error("The connection was closed.")) : undefined)
     const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => lost(Cause.squash(exit.cause)))
-    if (failure.fate === "lost") slot.close()
+    if (failure.fate === "lost") connection.close()
     then(failure)
   })
 }
 
-export const connect = (background: BackgroundTasks, slot: PooledConnection): Effect.Effect<void, Driver.Failure> =>
-  Effect.zipWith(slot.link.connect, Random.nextIntBetween(900, 1001), (_, thousandths) => {
+/** `tend`, for a command that a live server answers at once. */
+export const question: typeof tend = (background, connection, command, limit, then) => {
+  const { health } = connection.home
+  health.asked()
+  tend(background, connection, command, limit, (failure) => {
+    health.settled(failure === undefined || failure.errno !== undefined || failure.code === "ECONNREFUSED")
+    then(failure)
+  })
+}
+
+export const connect = (background: BackgroundTasks, connection: PooledConnection): Effect.Effect<void, Driver.Failure> =>
+  Effect.zipWith(connection.link.connect, Random.next, (_, random) => {
     const { idleTimeout, maxLifetime } = background.settings
-    const shortened = (limit: bigint) => (limit * BigInt(thousandths)) / 1000n
-    slot.idleLimit = idleTimeout === undefined ? undefined : shortened(idleTimeout)
-    slot.retireAt = maxLifetime === undefined ? undefined : background.now() + shortened(maxLifetime)
+    const share = 1 - random / 10
+    connection.idleLimit = Math.ceil(idleTimeout * share)
+    connection.retireAt = Math.min(connection.retireAt, background.now() + Math.ceil(maxLifetime * share))
   })
 
-export const textRequest = (sql: string): Driver.Request => ({
+export const textRequest = (sql: string, rowsAsArray = false): Driver.Request => ({
   sql,
   params: [],
   prepared: false,
-  rowsAsArray: false,
+  rowsAsArray,
   maxRows: Infinity
 })

@@ -1,7 +1,8 @@
 // Who waits for the pool. Required work goes first, and optional work has a share of the connections.
+import { LinkedQueue } from "../common/linkedQueue.js"
 import type { BackgroundTasks } from "./backgroundTasks.js"
-import { LinkedQueue } from "./linkedQueue.js"
 import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
+import { QueuePolicy } from "./queuePolicy.js"
 
 /**
  * Counts callers. A fan-out is one, so that one wider than the limit still queues and finishes.
@@ -25,45 +26,76 @@ class Callers {
   }
 }
 
+class Line {
+  readonly waiters = new LinkedQueue<PoolWaiter>()
+  readonly policy: QueuePolicy
+
+  constructor(connections: number) {
+    this.policy = new QueuePolicy(connections)
+  }
+
+  next(now: number): PoolWaiter | undefined {
+    const { first, last } = this.waiters
+    return first && last && (this.policy.next(first, last, now) as PoolWaiter | undefined)
+  }
+}
+
 export class WaitQueue {
-  /** Connections that optional work holds. */
-  optionalHeld = 0
-  private readonly required = new LinkedQueue<PoolWaiter>()
-  private readonly optional = new LinkedQueue<PoolWaiter>()
+  /** Waiters whose fiber has a transaction open on this pool. They go first, since that frees a connection. */
+  readonly nested: Set<PoolWaiter> = new Set()
+  private optionalHeld = 0
+  private readonly required: Line
+  private readonly optional: Line
   private readonly callers = new Callers()
   private readonly requiredCallers = new Callers()
 
-  constructor(private readonly background: BackgroundTasks) {}
+  constructor(private readonly background: BackgroundTasks) {
+    const { maxConnections, maxOptional } = background.settings
+    this.required = new Line(maxConnections)
+    this.optional = new Line(Math.min(maxOptional, maxConnections))
+  }
 
   get length(): number {
-    return this.required.length + this.optional.length
+    return this.required.waiters.length + this.optional.waiters.length
   }
 
   /** How many could be served now, if there were connections. */
   get demand(): number {
-    return this.required.length + Math.min(this.optional.length, this.optionalRoom)
+    return this.required.waiters.length + Math.min(this.optional.waiters.length, this.optionalRoom)
   }
 
   get optionalRoom(): number {
     return this.background.settings.maxOptional - this.optionalHeld
   }
 
-  /** The next to be served. */
-  get first(): PoolWaiter | undefined {
-    return this.required.first ?? (this.optionalRoom > 0 ? this.optional.first : undefined)
+  /** The one that has waited longest, of those that could be served. */
+  get oldest(): PoolWaiter | undefined {
+    return this.required.waiters.first ?? (this.optionalRoom > 0 ? this.optional.waiters.first : undefined)
+  }
+
+  /** A waiter that can no longer make its deadline. */
+  get hopeless(): PoolWaiter | undefined {
+    return (this.required.policy.hopeless.first ?? this.optional.policy.hopeless.first)?.first as PoolWaiter | undefined
+  }
+
+  /** Who should get this connection. Nobody, if all who wait are hopeless. */
+  next(connection: PooledConnection, now: number): PoolWaiter | undefined {
+    if (this.nested.size > 0) return this.nested.values().next().value
+    const chosen = this.required.next(now) ?? (this.optionalRoom > 0 ? this.optional.next(now) : undefined)
+    return chosen && this.bySchema(chosen, connection)
   }
 
   /**
-   * Who gets this connection: `first`, or a sibling close behind it whose schema the connection has been in. So in a
-   * fan-out over many schemas each connection keeps to a share of them, which its caches can hold.
+   * `first`, or a sibling close behind it whose schema the connection has been in. So in a fan-out over many schemas
+   * each connection keeps to a share of them, which its caches can hold.
    */
-  choose(first: PoolWaiter, slot: PooledConnection): PoolWaiter {
+  private bySchema(first: PoolWaiter, connection: PooledConnection): PoolWaiter {
     const fanout = first.group
     const reach = 4 * this.background.settings.maxConnections
     if (fanout === undefined || first.schema === undefined || first.overtaken >= reach) return first
     let waiter: PoolWaiter | undefined = first
     for (let left = reach; left >= 0 && waiter?.group === fanout; left--, waiter = waiter.next) {
-      if (!slot.visited.has(waiter.schema)) continue
+      if (!connection.visited.has(waiter.schema)) continue
       for (let passed = first; passed !== waiter; passed = passed.next as PoolWaiter) passed.overtaken++
       return waiter
     }
@@ -74,33 +106,53 @@ export class WaitQueue {
   admits(waiter: PoolWaiter, spare: number): boolean {
     // Required work goes first, so optional waiters take none of its places.
     const optional = waiter.optional
-    const ahead = optional ? this.demand : this.required.length
-    const servable = ahead < spare && (!optional || this.optional.length < this.optionalRoom)
+    const ahead = optional ? this.demand : this.required.waiters.length
+    const servable = ahead < spare && (!optional || this.optional.waiters.length < this.optionalRoom)
     const waiting = (optional ? this.callers : this.requiredCallers).size - Math.min(ahead, spare)
     return servable || waiting < this.background.settings.maxWaiting || this.callers.has(waiter)
   }
 
-  add(waiter: PoolWaiter): void {
-    const line = waiter.optional ? this.optional : this.required
-    line.push(waiter)
-    this.tally(waiter, 1)
-    waiter.queuedAt = this.background.now()
+  hasBegun(waiter: PoolWaiter): boolean {
+    return this.lineOf(waiter).policy.hasBegun(waiter)
   }
 
-  remove(waiter: PoolWaiter): void {
-    if (waiter.queue === undefined) return
-    waiter.queue.remove(waiter)
+  add(waiter: PoolWaiter, now: number): void {
+    const line = this.lineOf(waiter)
+    waiter.queuedAt = now
+    line.waiters.push(waiter)
+    line.policy.add(waiter, now)
+    this.tally(waiter, 1)
+  }
+
+  remove(waiter: PoolWaiter, now: number, how: "served" | "gaveUp" | "refused"): void {
+    const { policy, waiters } = this.lineOf(waiter)
+    if (waiter.queue !== waiters) return
+    const { metrics } = this.background
+    waiters.remove(waiter)
+    if (this.nested.size > 0) this.nested.delete(waiter)
+    policy.remove(waiter, now, how)
     this.tally(waiter, -1)
-    this.background.metrics.waits(Number(this.background.now() - waiter.queuedAt) / 1e6)
+    metrics.waits(now - waiter.queuedAt)
+    if (how === "gaveUp" && policy.overload.isOn(now)) metrics.shed(1)
+  }
+
+  lent(waiter: PoolWaiter, now: number): void {
+    if (waiter.optional) this.optionalHeld++
+    this.lineOf(waiter).policy.lent(waiter, now)
+  }
+
+  released(waiter: PoolWaiter, now: number): void {
+    if (waiter.optional) this.optionalHeld--
+    this.lineOf(waiter).policy.released(waiter, now)
   }
 
   /** Those that wait now. One that is refused can withdraw others, or add new ones. */
   snapshot(): Array<PoolWaiter> {
-    const waiters: Array<PoolWaiter> = []
-    for (const line of [this.required, this.optional]) {
-      for (let waiter = line.first; waiter !== undefined; waiter = waiter.next) waiters.push(waiter)
-    }
-    return waiters
+    return [...this.required.waiters.toArray(), ...this.optional.waiters.toArray()]
+  }
+
+  private lineOf(waiter: PoolWaiter): Line {
+    return waiter.optional ? this.optional : this.required
   }
 
   private tally(waiter: PoolWaiter, change: 1 | -1): void {

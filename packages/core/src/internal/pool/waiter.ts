@@ -1,20 +1,35 @@
 // All that the pool knows about someone who wants a connection.
 import type { Rejected, SqlError } from "../../Errors.js"
-import type { Linked } from "./linkedQueue.js"
+import type { Linked, LinkedQueue } from "../common/linkedQueue.js"
+import type { Ticket } from "./party.js"
 
 export type Refusal = SqlError | Rejected
 
-/** The statements of one fan-out, which the pool counts as one caller. */
+/** The statements of one fan-out, which `maxWaiting` counts as one caller. */
 export interface CallerGroup {
   /** How many of its waiters are in each queue. */
   waiting: Map<object, number> | undefined
 }
 
-export interface Waiter<Connection> extends Linked<Waiter<Connection>> {
+/**
+ * What the holder of a connection is doing with it.
+ *
+ * - `working`: the server, or a clean-up, will move it on.
+ * - `resting`: it waits for its user, as a session or a paused stream does.
+ * - `transaction`: it is an open transaction, and cannot end while its fiber waits.
+ */
+export type Activity = "working" | "resting" | "transaction"
+
+export interface Waiter<Connection> extends Linked<Waiter<Connection>>, Ticket {
+  queue: LinkedQueue<Waiter<Connection>> | undefined
   readonly schema: string | undefined
   readonly optional: boolean
+  /** False if a server that takes no writes will do. */
+  readonly needsPrimary: boolean
   readonly group: CallerGroup | undefined
-  queuedAt: bigint
+  /** The fiber that asked. */
+  readonly fiber: object
+  readonly activity: Activity
   /** How many from behind it have been served before it. */
   overtaken: number
   /** Whether it has had a second turn, after its first connection proved dead. */
@@ -23,4 +38,6 @@ export interface Waiter<Connection> extends Linked<Waiter<Connection>> {
   refuse(error: Refusal): void
   /** The source is ending while it holds the connection. */
   evict(error: Rejected): void
+  /** Others wait for the one connection that it holds. */
+  crowd(): void
 }

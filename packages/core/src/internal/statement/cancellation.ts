@@ -1,115 +1,165 @@
-// Stops a statement that nobody waits for, and decides whether its connection can be used again.
-import { Deferred, Duration, Effect, Exit, FiberId } from "effect"
+// Stops statements that nobody waits for, and decides whether their connection can be used again.
+//
+// It is reused only when every reply has been read and every KILL has been acknowledged. A KILL that is still on its
+// way could otherwise hit the next statement.
+import { Deferred, Effect, Exit, FiberId, type Tracer } from "effect"
 import type * as Driver from "../../Driver.js"
-import type { Event } from "../../Timeline.js"
-import { wholeMillis } from "../deadline/budget.js"
-import { atMost, type Caller, emit } from "../deadline/caller.js"
+import { race } from "../common/race.js"
+import { type Caller, emit } from "../deadline/caller.js"
+import type { Event } from "../deadline/recorder.js"
 import type { BackgroundTasks } from "../pool/backgroundTasks.js"
 import type { CleanupResult } from "../pool/metrics.js"
-import { race } from "../deadline/race.js"
-import type { Policy } from "../pool/settings.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
+import type { Policy } from "../pool/settings.js"
+import { sleep } from "../pool/upkeep.js"
 
 const firstPause = 5
 const longestPause = 100
 
-export class Cleaning {
-  reply: Driver.Reply | undefined
-  /** `open` means that the last KILL has no acknowledgement, so it could still hit the next statement. */
-  private kill: "none" | "open" | "acknowledged" = "none"
+const signal = (): Deferred.Deferred<void> => Deferred.unsafeMake<void>(FiberId.none)
+
+export class Cancellation {
+  private replies: "pending" | "answered" | "lost" = "pending"
+  private kill: "none" | "inFlight" | "acknowledged" | "inDoubt" = "none"
   private result: CleanupResult = "unconfirmed"
-  private readonly arrived = Deferred.unsafeMake<void>(FiberId.none)
-  private readonly severed = Deferred.unsafeMake<void>(FiberId.none)
+  /** More than one only for pipelined reads. */
+  private unanswered = 0
+  private readonly members: Array<() => void> = []
+  /** Done at the next reply. */
+  private news: Deferred.Deferred<void> | undefined
+  private severed: Deferred.Deferred<void> | undefined
+  /** While this is not done, the budget does not run. */
+  private readonly patience: Deferred.Deferred<void> | undefined
+  private readonly span: Tracer.Span | undefined
 
   constructor(
     private readonly background: BackgroundTasks,
     private readonly caller: Caller,
-    readonly slot: PooledConnection
-  ) {}
+    private readonly connection: PooledConnection,
+    private readonly policy: Policy,
+    patient: boolean
+  ) {
+    const name = policy._tag === "finish" ? "drain" : policy._tag
+    this.span = caller.trace?.start("fanout.cleanup", caller.span, { "fanout.cleanup.policy": name })
+    this.patience = patient ? signal() : undefined
+    this.emit("Cleanup", name)
+    if (policy._tag === "close") connection.close()
+    // The callers whose deadlines passed together come back before their clean-ups take the CPU.
+    background.soon(() => this.start())
+  }
 
   /** A KILL may have touched the statement, which can then succeed with wrong rows. */
   get tainted(): boolean {
     return this.kill !== "none"
   }
 
-  private get answered(): boolean {
-    return this.reply !== undefined && !(this.reply._tag === "Failure" && this.reply.fate === "lost")
+  /** Adds a statement whose reply is still to come. `ended` is called when the connection is free or closed. */
+  join(ended: () => void): void {
+    this.unanswered++
+    this.members.push(ended)
   }
 
   receive(reply: Driver.Reply): void {
-    this.reply = reply
-    if (this.answered) this.emit("Drained")
-    else Deferred.unsafeDone(this.severed, Exit.void)
-    Deferred.unsafeDone(this.arrived, Exit.void)
+    const { news } = this
+    this.unanswered--
+    this.news = undefined
+    if (reply._tag === "Failure" && reply.fate === "lost") {
+      this.replies = "lost"
+      if (this.severed !== undefined) Deferred.unsafeDone(this.severed, Exit.void)
+    } else if (this.unanswered === 0 && this.replies === "pending") {
+      this.replies = "answered"
+      this.emit("Drained")
+    }
+    if (news !== undefined) Deferred.unsafeDone(news, Exit.void)
   }
 
-  run(policy: Policy, then: () => void): void {
-    const { caller, background, slot } = this
-    const span = caller.trace?.start("fanout.cleanup", caller.span, { "fanout.cleanup.policy": policy._tag })
-    this.emit("Cleanup", policy._tag)
-    if (policy._tag === "close") slot.close()
+  /** Starts the budget of a patient clean-up. */
+  hurry(): void {
+    if (this.patience !== undefined) Deferred.unsafeDone(this.patience, Exit.void)
+  }
+
+  private start(): void {
+    const { background, connection } = this
     const warn = () =>
       Effect.logWarning(
         "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
-      ).pipe(Effect.annotateLogs({ database: background.settings.name, connection: slot.link.id }))
-    // The sleep lets the callers whose deadlines passed together come back before their clean-ups take the CPU.
-    const cleanup = Effect.sleep(Duration.zero).pipe(
-      Effect.flatMap(() => this.wait(policy)),
+      ).pipe(Effect.annotateLogs({ database: background.settings.name, connection: connection.link.id }))
+    const cleanup = Effect.suspend(() => this.wait()).pipe(
       Effect.flatMap(() => this.conclude()),
       Effect.onExit(() => (this.result === "unconfirmed" ? warn() : Effect.void))
     )
     background.fork(cleanup, () => {
-      if (this.result === "unconfirmed") slot.close()
+      if (this.result === "unconfirmed") connection.close()
       this.emit("Cleaned", this.result)
       background.metrics.cleanups(this.result)(1)
-      span?.attribute("fanout.cleanup.result", this.result)
-      caller.trace?.end(span, Exit.void)
-      then()
+      this.span?.attribute("fanout.cleanup.result", this.result)
+      this.caller.trace?.end(this.span, Exit.void)
+      for (const ended of this.members) ended()
     })
   }
 
-  private wait({ _tag, budget }: Policy): Effect.Effect<unknown> {
-    if (_tag === "close") return Effect.void
+  private wait(): Effect.Effect<unknown> {
+    const { patience, policy } = this
+    if (policy._tag === "close" || this.replies !== "pending") return Effect.void
+    const limit = sleep(policy.budget)
+    const timeUp = patience === undefined ? limit : Effect.zipRight(Deferred.await(patience), limit)
+    if (policy._tag !== "cancel" || this.connection.link.cancelMode === "none") return race(this.drain(), timeUp)
     // Once the link is gone, waiting for a KILL QUERY's acknowledgement would only put off KILL CONNECTION.
-    const over = _tag === "cancel" ? race(this.cancel(), Deferred.await(this.severed)) : Deferred.await(this.arrived)
-    return atMost(over, wholeMillis(budget))
+    return race(this.cancel(), race(Deferred.await((this.severed = signal())), timeUp))
+  }
+
+  private nextReply(): Effect.Effect<void> {
+    return Deferred.await((this.news ??= signal()))
+  }
+
+  private drain(): Effect.Effect<void> {
+    return Effect.whileLoop({ while: () => this.replies === "pending", body: () => this.nextReply(), step: () => {} })
   }
 
   /** A KILL that arrives before its statement has started is lost, so it is repeated until the answer comes. */
   private cancel(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      for (let pause = firstPause; this.reply === undefined; pause = Math.min(pause * 2, longestPause)) {
-        const before = this.kill
-        this.kill = "open"
-        this.emit("Kill", "query")
-        const result = yield* this.slot.link.kill("query")
+      for (let pause = firstPause; this.replies === "pending"; ) {
+        const { kill: before, unanswered } = this
+        this.kill = "inFlight"
+        const result = yield* this.send("query")
+        this.kill = result === "doubt" ? "inDoubt" : result === "acknowledged" ? result : before
         if (result === "doubt") return
-        this.kill = result === "acknowledged" ? result : before
-        if (this.reply === undefined) yield* race(Deferred.await(this.arrived), Effect.sleep(pause))
+        if (this.unanswered === unanswered) yield* race(this.nextReply(), Effect.sleep(pause))
+        pause = this.unanswered < unanswered ? firstPause : Math.min(pause * 2, longestPause)
       }
     })
   }
 
+  private send(target: "query" | "connection"): Effect.Effect<Driver.KillResult> {
+    const { home, link } = this.connection
+    this.emit("Kill", target)
+    return Effect.acquireUseRelease(
+      Effect.sync(() => home.health.asked()),
+      () => (this.patience === undefined ? link.kill(target) : link.kill(target, true)),
+      (_, exit) =>
+        Effect.sync(() => home.health.settled(Exit.isSuccess(exit) && !["doubt", "refused"].includes(exit.value)))
+    )
+  }
+
   private conclude(): Effect.Effect<unknown> {
-    if (this.answered && this.kill !== "open" && !this.slot.closed) {
+    const { connection, kill } = this
+    const answered = this.replies === "answered"
+    if (answered && (kill === "none" || kill === "acknowledged") && !connection.closed) {
       this.result = this.tainted ? "cancelled" : "drained"
       return Effect.void
     }
-    const stopped = this.answered
-    this.slot.close()
-    if (stopped) {
-      this.result = "closed"
-      return Effect.void
-    }
+    connection.close()
+    if (answered) this.result = "closed"
+    if (answered || this.policy._tag === "finish") return Effect.void
     // The server does not notice a closed socket, and would go on to commit.
-    this.emit("Kill", "connection")
-    const kill = Effect.map(this.slot.link.kill("connection"), (result) => {
+    const killed = Effect.map(this.send("connection"), (result) => {
       if (result === "acknowledged" || result === "absent") this.result = "closed"
     })
-    return atMost(kill, wholeMillis(this.background.settings.cleanupBudget))
+    return race(killed, sleep(this.background.settings.cleanupBudget))
   }
 
   private emit(tag: Event["_tag"], detail?: string): void {
-    emit(this.caller, tag, this.background.settings.name, this.slot.link.id, detail)
+    emit(this.caller, tag, this.background.settings.name, this.connection.link.id, detail)
   }
 }

@@ -1,42 +1,40 @@
 // Asking for a connection under a deadline. Statements, sessions and transactions all do it the same way.
-import { Exit, FiberId, type Tracer } from "effect"
+import { Exit, type Tracer } from "effect"
 import type { Rejected } from "../../Errors.js"
+import { toMillis } from "../common/budget.js"
+import type { LinkedQueue } from "../common/linkedQueue.js"
+import { interrupted } from "../deadline/branchRunner.js"
 import { type Caller, expired } from "../deadline/caller.js"
-import type { LinkedQueue } from "../pool/linkedQueue.js"
+import { remaining } from "../deadline/deadlineNode.js"
+import * as Host from "../host/fibers.js"
+import type { Party, PartyOwner } from "../pool/party.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
-import type { CallerGroup, Refusal } from "../pool/waiter.js"
-import type { Savepoint } from "../transaction/savepoint.js"
-
-/** The pool, or one held connection on which waiters take turns. */
-export interface Source {
-  readonly pooled: boolean
-  readonly connecting: boolean
-  /** The transaction that its statements are part of. */
-  readonly level: Savepoint | undefined
-  /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */
-  request(waiter: PoolWaiter): void
-  withdraw(waiter: PoolWaiter): void
-  release(connection: PooledConnection): void
-}
+import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
+import { currentPlacement } from "./placement.js"
+import type { Source } from "./source.js"
 
 /** The statement, session or transaction that a checkout works for. */
 export interface Borrower {
+  readonly activity: Activity
+  readonly needsPrimary: boolean
   /** The connection is the borrower's until it releases it. */
   granted(connection: PooledConnection): void
   refused(error: Refusal): void
   /** The source is ending while the borrower holds its connection. */
   evict(error: Rejected): void
+  crowd?(): void
 }
-
-export const interrupted: Exit.Exit<never> = Exit.interrupt(FiberId.none)
 
 export class Checkout implements PoolWaiter {
   queue: LinkedQueue<PoolWaiter> | undefined
   previous: PoolWaiter | undefined
   next: PoolWaiter | undefined
-  queuedAt = 0n
+  party: Party | undefined
+  queuedAt = 0
   overtaken = 0
   requeued = false
+  /** A daemon outlives its fan-out, and from then on each of its statements is a caller of its own. */
+  readonly group: CallerGroup | undefined
 
   private asking = false
   private waitSpan: Tracer.Span | undefined
@@ -46,15 +44,41 @@ export class Checkout implements PoolWaiter {
     private readonly source: Source,
     private readonly caller: Caller,
     readonly schema: string | undefined,
-    private readonly borrower: Borrower
-  ) {}
+    readonly borrower: Borrower
+  ) {
+    const fanout = caller.node?.fanout
+    this.group = fanout?.closed === false ? fanout : undefined
+  }
 
   get optional(): boolean {
     return this.caller.node?.optional ?? false
   }
 
-  get group(): CallerGroup | undefined {
-    return this.caller.node?.fanout
+  get fiber(): object {
+    return this.caller.fiber
+  }
+
+  get tenant(): string | undefined {
+    return Host.read(this.caller.fiber, currentPlacement)?.tenant ?? this.schema
+  }
+
+  get partyOwner(): PartyOwner | undefined {
+    const { bound, node } = this.caller
+    const owner = node?.caller ?? node?.soonest
+    return bound && owner?.closed === false ? owner : undefined
+  }
+
+  get timeLeft(): number {
+    const { bound, clock, node } = this.caller
+    return bound && node?.soonest !== undefined ? toMillis(remaining(node, Host.nanos(clock))) : Infinity
+  }
+
+  get activity(): Activity {
+    return this.borrower.activity
+  }
+
+  get needsPrimary(): boolean {
+    return this.borrower.needsPrimary
   }
 
   get phase(): "connecting" | "queued" {
@@ -62,7 +86,8 @@ export class Checkout implements PoolWaiter {
   }
 
   start(): void {
-    if (this.blocks(() => this.start())) return
+    const node = expired(this.caller)
+    if (node !== undefined) return void (this.stopWaiting = node.block(() => this.start()))
     this.asking = true
     this.source.request(this)
     if (this.asking && this.source.pooled) {
@@ -72,13 +97,11 @@ export class Checkout implements PoolWaiter {
 
   grant(connection: PooledConnection): void {
     // An answer can free a connection after the deadline and before its timer.
-    if (this.blocks(() => this.start())) {
-      this.stopAsking(interrupted)
-      this.source.release(connection)
-    } else {
-      this.stopAsking(Exit.void)
-      this.borrower.granted(connection)
-    }
+    const node = expired(this.caller)
+    this.stopAsking(node === undefined ? Exit.void : interrupted)
+    if (node === undefined) return this.borrower.granted(connection)
+    this.stopWaiting = node.block(() => this.start())
+    this.source.release(connection)
   }
 
   refuse(error: Refusal): void {
@@ -90,9 +113,14 @@ export class Checkout implements PoolWaiter {
     this.borrower.evict(error)
   }
 
+  crowd(): void {
+    this.borrower.crowd?.()
+  }
+
   /** Under a passed deadline we wait to be interrupted, so that one expiry gives one error. */
   whenLive(next: () => void): void {
-    if (!this.blocks(() => this.whenLive(next))) next()
+    this.stopWaiting = expired(this.caller)?.block(() => this.whenLive(next))
+    if (this.stopWaiting === undefined) next()
   }
 
   /** Stops waiting, whether for the source or for a passed deadline to end. */
@@ -102,11 +130,6 @@ export class Checkout implements PoolWaiter {
     if (!this.asking) return
     this.stopAsking(interrupted)
     this.source.withdraw(this)
-  }
-
-  private blocks(wake: () => void): boolean {
-    this.stopWaiting = expired(this.caller)?.block(wake)
-    return this.stopWaiting !== undefined
   }
 
   private stopAsking(exit: Exit.Exit<unknown, unknown>): void {

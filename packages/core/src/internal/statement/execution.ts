@@ -1,151 +1,190 @@
 // One statement, from its place in the queue to its verdict. It runs on callbacks, so it needs no fiber.
 import { Deferred, Effect, Exit, FiberId } from "effect"
 import type * as Driver from "../../Driver.js"
-import type { Rejected, SqlError, Work } from "../../Errors.js"
-import type { Event } from "../../Timeline.js"
+import type { Rejected, Work } from "../../Errors.js"
 import type { Verdict } from "../../Verdict.js"
-import { type Caller, emit, withCaller } from "../deadline/caller.js"
-import type { Refusal } from "../pool/waiter.js"
-import { type Borrower, Checkout, interrupted, type Source } from "./checkout.js"
-import { Cleaning } from "./cancellation.js"
+import { interrupted } from "../deadline/branchRunner.js"
+import { type Caller, emit, expired, withCaller } from "../deadline/caller.js"
+import { countApplied, type DeadlineNode, type Tracked } from "../deadline/deadlineNode.js"
+import type { Abandonable } from "../deadline/inline.js"
+import type { Event } from "../deadline/recorder.js"
 import { type Fault, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
-import { countApplied, type DeadlineNode, track, type Tracked, untrack } from "../deadline/deadlineNode.js"
-import { type Ending, verdictOf, type Kind, proofOf, type TransformRows } from "../outcome/verdict.js"
-import type { Policy } from "../pool/settings.js"
+import { looksLikeRead } from "../outcome/keywords.js"
+import { meaning } from "../outcome/reasons.js"
+import { type Ending, leavesDoubt, proofOf, verdictOf } from "../outcome/verdict.js"
+import { changedNothing, type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import { isInside, type Target } from "./target.js"
-
-export interface Spec {
-  readonly target: Target
-  readonly request: Driver.Request
-  readonly kind: Kind
-  readonly policy: Policy
-  readonly transform: TransformRows
-}
+import type { Policy } from "../pool/settings.js"
+import type { Activity, Refusal } from "../pool/waiter.js"
+import { isInside } from "./binding.js"
+import { Cancellation } from "./cancellation.js"
+import { type Borrower, Checkout } from "./checkout.js"
+import { digest, leftOpen } from "./replies.js"
+import type { Source } from "./source.js"
+import { describeEnd, describeServer } from "./spans.js"
+import type { Spec } from "./spec.js"
 
 export type ExecutionExit = Exit.Exit<Driver.Result, Fault>
 
 export interface Listener {
-  readonly done: (exit: ExecutionExit) => void
+  done(exit: ExecutionExit): void
   /** Makes it a session's statement, which is reaped later and under whatever deadline holds then. */
-  readonly sent?: () => void
+  sent?(): void
   /** Makes it a streamed statement. */
-  readonly row?: (row: unknown) => void
+  readonly rows?: RowSink | undefined
 }
 
+export interface RowSink {
+  readonly paused: boolean
+  add(row: unknown): void
+  /** Another statement waits for the stream's connection. */
+  crowd(): void
+}
+
+/** The server's side. The caller's side is `listener`, which is unset once the caller has its answer or has gone. */
 type State =
   | { readonly _tag: "Queued" }
-  | { readonly _tag: "Running"; readonly slot: PooledConnection }
-  | { readonly _tag: "Cleaning"; readonly cleaning: Cleaning }
-  | { readonly _tag: "Over"; readonly ending: Ending }
+  | { readonly _tag: "Running"; readonly connection: PooledConnection }
+  | { readonly _tag: "Cancelling"; readonly cancellation: Cancellation; ending: Ending }
+  | { readonly _tag: "Done"; readonly ending: Ending }
 
 const queued: State = { _tag: "Queued" }
 const unsent: Ending = { _tag: "Unsent" }
+const unanswered: Ending = { _tag: "Unanswered" }
+const toTheEnd: Policy = { _tag: "finish", budget: Infinity }
+const atOnce: Policy = { _tag: "close", budget: 0 }
+const ignore = (): void => {}
 
-export class Execution implements Borrower, Tracked {
-  readonly writes: boolean
-  sent = false
+export class Execution implements Borrower, Tracked, Abandonable {
   flow: Driver.Flow | undefined
   private readonly checkout: Checkout
   private state: State = queued
-  private connection: number | undefined
+  /** Set when it is sent. */
+  private threadId: number | undefined
+  /** Set when a write is sent. */
+  private record: WriteRecord | undefined
   private overflowed = false
-  private uncommitted = false
   private over: Deferred.Deferred<Ending> | undefined
 
   constructor(
     private readonly spec: Spec,
-    private readonly source: Source,
+    readonly source: Source,
     private readonly caller: Caller,
-    /** Unset once the caller has its answer, or has gone. */
     private listener: Listener | undefined,
-    /** Whether `caller.span` is this statement's own, to be ended here. */
-    private readonly ownsSpan = false
+    /** Whether `caller.span` is this statement's own, and whether it is to be ended here. */
+    private readonly span?: "describe" | "end"
   ) {
     this.checkout = new Checkout(source, caller, spec.target.schema, this)
-    this.writes = spec.kind !== "read"
-  }
-
-  /** Waits until the statement has ended and its connection is free or closed. */
-  get ending(): Effect.Effect<Ending> {
-    return Effect.suspend(() =>
-      this.state._tag === "Over"
-        ? Effect.succeed(this.state.ending)
-        : Deferred.await((this.over ??= Deferred.unsafeMake(FiberId.none)))
-    )
-  }
-
-  get endingNow(): Ending | undefined {
-    return this.state._tag === "Over" ? this.state.ending : undefined
-  }
-
-  get verdict(): Effect.Effect<Verdict> {
-    return Effect.flatMap(this.ending, (ending) =>
-      withCaller((caller) => {
-        const own = verdictOf(this.spec.kind, ending, this.spec.transform)
-        const level = this.source.level
-        // Asked from inside its transaction, it cannot wait for the end of that.
-        if (level === undefined || !this.writes || own._tag === "NotSent" || isInside(caller.context, level)) {
-          return Effect.succeed(own)
-        }
-        return Effect.map(level.outcome, (outcome): Verdict => {
-          if (outcome === "committed" || own._tag === "NotApplied") return own
-          return { _tag: outcome === "rolledBack" ? "NotApplied" : "Unknown" }
-        })
-      })
-    )
   }
 
   get node(): DeadlineNode | undefined {
     return this.caller.node
   }
 
-  start(): void {
-    track(this)
-    this.checkout.start()
+  get writes(): boolean {
+    return this.spec.kind !== "read"
+  }
+
+  get needsPrimary(): boolean {
+    return this.writes && !looksLikeRead(this.spec.request.sql)
+  }
+
+  get sent(): boolean {
+    return this.threadId !== undefined
+  }
+
+  get activity(): Activity {
+    return this.listener?.rows?.paused === true ? "resting" : "working"
+  }
+
+  get fateSharedWith(): object | undefined {
+    const ending = this.endingNow
+    return ending !== undefined && proofOf(this.spec, ending) === "Applied" ? this.record?.parent : undefined
+  }
+
+  /** Waits until the statement has ended and its connection is free or closed. */
+  get ending(): Effect.Effect<Ending> {
+    return Effect.suspend(() =>
+      this.state._tag === "Done"
+        ? Effect.succeed(this.state.ending)
+        : Deferred.await((this.over ??= Deferred.unsafeMake(FiberId.none)))
+    )
+  }
+
+  get endingNow(): Ending | undefined {
+    return this.state._tag === "Done" ? this.state.ending : undefined
+  }
+
+  get verdict(): Effect.Effect<Verdict> {
+    return Effect.flatMap(this.ending, (ending) =>
+      withCaller(({ context }) => {
+        const { record, source, spec } = this
+        const own = proofOf(spec, ending)
+        const judge = (proof: Proof) => verdictOf(spec, ending, proof, record?.root.transactionId)
+        // Asked from inside its transaction, it cannot wait for the end of that.
+        const inside = source.enclosure !== undefined && isInside(context, source.enclosure)
+        if (record === undefined || own === "NotSent" || inside) return Effect.succeed(judge(own))
+        return Effect.map(
+          Effect.async<Proof>((resume) => record.whenFinal((proof) => resume(Effect.succeed(proof)))),
+          judge
+        )
+      })
+    )
   }
 
   work(): Work {
-    return { branch: this.node?.path, writes: this.writes, phase: this.phase, verdict: this.verdict }
+    const phase = !this.sent ? this.checkout.phase : this.state._tag === "Done" ? "answered" : "running"
+    const work = { branch: this.node?.path, writes: this.writes, phase, verdict: this.verdict } as const
+    const transactionId = this.sent ? this.spec.commits?.transactionId : undefined
+    return transactionId === undefined ? work : { ...work, transactionId }
   }
 
-  private get phase(): Work["phase"] {
-    return this.state._tag === "Queued" || !this.sent
-      ? this.checkout.phase
-      : this.state._tag === "Over"
-        ? "answered"
-        : "running"
+  start(): this {
+    this.node?.track(this)
+    const refusal = this.source.enclosure?.refusalOf(this.spec.request.sql)
+    if (refusal === undefined) this.checkout.start()
+    else this.checkout.refuse(refusal)
+    return this
   }
 
   /** The caller has gone without the answer. Clean-up starts now, and nobody has to wait for it. */
   abandon(): void {
-    if (this.writes && this.sent) this.source.level?.doubt()
+    if (this.writes && this.sent) this.source.enclosure?.markRollbackOnly()
     this.checkout.leave()
     this.part(interrupted)
     if (this.state._tag === "Queued") this.finish(unsent)
-    else if (this.state._tag === "Running") this.clean(this.state.slot, this.spec.policy)
+    else if (this.state._tag === "Running") this.cancel(this.state.connection, this.policy)
   }
 
   evict(error: Rejected): void {
-    if (this.state._tag === "Running") this.cut(this.unanswered(sqlError("interrupted", { cause: error }, false)))
+    if (this.state._tag === "Running") {
+      const stopped = sqlError(meaning("interrupted"), { cause: error }, false)
+      this.cut(this.changedNothing("Unknown") ? stopped : outcomeUnknown(stopped))
+    }
+    if (this.state._tag === "Cancelling") this.state.cancellation.hurry()
+  }
+
+  crowd(): void {
+    this.listener?.rows?.crowd()
   }
 
   emit(tag: Event["_tag"], detail?: string): void {
-    emit(this.caller, tag, this.spec.target.background.settings.name, this.connection, detail)
+    emit(this.caller, tag, this.spec.target.background.settings.name, this.threadId, detail)
   }
 
-  granted(slot: PooledConnection): void {
-    const { request } = this.spec
-    const { level } = this.source
-    this.state = { _tag: "Running", slot }
-    this.sent = true
-    this.connection = slot.link.id
-    if (level !== undefined) level.sending(request.sql, this.node)
-    else if (this.writes) countApplied(this.node, 1)
+  granted(connection: PooledConnection): void {
+    const { link } = connection
+    const { commits, request } = this.spec
+    const { enclosure } = this.source
+    this.state = { _tag: "Running", connection }
+    this.threadId = link.id
+    enclosure?.sending(request.sql, this.writes, this.node)
+    if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
+    if (this.span !== undefined) describeServer(this.caller.span, link)
     this.emit("Sent")
-    const done = (reply: Driver.Reply) => this.receive(slot, reply)
-    if (this.listener?.row === undefined) slot.link.send(request, done, () => this.overflow())
-    else this.flow = slot.link.stream(request, done, (row) => this.listener?.row?.(row))
+    const done = (reply: Driver.Reply) => this.receive(connection, reply)
+    if (this.listener?.rows !== undefined) this.flow = link.stream(request, done, (row) => this.listener?.rows?.add(row))
+    else link.send(request, done, request.maxRows === Infinity ? ignore : () => this.overflow())
     this.listener?.sent?.()
   }
 
@@ -154,110 +193,145 @@ export class Execution implements Borrower, Tracked {
     this.hand(Exit.fail(error))
   }
 
-  private receive(slot: PooledConnection, reply: Driver.Reply): void {
+  /** The deadlines above count a write as applied until it is proven not to be. In a transaction, its COMMIT counts. */
+  private count(record: WriteRecord): void {
+    const { node } = this
+    record.send()
+    if (node === undefined || record.parent !== undefined) return
+    countApplied(node, 1)
+    record.whenFinal((proof) => {
+      if (changedNothing(proof)) countApplied(node, -1)
+    })
+  }
+
+  private get policy(): Policy {
+    const { policy, request, target } = this.spec
+    const mustFinish = policy === undefined && this.writes && this.source.enclosure?.mustFinish(request.sql) === true
+    return policy ?? (mustFinish ? toTheEnd : target.background.settings.cleanup)
+  }
+
+  private receive(connection: PooledConnection, received: Driver.Reply): void {
+    const { source, spec } = this
+    const reply = digest(received, spec, source, connection)
+    const uncommitted = source.enclosure === undefined && connection.link.inTransaction
+    const ending: Ending = { _tag: "Replied", reply, tainted: false, uncommitted }
     this.flow = undefined
-    this.uncommitted = this.source.level === undefined && slot.link.inTransaction
-    this.source.level?.observe(this.spec.request.sql, reply, slot.link)
-    if (this.state._tag === "Cleaning") return this.state.cleaning.receive(reply)
-    if (this.state._tag !== "Running") return
-    this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
-    if (reply._tag === "Failure" && reply.fate === "lost") {
-      this.clean(slot, { _tag: "close", budget: undefined }).receive(reply)
-      return this.deliver(Exit.fail(this.unanswered(statementError(reply, this.safe(false)))))
+    source.enclosure?.observe(spec.request.sql, reply, connection)
+    if (this.state._tag === "Running") {
+      this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
+      if (reply._tag === "Result") return this.succeed(connection, reply, ending, uncommitted && source.pooled)
+      if (reply.fate !== "lost") return this.fail(connection, this.faultOf(reply, ending), ending)
+      this.cancel(connection, this.policy === toTheEnd ? toTheEnd : atOnce)
+      this.deliver(Exit.fail(this.faultOf(reply, ending)))
     }
-    this.finish({ _tag: "Replied", reply, tainted: false, uncommitted: this.uncommitted })
-    if (reply._tag === "Result") {
-      this.source.release(slot)
-      return this.deliver(Exit.succeed(reply))
-    }
-    this.deliver(Exit.fail(statementError(reply, this.safe(reply.fate === "unsent" || this.spec.kind === "atomic"))))
+    if (this.state._tag !== "Cancelling") return
+    if (!(this.overflowed && reply._tag === "Result")) this.state.ending = ending
+    this.state.cancellation.receive(reply)
+  }
+
+  private succeed(connection: PooledConnection, result: Driver.Result, ending: Ending, isLeftOpen: boolean): void {
+    const error = isLeftOpen ? leftOpen(this.spec) : undefined
+    if (error !== undefined) return this.fail(connection, error, ending)
+    this.finish(ending)
+    this.source.release(connection)
+    this.deliver(Exit.succeed(result))
+  }
+
+  private fail(connection: PooledConnection, fault: Fault, ending: Ending): void {
+    this.finish(ending)
+    if (fault._tag === "OutcomeUnknown") this.countUnknown()
+    this.deliver(Exit.fail(fault))
     // A fan-out must hear of the failure before a queued sibling gets the connection, and a fiber needs a step for that.
-    if (this.node?.fanout === undefined) this.source.release(slot)
-    else this.spec.target.background.fork(Effect.void, () => this.source.release(slot))
+    if (this.node?.fanout === undefined) this.source.release(connection)
+    else this.spec.target.background.fork(Effect.void, () => this.source.release(connection))
   }
 
   /** Whether running it again, or its whole transaction, could not apply anything twice. */
-  private safe(undone: boolean): boolean {
-    return this.source.level?.undoable ?? (undone || !this.writes)
+  private changedNothing(own: Proof): boolean {
+    return this.source.enclosure?.undoable ?? (!this.writes || changedNothing(own))
   }
 
-  /** In a transaction that can no longer commit, a write's outcome is no open question. */
-  private unanswered(error: SqlError): Fault {
-    return this.writes && !this.safe(false) ? outcomeUnknown(error) : error
+  private faultOf(failure: Driver.Failure, ending: Ending): Fault {
+    const safe = this.changedNothing(proofOf(this.spec, ending))
+    const error = statementError(failure, safe)
+    const inDoubt = this.writes && !safe && leavesDoubt(this.spec, failure)
+    return inDoubt ? outcomeUnknown(error, this.spec.commits?.transactionId) : error
   }
 
   private overflow(): void {
     this.overflowed = true
-    if (this.state._tag === "Running") this.cut(sqlError("tooManyRows", {}, false))
+    this.cut(sqlError(meaning("tooManyRows"), {}, false))
   }
 
   /** Abandons it while its caller still waits. */
   private cut(fault: Fault): void {
-    if (this.state._tag !== "Running") return
-    if (this.writes) this.source.level?.doubt()
+    const { listener, state } = this
+    if (state._tag !== "Running") return
+    if (this.writes) this.source.enclosure?.markRollbackOnly()
     // Rows that follow a KILL must not reach a stream's buffer.
-    if (this.listener?.row !== undefined) this.listener = { done: this.listener.done }
-    this.clean(this.state.slot, this.spec.policy)
+    if (listener?.rows !== undefined) this.listener = { done: (exit) => listener.done(exit) }
+    this.cancel(state.connection, this.policy)
     this.deliver(Exit.fail(fault))
   }
 
-  private clean(slot: PooledConnection, policy: Policy): Cleaning {
-    const { background } = this.spec.target
-    const cleaning = new Cleaning(background, this.caller, slot)
-    this.state = { _tag: "Cleaning", cleaning }
+  private cancel(connection: PooledConnection, policy: Policy): void {
+    const { caller, source, spec } = this
+    const patient = source.patient === true && policy._tag !== "close"
+    const make = () => new Cancellation(spec.target.background, caller, connection, policy, patient)
+    const cancellation = source.share?.(make) ?? make()
+    const state: State = (this.state = { _tag: "Cancelling", cancellation, ending: unanswered })
+    cancellation.join(() => {
+      const ending = state.ending._tag === "Replied" ? { ...state.ending, tainted: cancellation.tainted } : unanswered
+      if (this.writes && !this.changedNothing("Unknown") && proofOf(spec, ending) === "Unknown") this.countUnknown()
+      this.finish(ending)
+      source.release(connection)
+    })
     // A paused statement would not even notice its KILL.
     this.flow?.resume()
     this.flow = undefined
-    cleaning.run(policy, () => {
-      const { reply, tainted } = cleaning
-      const whole = reply !== undefined && !(this.overflowed && reply._tag === "Result")
-      const ending: Ending = whole
-        ? { _tag: "Replied", reply, tainted, uncommitted: this.uncommitted }
-        : { _tag: "Unanswered" }
-      if (this.writes && !this.safe(false) && proofOf(this.spec.kind, ending) === "Unknown") {
-        background.metrics.unknownOutcomes(1)
-      }
-      this.finish(ending)
-      this.source.release(slot)
-    })
-    return cleaning
+  }
+
+  /** A transaction with a ledger row is counted only if the ledger cannot tell either. */
+  private countUnknown(): void {
+    if (this.spec.commits?.transactionId === undefined) this.spec.target.background.metrics.unknownOutcomes(1)
   }
 
   private finish(ending: Ending): void {
-    this.state = { _tag: "Over", ending }
-    if (this.writes && this.sent && this.source.level === undefined) {
-      const verdict = proofOf(this.spec.kind, ending)
-      if (verdict === "NotApplied" || verdict === "NotSent") countApplied(this.node, -1)
-    }
+    this.state = { _tag: "Done", ending }
+    if (this.spec.commits === undefined) this.record?.settle(proofOf(this.spec, ending))
     if (this.over !== undefined) Deferred.unsafeDone(this.over, Effect.succeed(ending))
   }
 
   private deliver(exit: ExecutionExit): void {
-    if (this.listener?.sent !== undefined) this.hand(exit)
-    else if (this.listener !== undefined) this.checkout.whenLive(() => this.hand(exit))
+    if (this.listener === undefined) return
+    if (this.listener.sent !== undefined || expired(this.caller) === undefined) this.hand(exit)
+    else this.checkout.whenLive(() => this.hand(exit))
   }
 
   private hand(exit: ExecutionExit): void {
-    const listener = this.listener
+    const { listener } = this
     if (listener === undefined) return
     if (this.sent && listener.sent === undefined) this.emit("Reaped")
     this.part(exit)
     listener.done(exit)
   }
 
-  private part(exit: Exit.Exit<unknown, unknown>): void {
+  private part(exit: ExecutionExit): void {
     const { span, trace } = this.caller
+    if (this.listener === undefined) return
     this.listener = undefined
-    untrack(this)
-    if (this.ownsSpan && span?._tag === "Span") trace?.end(span, exit)
+    this.node?.untrack(this)
+    if (this.span === undefined || span?._tag !== "Span") return
+    describeEnd(span, exit)
+    if (this.span === "end") trace?.end(span, exit)
   }
 }
 
-/** Runs an execution as an effect. The handler is in place before the execution starts, so no interruption can slip between. */
+/** Runs an execution as an effect. The handler is in place before it starts, so no interruption can slip between. */
 export const awaitExecution = <A, E>(
-  start: (done: (exit: Exit.Exit<A, E>) => void) => Execution | undefined
+  start: (done: (exit: Exit.Exit<A, E>) => void) => Abandonable | undefined
 ): Effect.Effect<A, E> => {
-  let execution: Execution | undefined
+  let execution: Abandonable | undefined
   return Effect.onInterrupt(
     Effect.async<A, E>((resume) => {
       execution = start(resume)

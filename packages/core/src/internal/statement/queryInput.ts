@@ -1,19 +1,50 @@
-// A statement with what its caller declared about it: the input of db.query, db.write, db.stream and session.send.
+// The one way from a statement, and what its caller declared about it, to an Execution.
 import type * as Statement from "@effect/sql/Statement"
 import { Effect, Either, type Tracer } from "effect"
-import type { ReadOptions } from "../../Database.js"
+import type { Cleanup } from "../../Cleanup.js"
 import type { Request } from "../../Driver.js"
-import type { Rejected } from "../../Errors.js"
-import type { Caller } from "../deadline/caller.js"
-import type { Source } from "./checkout.js"
-import { Execution, type Listener, type Spec } from "./execution.js"
-import type { Kind, TransformRows } from "../outcome/verdict.js"
-import { toPolicy } from "../pool/settings.js"
-import type { Target } from "./target.js"
-import type { Attributes } from "../deadline/trace.js"
-import { checkValues } from "./values.js"
+import { Rejected } from "../../Errors.js"
+import { type Names, unknownOptions } from "../common/optionNames.js"
+import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
+import type { Siblings } from "../deadline/inline.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
+import { tracingOf } from "../host/telemetry.js"
+import { invalid } from "../outcome/errors.js"
+import { isRowChange, looksLikeRead, takesNamedLock } from "../outcome/keywords.js"
+import type { Kind, TransformRows } from "../outcome/verdict.js"
+import { toPolicy } from "../pool/settings.js"
+import { sourceFor } from "./binding.js"
+import { Execution, type Listener } from "./execution.js"
+import { batchFor } from "./pipeline.js"
+import { place } from "./placement.js"
+import type { Source } from "./source.js"
+import { spanAttributes, spanOptions } from "./spans.js"
+import type { Spec } from "./spec.js"
+import type { Target } from "./target.js"
+import { bindValues } from "./values.js"
+
+/** What the caller declares about a statement. */
+export interface SendOptions {
+  /** What to do if its scope closes while it runs. By default the database's policy. */
+  readonly cleanup?: Cleanup | undefined
+  /**
+   * It is one INSERT, UPDATE, DELETE, REPLACE or LOAD DATA on transactional tables, so the server's answer proves whether
+   * it was applied. It has no effect on any other statement.
+   */
+  readonly atomic?: boolean | undefined
+  /** `false` sends it as text, with its values escaped, for a statement that cannot be prepared, as `LOCK TABLES`. */
+  readonly prepared?: boolean | undefined
+}
+
+/** What the caller declares about a read. */
+export interface ReadOptions extends Omit<SendOptions, "atomic"> {
+  /** It is short, so as a branch of a fan-out it may share a connection and a round trip with its siblings. */
+  readonly pipeline?: boolean | undefined
+}
+
+const readNames: Names<ReadOptions> = { cleanup: true, pipeline: true, prepared: true }
+const sendNames: Names<SendOptions> = { atomic: true, cleanup: true, prepared: true }
 
 /** One view of a database: with or without its name transforms. */
 export interface View {
@@ -22,83 +53,146 @@ export interface View {
   readonly transform: TransformRows
 }
 
+/** The ways to run a plain statement, by the names of the stock client's spans. */
+export type Method =
+  | "execute"
+  | "executeRaw"
+  | "executeStream"
+  | "executeUnprepared"
+  | "executeValues"
+  | "executeValuesUnprepared"
+  | "executeWithoutTransform"
+
 export interface QueryInput {
   readonly view: View
-  readonly statement: Statement.Statement<unknown>
-  readonly kind: Kind
-  readonly options: ReadOptions | undefined
+  readonly statement: Pick<Statement.Statement<unknown>, "compile">
+  /** A `plain` statement has no declaration, and is taken to be a write. */
+  readonly declared: "read" | "write" | "plain"
+  readonly method: Method
+  readonly options?: (SendOptions & ReadOptions) | undefined
+  /** A session or a reserved connection. Without it, the statement finds its own. */
+  readonly source?: Source | undefined
   readonly columns?: Request["columns"]
   readonly nested?: boolean
 }
 
-/** The view behind each Database. */
-export const views: WeakMap<object, View> = new WeakMap()
+/** A query builder's statement brings its own way to read rows. */
+export const RowDecoder: unique symbol = Symbol.for("@effect-fanout/core/RowDecoder")
 
-export const toSpec = (input: QueryInput): Either.Either<Spec, Rejected> => {
-  const { columns, kind, nested, options, statement, view } = input
-  const { target, transform } = view
-  const { settings } = target.background
-  const [sql, params] = statement.compile()
-  const refusal = checkValues(params, false)
-  if (refusal !== undefined) return Either.left(refusal)
-  const prepared = options?.prepared ?? true
-  const request = { sql, params, prepared, rowsAsArray: false, maxRows: settings.maxRows, columns, nested }
-  const cleanup = options?.cleanup
-  if (cleanup === undefined) return Either.right({ target, request, kind, policy: settings.cleanup, transform })
-  return Either.map(toPolicy(cleanup, settings.cleanupBudget), (policy) => ({
-    target,
-    request,
-    kind,
-    policy,
-    transform
-  }))
+export interface Decoded {
+  readonly [RowDecoder]?: { readonly asArrays: boolean; readonly rows: NonNullable<TransformRows> }
 }
 
-/** The same as the stock client's. The text has placeholders where the values go. */
-export const spanAttributes = (spec: Spec, operation: string): Attributes => ({
-  ...spec.target.attributes,
-  "db.operation.name": operation,
-  "db.query.text": spec.request.sql
-})
+const kindOf = ({ declared, method, options }: QueryInput, sql: string): Kind => {
+  if (declared === "read") return "read"
+  // Stopping a streamed SELECT early is ordinary, and must not doom the transaction around it.
+  if (method === "executeStream" && looksLikeRead(sql)) return "read"
+  return options?.atomic === true && isRowChange(sql) ? "atomic" : "write"
+}
 
-/** Makes an execution with a span of its own, or with `span` if a transformer has already been given one. */
-export const makeExecution = (
-  spec: Spec,
-  source: Source,
-  caller: Caller,
-  listener: Listener,
-  span?: Tracer.Span
-): Execution => {
-  if (span !== undefined) {
-    for (const [key, value] of Object.entries(spanAttributes(spec, "execute"))) span.attribute(key, value)
-    return new Execution(spec, source, { ...caller, span }, listener)
+const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, sql: string): boolean =>
+  options?.pipeline === true &&
+  options.cleanup === undefined &&
+  pool.pipelines &&
+  background.settings.maxRows === Infinity &&
+  /^\s*(SELECT|WITH)\b/i.test(sql) &&
+  looksLikeRead(sql) &&
+  !takesNamedLock(sql)
+
+const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Rejected => {
+  const { columns, declared, method, nested, options, statement } = input
+  const { background } = target
+  const { cleanupBudget, maxRows } = background.settings
+  const untransformed = method === "executeRaw" || method === "executeWithoutTransform"
+  const [sql, values] = statement.compile(untransformed)
+  const params = bindValues(values, declared === "plain")
+  if (params instanceof Rejected) return params
+  if (target.readOnly && (declared === "write" || !looksLikeRead(sql))) {
+    return invalid("Only reads may run on a replica, and this statement may write.")
   }
-  if (caller.trace === undefined) return new Execution(spec, source, caller, listener)
-  const own = caller.trace.start("sql.execute", caller.span, spanAttributes(spec, "execute"), "client")
-  return new Execution(spec, source, { ...caller, span: own }, listener, true)
+  const warning = options && unknownOptions("A statement", options, declared === "read" ? readNames : sendNames)
+  if (warning !== undefined) background.warnOnce(warning)
+  const policy = options?.cleanup && toPolicy(options.cleanup, cleanupBudget)
+  if (policy !== undefined && Either.isLeft(policy)) return Host.leftOf(policy)
+
+  const streamed = method === "executeStream"
+  const decoder = untransformed ? undefined : (statement as Decoded)[RowDecoder]
+  const asValues = method === "executeValues" || method === "executeValuesUnprepared"
+  const asText = method === "executeUnprepared" || method === "executeValuesUnprepared"
+  const request: Request = {
+    sql,
+    params,
+    prepared: options?.prepared ?? !(asText || (streamed && declared === "plain")),
+    rowsAsArray: asValues || decoder?.asArrays === true,
+    maxRows: streamed ? Infinity : maxRows,
+    columns,
+    nested,
+    pipelined: mayShare && declared === "read" && mayPipeline(input, target, sql)
+  }
+  const transform = untransformed || asValues ? undefined : (decoder?.rows ?? input.view.transform)
+  return { target, request, kind: kindOf(input, sql), policy: policy && Host.rightOf(policy), transform }
 }
 
-export const spanOptions = { kind: "client", captureStackTrace: false } as const
+/** A statement that is ready to start. */
+export class Prepared {
+  constructor(
+    readonly spec: Spec,
+    private readonly source: Source,
+    private readonly method: Method | undefined,
+    /** Set when a transformer has already been given a span for it. */
+    private readonly span?: Tracer.Span
+  ) {}
 
-/** `compile()` ignores `Statement.withTransformer`, so we apply it. */
-export const transformed = (input: QueryInput, span: Tracer.Span): Effect.Effect<QueryInput> =>
-  Host.withFiber((fiber) => {
-    const changed = HostSql.transformerOf(fiber)?.(input.statement, input.view.sql, span)
-    return changed === undefined ? Effect.succeed(input) : Effect.map(changed, (statement) => ({ ...input, statement }))
+  toExecution(caller: Caller, listener: Listener): Execution {
+    const { method, source, span, spec } = this
+    const { bound, node, trace } = caller
+    if (method === undefined || (span === undefined && trace === undefined)) {
+      return new Execution(spec, source, caller, listener)
+    }
+    const attributes = spanAttributes(spec, method)
+    for (const [key, value] of Object.entries(attributes)) span?.attribute(key, value)
+    const own = span ?? trace?.start(trace.statementName(attributes), caller.span, attributes, "client")
+    return new Execution(spec, source, callerIn(caller, node, bound, own), listener, span ? "describe" : "end")
+  }
+}
+
+/** Without a statement transformer. It throws if the statement's `compile` does. */
+export const prepare = (input: QueryInput, caller: Caller, siblings?: Siblings, span?: Tracer.Span): Prepared | Rejected => {
+  const target = input.source === undefined ? place(input.view.target, caller.fiber) : input.view.target
+  const source = input.source ?? sourceFor(target, caller.context)
+  const spec = toSpec(input, target, siblings !== undefined && source === target.pool)
+  if (spec instanceof Rejected) return spec
+  const shared = spec.request.pipelined === true && siblings !== undefined
+  // As on the stock client, the methods of a Connection have no span.
+  const method = input.source !== undefined && input.declared === "plain" ? undefined : input.method
+  return new Prepared(spec, shared ? batchFor(target, caller, siblings) : source, method, span)
+}
+
+type Use<A, E, R> = (prepared: Prepared, caller: Caller) => Effect.Effect<A, E, R>
+
+const prepareAndUse = <A, E, R>(input: QueryInput, caller: Caller, use: Use<A, E, R>, span?: Tracer.Span) => {
+  const prepared = prepare(input, caller, undefined, span)
+  return (prepared instanceof Rejected ? Effect.fail(prepared) : use(prepared, caller)) as Effect.Effect<A, E | Rejected, R>
+}
+
+/** `compile()` ignores a statement transformer, so we apply it here. `use` runs inside the span that it was given. */
+export const withPrepared = <A, E, R>(input: QueryInput, use: Use<A, E, R>): Effect.Effect<A, E | Rejected, R> =>
+  withCaller((caller) => {
+    const transformer = HostSql.transformerOf(caller.fiber)
+    if (transformer === undefined) return prepareAndUse(input, caller, use)
+    const name = tracingOf(caller.fiber).statementName(input.view.target.attributes)
+    return Effect.useSpan(name, spanOptions, (span) =>
+      Effect.flatMap(transformed(input, caller, span), (changed) => prepareAndUse(changed, caller, use, span))
+    )
   })
 
-/** Gives `use` the statement as the transformer left it, and the span if there was a transformer. */
-export const withSpec = <A, E, R>(
-  input: QueryInput,
-  use: (spec: Spec, span: Tracer.Span | undefined) => Effect.Effect<A, E, R>
-): Effect.Effect<A, E | Rejected, R> =>
-  Host.withFiber<A, E | Rejected, R>((fiber) =>
-    HostSql.transformerOf(fiber) === undefined
-      ? Effect.flatMap(Host.fromEither(toSpec(input)), (spec) => use(spec, undefined))
-      : Effect.useSpan("sql.execute", spanOptions, (span) =>
-          transformed(input, span).pipe(
-            Effect.flatMap((input) => Host.fromEither(toSpec(input))),
-            Effect.flatMap((spec) => use(spec, span))
-          )
-        )
-  )
+export const transformed = (input: QueryInput, caller: Caller, span: Tracer.Span): Effect.Effect<QueryInput> => {
+  const transformer = HostSql.transformerOf(caller.fiber)
+  const original = input.statement as Statement.Statement<unknown> & Decoded
+  // The methods of a Connection get text that has been transformed already.
+  if (transformer === undefined || !("segments" in original)) return Effect.succeed(input)
+  return Effect.map(transformer(original, input.view.sql, span), (statement) => ({
+    ...input,
+    statement: { compile: (raw?: boolean) => statement.compile(raw), [RowDecoder]: original[RowDecoder] }
+  }))
+}

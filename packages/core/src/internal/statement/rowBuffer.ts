@@ -1,40 +1,63 @@
 // A statement's rows as a Stream. The socket is paused while the consumer is behind.
-import { Effect, Exit, type Scope, Stream } from "effect"
+import { Effect, Exit, Predicate, type Scope, Stream } from "effect"
+import { Rejected } from "../../Errors.js"
 import { whenLive, withCaller } from "../deadline/caller.js"
-import type { Source } from "./checkout.js"
-import { type QueryInput, spanAttributes, spanOptions, toSpec, transformed } from "./queryInput.js"
-import type { Fault } from "../outcome/errors.js"
+import * as HostSql from "../host/sql.js"
 import { fromBatches } from "../host/streams.js"
-import { Execution, type ExecutionExit, type Spec } from "./execution.js"
-import { sourceFor } from "./target.js"
-import * as Host from "../host/fibers.js"
+import { tracingOf } from "../host/telemetry.js"
+import type { Fault } from "../outcome/errors.js"
+import type { TransformRows } from "../outcome/verdict.js"
+import type { Execution, ExecutionExit, Listener, RowSink } from "./execution.js"
+import { prepare, type Prepared, type QueryInput, transformed } from "./queryInput.js"
+import { spanOptions } from "./spans.js"
 
-const bufferedRows = 512
+/** How much may wait before the socket is paused. */
+export interface Room {
+  readonly rows: number
+  readonly bytes: number
+}
+
+const megabyte = 2 ** 20
+const roomForOne: Room = { rows: 512, bytes: 4 * megabyte }
+/** While another statement waits for its connection, a stream reads ahead so that the wait can end. */
+const roomWhenCrowded: Room = { rows: Infinity, bytes: 16 * megabyte }
+/** What a row costs in memory beyond its bytes on the wire. */
+const rowOverhead = 64
+
+const sizeOf = (value: unknown): number => {
+  if (typeof value === "string") return value.length
+  if (ArrayBuffer.isView(value)) return value.byteLength
+  return Predicate.isObject(value) ? Object.values(value).reduce((sum: number, one) => sum + sizeOf(one), 0) : 8
+}
 
 /** The next rows, or `undefined` at the end. */
 export type Batch = ReadonlyArray<object> | undefined
 
-export class Reader {
+export class Reader implements RowSink {
+  paused = false
   private execution: Execution | undefined
+  private readonly transform: TransformRows
   private rows: Array<object> = []
+  /** The bytes that have arrived, and that had when the buffer was last emptied. */
+  private received = 0
+  private taken = 0
+  private consumer: object | undefined
   private exit: ExecutionExit | undefined
   private wake: (() => void) | undefined
 
   constructor(
-    private readonly spec: Spec,
-    private readonly source: Source | undefined,
-    /** How many rows may wait before the socket is paused. */
-    private readonly room: number
-  ) {}
+    private readonly prepared: Prepared,
+    private room: Room
+  ) {
+    this.transform = prepared.spec.transform
+  }
 
   /** The statement starts at the first pull, since the scope's acquisition is out of a deadline's reach. */
   readonly pull: Effect.Effect<Batch, Fault> = withCaller((caller) => {
+    this.consumer = caller.fiber
     if (this.execution === undefined) {
-      const source = this.source ?? sourceFor(this.spec.target, caller.context)
-      this.execution = new Execution(this.spec, source, caller, {
-        row: (row) => this.add(row),
-        done: (exit) => this.end(exit)
-      })
+      const listener: Listener = { rows: this, done: (exit) => this.end(exit) }
+      this.execution = this.prepared.toExecution(caller, listener)
       this.execution.start()
     }
     const filled = Effect.async<void>((resume) => {
@@ -49,11 +72,12 @@ export class Reader {
 
   /** The rows that have arrived, if any. It does not look at the deadline. */
   poll(): Batch {
-    const rows = this.rows
+    const { rows } = this
     if (rows.length === 0) return undefined
     this.rows = []
-    if (rows.length >= this.room) this.execution?.flow?.resume()
-    return this.spec.transform?.(rows) ?? rows
+    this.taken = this.received
+    this.resume()
+    return this.transform?.(rows) ?? rows
   }
 
   /** It does not wait for the clean-up, since nothing can interrupt a Stream that has begun to close. */
@@ -62,18 +86,43 @@ export class Reader {
     if (this.exit === undefined) this.execution?.abandon()
   }
 
+  add(row: unknown): void {
+    const { room, rows } = this
+    const flow = this.execution?.flow
+    // V8 does not inline a push here.
+    rows[rows.length] = row as object
+    this.received = flow?.bytesReceived ?? this.received + sizeOf(row)
+    const full = rows.length >= room.rows || this.received - this.taken + rows.length * rowOverhead >= room.bytes
+    if (full && !this.paused) {
+      this.paused = true
+      flow?.pause()
+      this.reportStall()
+    }
+    this.signal()
+  }
+
+  crowd(): void {
+    if (this.room === roomWhenCrowded) return this.reportStall()
+    this.room = roomWhenCrowded
+    this.resume()
+  }
+
+  /** A consumer that is waiting for rows will empty the buffer by itself. */
+  private reportStall(): void {
+    if (!this.paused || this.room !== roomWhenCrowded || this.wake !== undefined || this.consumer === undefined) return
+    this.execution?.source.stalled?.(this.consumer)
+  }
+
+  private resume(): void {
+    if (!this.paused) return
+    this.paused = false
+    this.execution?.flow?.resume()
+  }
+
   private take(): Effect.Effect<Batch, Fault> {
     const rows = this.poll()
     if (rows !== undefined) return Effect.succeed(rows)
-    return this.exit === undefined ? this.pull : Exit.as(this.exit, undefined)
-  }
-
-  private add(row: unknown): void {
-    const { rows } = this
-    // V8 does not inline a push here.
-    rows[rows.length] = row as object
-    if (rows.length === this.room) this.execution?.flow?.pause()
-    this.signal()
+    return this.exit === undefined ? this.pull : Exit.map(this.exit, () => undefined)
   }
 
   private end(exit: ExecutionExit): void {
@@ -82,33 +131,28 @@ export class Reader {
   }
 
   private signal(): void {
-    const wake = this.wake
+    const { wake } = this
     this.wake = undefined
     wake?.()
   }
 }
 
-const makeReader = (spec: Spec, source: Source | undefined, room: number): Effect.Effect<Reader, never, Scope.Scope> =>
-  Effect.acquireRelease(
-    Effect.sync(() => new Reader(spec, source, room)),
-    (reader) => Effect.sync(() => reader.close())
+/** A reader whose span lasts as long as the scope. */
+export const readerOf = (input: QueryInput, room: Room): Effect.Effect<Reader, Fault, Scope.Scope> =>
+  withCaller((caller) =>
+    Effect.gen(function* () {
+      const seen = input.source === undefined && (caller.trace ?? HostSql.transformerOf(caller.fiber)) !== undefined
+      const name = seen ? tracingOf(caller.fiber).statementName(input.view.target.attributes) : undefined
+      const span = name === undefined ? undefined : yield* Effect.makeSpanScoped(name, spanOptions)
+      const changed = span === undefined ? input : yield* transformed(input, caller, span)
+      const prepared = prepare({ ...changed, method: "executeStream" }, caller, undefined, span)
+      if (prepared instanceof Rejected) return yield* Effect.fail(prepared)
+      return yield* Effect.acquireRelease(
+        Effect.sync(() => new Reader(prepared, room)),
+        (reader) => Effect.sync(() => reader.close())
+      )
+    })
   )
 
-/** A reader of a declared statement, whose span lasts as long as the scope. */
-export const readerOf = (input: QueryInput, room: number): Effect.Effect<Reader, Fault, Scope.Scope> =>
-  Effect.gen(function* () {
-    const span = yield* Effect.makeSpanScoped("sql.execute", spanOptions)
-    const spec = yield* Effect.flatMap(transformed(input, span), (one) => Host.fromEither(toSpec(one)))
-    for (const [key, value] of Object.entries(spanAttributes(spec, "executeStream"))) span.attribute(key, value)
-    return yield* makeReader({ ...spec, request: { ...spec.request, maxRows: Infinity } }, undefined, room)
-  })
-
-export { fromBatches }
-
-const toStream = (reader: Effect.Effect<Reader, Fault, Scope.Scope>): Stream.Stream<object, Fault> =>
-  Stream.unwrapScoped(Effect.map(reader, ({ pull }) => fromBatches(pull)))
-
-export const rowStream = (spec: Spec, source?: Source): Stream.Stream<object, Fault> =>
-  toStream(makeReader(spec, source, bufferedRows))
-
-export const streamOf = (input: QueryInput): Stream.Stream<object, Fault> => toStream(readerOf(input, bufferedRows))
+export const streamOf = (input: QueryInput): Stream.Stream<object, Fault> =>
+  Stream.unwrapScoped(Effect.map(readerOf(input, roomForOne), ({ pull }) => fromBatches(pull)))

@@ -1,4 +1,4 @@
-import { Effect, Fiber } from "effect"
+import { Duration, Effect, Fiber } from "effect"
 
 /**
  * Ends as the first of two effects does, once the other has stopped. Both can be interrupted, wherever this runs.
@@ -15,3 +15,7 @@ export const race = <A, E, B, F>(left: Effect.Effect<A, E>, right: Effect.Effect
       }),
     (fibers) => Fiber.interruptAll(fibers)
   )
+
+/** Waits for at most `limit`. `Effect.timeout` cannot be interrupted in a branch of a concurrent `Effect.all`. */
+export const atMost = (wait: Effect.Effect<unknown>, limit: Duration.Duration): Effect.Effect<unknown> =>
+  Duration.isFinite(limit) ? race(wait, Effect.sleep(limit)) : wait

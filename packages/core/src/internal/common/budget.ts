@@ -29,6 +29,8 @@ export const least = (a: Budget, b: Budget): Budget => (a === undefined ? b : b 
 export const wholeMillis = (budget: Budget): Duration.Duration =>
   budget === undefined ? Duration.infinity : Duration.millis(Number((budget + 999_999n) / 1_000_000n))
 
+export const toMillis = (budget: Budget): number => (budget === undefined ? Infinity : Number(budget) / 1e6)
+
 export const toCount = (input: number, name: string, min: number): Either.Either<number, Rejected> =>
   (Number.isInteger(input) || input === Infinity) && input >= min
     ? Either.right(input)

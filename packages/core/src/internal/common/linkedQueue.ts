@@ -8,8 +8,15 @@ export interface Linked<T extends Linked<T>> {
 /** A first-in, first-out queue that any item can leave in constant time. */
 export class LinkedQueue<T extends Linked<T>> {
   first: T | undefined
+  last: T | undefined
   length = 0
-  private last: T | undefined
+
+  /** A copy, which can be walked while items come and go. */
+  toArray(): Array<T> {
+    const items: Array<T> = []
+    for (let item = this.first; item !== undefined; item = item.next) items.push(item)
+    return items
+  }
 
   push(item: T): void {
     item.queue = this

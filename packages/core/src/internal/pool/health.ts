@@ -1,0 +1,158 @@
+// Whether a server can be reached. Pools, shards, replicas and clusters all read this.
+//
+// Two things count against a server: logins that fail, and silence after a login, a ping or a KILL, which any live
+// server answers at once. A slow statement never counts.
+import type { SqlError } from "../../Errors.js"
+import { loginError } from "../outcome/errors.js"
+import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
+
+type State =
+  | { readonly _tag: "Healthy" }
+  /** No login is tried until the pause is over. */
+  | { readonly _tag: "BackingOff"; readonly error: SqlError; readonly cancel: Cancel }
+  /** The last login failed, so they are tried one at a time. */
+  | { readonly _tag: "Probing"; readonly error: SqlError }
+  /** The server has no connection to spare, so for a moment the pool makes do with those that it has. */
+  | { readonly _tag: "ServerFull"; readonly error: SqlError; readonly cancel: Cancel }
+
+export interface HealthListener {
+  /** A pause has ended. With `probe`, a login should be tried even if nobody waits. */
+  resume(probe: boolean): void
+  /** The server has been silent for another tick. With `probe`, it should be asked again. */
+  silent(probe: boolean): void
+}
+
+const healthy: State = { _tag: "Healthy" }
+/** Failures in a row that cost no pause, so that a brief fault is forgotten at once. */
+const freeFailures = 4
+const longestPause = 1000
+/** Silence is counted in ticks, so that a stall of this process does not count against the server. */
+const tick = 100
+const leastSilence = 500
+/** Probing goes on for this long after the last caller. */
+const interest = 30_000
+
+export class Health {
+  /** Counts all that the server has said. */
+  answers = 0
+  /** Changes at each failure, so that logins which fail together count once. */
+  round = 0
+  private state: State = healthy
+  private failures = 0
+  private silence = 0
+  private questions = 0
+  private ticker: Cancel | undefined
+  private wantedAt = -Infinity
+  private counted = false
+
+  constructor(
+    private readonly background: BackgroundTasks,
+    private readonly listener: HealthListener
+  ) {}
+
+  /** Why the server is taken to be down, if it is. */
+  get fault(): SqlError | undefined {
+    if (this.silence >= leastSilence) return this.silenceError()
+    return this.state._tag === "Healthy" || this.failures === 0 ? undefined : this.state.error
+  }
+
+  get isSuspect(): boolean {
+    return this.state !== healthy || this.silence >= leastSilence
+  }
+
+  mayOpen(opening: number): boolean {
+    if (this.state._tag === "Healthy" && this.silence < leastSilence) return true
+    return opening === 0 && (this.state._tag === "Healthy" || this.state._tag === "Probing")
+  }
+
+  wanted(now: number): void {
+    this.wantedAt = now
+  }
+
+  /** The error for a caller who should not wait: it has no more time than the server has already been silent for. */
+  refusal(budget: number, hasConnections: boolean): SqlError | undefined {
+    if (this.state._tag === "BackingOff" && !hasConnections) return this.state.error
+    const limit = Math.max(leastSilence, Math.min(budget, this.background.settings.connectTimeout))
+    return this.silence >= limit ? this.silenceError() : undefined
+  }
+
+  /** Something was sent that a live server answers at once. `settled` must follow. */
+  asked(): void {
+    this.questions++
+    const { answers } = this
+    this.ticker ??= this.background.timer(tick, () => this.onTick(answers))
+  }
+
+  settled(answered: boolean): void {
+    this.questions--
+    if (answered) this.heard()
+  }
+
+  heard(): void {
+    this.answers++
+    if (this.silence === 0) return
+    this.silence = 0
+    this.report()
+  }
+
+  /** Also for a user who knows that the fault is over. */
+  recovered(): void {
+    this.failures = 0
+    this.become(healthy)
+  }
+
+  failed(error: SqlError, round: number): void {
+    if (round !== this.round && this.state !== healthy) return
+    this.round++
+    const over = ++this.failures - freeFailures
+    if (over <= 0) return this.become({ _tag: "Probing", error })
+    const pause = Math.min(longestPause, 50 * 2 ** Math.min(over, 10))
+    this.become({ _tag: "BackingOff", error, cancel: this.background.timer(pause, () => this.endPause(error), true) })
+  }
+
+  full(error: SqlError): void {
+    if (this.state._tag === "ServerFull") return
+    this.become({ _tag: "ServerFull", error, cancel: this.background.timer(tick, () => this.endPause(error)) })
+  }
+
+  close(): void {
+    this.silence = 0
+    this.recovered()
+  }
+
+  private get isWanted(): boolean {
+    return this.background.settings.minConnections > 0 || this.background.now() - this.wantedAt < interest
+  }
+
+  private endPause(error: SqlError): void {
+    const probe = this.state._tag === "BackingOff" && this.isWanted
+    this.become({ _tag: "Probing", error })
+    this.listener.resume(probe)
+  }
+
+  private onTick(answersBefore: number): void {
+    const { answers } = this
+    const goesOn = this.questions > 0 || (this.silence >= leastSilence && this.isWanted)
+    this.ticker = goesOn ? this.background.timer(tick, () => this.onTick(answers)) : undefined
+    this.silence = goesOn && answers === answersBefore ? this.silence + tick : 0
+    this.report()
+    // The first probe is early enough to clear the server of what one dead link suggests.
+    if (this.silence > 0) this.listener.silent(this.silence % 1000 === leastSilence - tick && this.isWanted)
+  }
+
+  private become(state: State): void {
+    if ("cancel" in this.state) this.state.cancel()
+    this.state = state
+    this.report()
+  }
+
+  private report(): void {
+    const down = this.silence >= leastSilence || this.failures > 0
+    if (down !== this.counted) this.background.metrics.down(down ? 1 : -1)
+    this.counted = down
+  }
+
+  private silenceError(): SqlError {
+    return loginError({ cause: new Error(`The server has not answered for ${this.silence} ms.`), code: "ETIMEDOUT" })
+  }
+}

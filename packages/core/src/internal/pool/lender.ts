@@ -1,0 +1,23 @@
+import type { Effect } from "effect"
+import type { CancelMode } from "../../Driver.js"
+import type { Health } from "./health.js"
+import type { Stats } from "./options.js"
+import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
+import type { Refusal } from "./waiter.js"
+
+/** Where a database gets its connections: a pool, or something that chooses among pools. */
+export interface Lender {
+  readonly pooled: true
+  readonly connecting: boolean
+  readonly pipelines: boolean
+  readonly stats: Stats
+  readonly health: Pick<Health, "answers" | "fault">
+  /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */
+  request(waiter: PoolWaiter): void
+  withdraw(waiter: PoolWaiter): void
+  release(connection: PooledConnection): void
+  /** Makes a round trip to the server without waiting in the queue, and tells how its statements are cancelled. */
+  readonly check: Effect.Effect<CancelMode, Refusal>
+  /** Replaces every connection: the idle ones now, and the others when they come back. */
+  recycle(): void
+}

@@ -1,0 +1,221 @@
+// Who gets the next free connection. It needs no Effect, and is told the time in milliseconds.
+//
+// Normally that is whoever has waited longest. When several tenants or widths compete, lanes take turns. Under overload
+// a caller that has begun is finished first, the newest is started next, and one that cannot make it is not started.
+import { LinkedQueue } from "../common/linkedQueue.js"
+import { Overload } from "./overload.js"
+import { Lane, Party, type Ticket } from "./party.js"
+
+/** A queue shorter than this is no reason to change the order. */
+const shortWait = 50
+/** Statements with no fan-out or deadline that come this close together are most likely one `Effect.all`. */
+const sameMoment = 0.5
+
+export class QueuePolicy {
+  readonly overload: Overload
+  /** Parties that would be cancelled if they began now. */
+  readonly hopeless: LinkedQueue<Party> = new LinkedQueue()
+  /** Narrow parties that have had a connection. */
+  private readonly begun = new LinkedQueue<Party>()
+  /** The lanes in which someone may wait, in the order of their turns. */
+  private readonly turns = new LinkedQueue<Lane>()
+  private readonly lanes = new Map<string | undefined, Array<Lane | undefined>>()
+  private readonly narrow: number
+  private wideParties = 0
+  private lastLoose: Party | undefined
+
+  constructor(private readonly poolSize: number) {
+    this.overload = new Overload(poolSize)
+    this.narrow = Math.max(8, 2 * poolSize)
+  }
+
+  /** The ticket has joined the queue. */
+  add(ticket: Ticket, now: number): void {
+    const party = this.partyOf(ticket, now)
+    party.add(ticket)
+    this.widen(party)
+    if (party.queue !== undefined) return
+    // A caller that goes on and on takes its turn like a new one.
+    if (party.served > 4 * this.narrow && party.lane?.size === 0) {
+      party.served = 0
+      party.arrivedAt = now
+    }
+    this.enqueue(party)
+  }
+
+  /** The ticket has left the queue. */
+  remove(ticket: Ticket, now: number, how: "served" | "gaveUp" | "refused"): void {
+    const party = ticket.party as Party
+    if (how === "gaveUp") this.overload.gaveUp(party, now)
+    party.removeOne()
+    if (party.waiting === 0) party.queue?.remove(party)
+    if (how !== "served") this.leaveIfDone(party)
+  }
+
+  lent(ticket: Ticket, now: number): void {
+    const party = this.partyOf(ticket, now)
+    party.held++
+    if (party.lane !== undefined) party.lane.held++
+    this.widen(party)
+    if (party.served++ > 0) return
+    party.firstServedAt = now
+    if (party.queue === undefined) return
+    party.queue.remove(party)
+    this.enqueue(party)
+  }
+
+  released(ticket: Ticket, now: number): void {
+    const party = ticket.party as Party
+    party.held--
+    ;(party.lane as Lane).held--
+    if (party.held + party.waiting === 0) this.overload.finished(party, now)
+    this.leaveIfDone(party)
+  }
+
+  hasBegun(ticket: Ticket): boolean {
+    return (this.knownParty(ticket)?.served ?? 0) > 0
+  }
+
+  /** The ticket to serve, given the two ends of the queue. None if all who wait are hopeless. */
+  next(oldest: Ticket, newest: Ticket, now: number): Ticket | undefined {
+    const { overload } = this
+    const party = oldest.party as Party
+    if (party.served === 0 && party.budget !== Infinity && party.queue !== this.hopeless) {
+      if (overload.isHopeless(party, now)) overload.enter(party, now)
+    }
+    const overloaded = overload.isOn(now)
+    const contested = this.wideParties > 0 || now - oldest.queuedAt > shortWait
+    if (!overloaded && (!contested || this.turns.length < 2 || party.queue === this.hopeless)) return oldest
+    return (this.begun.first ?? this.fairest(newest.party as Party, now, overloaded))?.first
+  }
+
+  /** From the lane that holds the fewest connections. Under overload a stale caller comes after any fresh one. */
+  private fairest(newest: Party, now: number, overloaded: boolean): Party | undefined {
+    const { overload, poolSize, turns } = this
+    let best: Party | undefined
+    let least = Infinity
+    for (let lane = turns.first, seen = 0; lane !== undefined && seen <= 2 * poolSize && least > 0; ) {
+      const party = lane.begun.first ?? (overloaded ? this.likeliest(lane, now) : this.oldestIn(lane))
+      const following: Lane | undefined = lane.next
+      if (lane.isEmpty) turns.remove(lane)
+      if (party !== undefined) {
+        const late = overloaded && party.served === 0 && overload.isStale(party, now) && !overload.isPatient(party, now)
+        const cost = lane.held + (late ? poolSize : 0)
+        if (cost < least) [best, least] = [party, cost]
+        seen++
+      }
+      lane = following
+    }
+    if (least >= poolSize && overloaded && newest.served === 0 && !overload.isStale(newest, now)) best = newest
+    const lane = best?.lane
+    if (lane?.queue !== undefined) {
+      turns.remove(lane)
+      turns.push(lane)
+      if (best?.served === 0) lane.patientTurn = !lane.patientTurn
+    }
+    return best
+  }
+
+  private oldestIn({ timed, untimed }: Lane): Party | undefined {
+    return earlier(timed.first, untimed.first)
+  }
+
+  /** The party of this lane to start under overload. */
+  private likeliest(lane: Lane, now: number): Party | undefined {
+    const { overload } = this
+    const { timed, untimed } = lane
+    const patient = untimed.first !== undefined && overload.isPatient(untimed.first, now) ? untimed.first : undefined
+    if (patient !== undefined && lane.patientTurn) return patient
+    this.setAside(timed, "first", now)
+    this.setAside(timed, "last", now)
+    const guess = this.end(untimed, now)
+    const unfit = guess === undefined || overload.isPatient(guess, now) || overload.isHopeless(guess, now)
+    const lastChance = untimed.last !== undefined && !overload.isHopeless(untimed.last, now) ? untimed.last : undefined
+    return earlier(this.end(timed, now), unfit ? undefined : guess) ?? patient ?? lastChance
+  }
+
+  /** The newest once the oldest is stale. When all are stale, as after one burst, the order of arrival is kept. */
+  private end({ first, last }: LinkedQueue<Party>, now: number): Party | undefined {
+    if (first === undefined || last === undefined) return undefined
+    return this.overload.isStale(first, now) && !this.overload.isStale(last, now) ? last : first
+  }
+
+  private setAside(line: LinkedQueue<Party>, end: "first" | "last", now: number): void {
+    for (let party = line[end]; party !== undefined && this.overload.isHopeless(party, now); party = line[end]) {
+      line.remove(party)
+      this.hopeless.push(party)
+      this.overload.enter(party, now)
+    }
+  }
+
+  private enqueue(party: Party): void {
+    const lane = party.lane as Lane
+    if (party.served > 0) (lane.size === 0 ? this.begun : lane.begun).push(party)
+    else (party.budget === Infinity ? lane.untimed : lane.timed).push(party)
+    if (lane.queue === undefined) this.turns.push(lane)
+  }
+
+  private knownParty({ party, partyOwner }: Ticket): Party | undefined {
+    const known = partyOwner?.parties
+    if (party !== undefined || known === undefined) return party
+    if (known instanceof Party) return known.policy === this ? known : undefined
+    return (known as Map<object, Party>).get(this)
+  }
+
+  private partyOf(ticket: Ticket, now: number): Party {
+    return (ticket.party ??= this.knownParty(ticket) ?? this.newParty(ticket, now))
+  }
+
+  private newParty(ticket: Ticket, now: number): Party {
+    const { partyOwner: owner, tenant } = ticket
+    const { lastLoose } = this
+    if (owner === undefined && lastLoose?.lane !== undefined && lastLoose.tenant === tenant) {
+      if (now - lastLoose.arrivedAt < sameMoment) return lastLoose
+    }
+    const party = new Party(this, tenant, now, owner === undefined ? Infinity : ticket.timeLeft)
+    if (owner === undefined) return (this.lastLoose = party)
+    // Most callers use one pool, and need no Map.
+    if (owner.parties instanceof Party) owner.parties = new Map([[owner.parties.policy, owner.parties]])
+    if (owner.parties === undefined) owner.parties = party
+    else (owner.parties as Map<object, Party>).set(this, party)
+    return party
+  }
+
+  /** Puts the party in the lane for its width. Each lane is for parties four times as wide as the one before. */
+  private widen(party: Party): void {
+    party.width = Math.max(party.width, party.waiting + party.held)
+    let size = party.lane?.size ?? 0
+    while (party.width > this.narrow * 4 ** size) size++
+    if (party.lane?.size === size) return
+    const { queue } = party
+    queue?.remove(party)
+    this.leaveLane(party)
+    let ofTenant = this.lanes.get(party.tenant)
+    if (ofTenant === undefined) this.lanes.set(party.tenant, (ofTenant = []))
+    const lane = (party.lane = ofTenant[size] ??= new Lane(party.tenant, size))
+    lane.parties++
+    lane.held += party.held
+    if (size > 0) this.wideParties++
+    if (queue !== undefined) this.enqueue(party)
+  }
+
+  private leaveIfDone(party: Party): void {
+    if (party.held + party.waiting === 0) this.leaveLane(party)
+  }
+
+  private leaveLane(party: Party): void {
+    const { lane } = party
+    if (lane === undefined) return
+    party.lane = undefined
+    lane.held -= party.held
+    if (lane.size > 0) this.wideParties--
+    if (--lane.parties > 0) return
+    lane.queue?.remove(lane)
+    // The lanes of the unnamed tenant are in constant use, and are kept.
+    const ofTenant = lane.tenant === undefined ? undefined : this.lanes.get(lane.tenant)
+    if (ofTenant?.every((one) => one === undefined || one.parties === 0)) this.lanes.delete(lane.tenant)
+  }
+}
+
+const earlier = (a: Party | undefined, b: Party | undefined): Party | undefined =>
+  a === undefined || (b !== undefined && b.arrivedAt < a.arrivedAt) ? b : a

@@ -1,0 +1,207 @@
+// Opens, checks and retires a pool's connections. It does not know who wants them.
+import type * as Driver from "../../Driver.js"
+import type { SqlError } from "../../Errors.js"
+import * as HostSql from "../host/sql.js"
+import { loginError } from "../outcome/errors.js"
+import type { BackgroundTasks } from "./backgroundTasks.js"
+import { Connections } from "./connections.js"
+import { type Home, PooledConnection } from "./pooledConnection.js"
+import { connect, question, tend } from "./upkeep.js"
+
+export interface Consumer extends Home {
+  readonly isShut: boolean
+  /** A connection has come or gone. */
+  dispatch(): void
+  /** A login has failed, for a reason that waiting will not cure. */
+  loginFailed(error: SqlError): void
+}
+
+export type Checked = (result: Driver.Link | SqlError) => void
+
+/** A connection that has been quiet for this many milliseconds is pinged before use. */
+const trustedFor = 1000
+
+export class Supply {
+  readonly connections: Connections
+  private lastLoginTook = Infinity
+  private warming = false
+  private hasSeenPrimary = false
+  private demotion = { quietUntil: -Infinity, pause: 1000 }
+
+  constructor(
+    private readonly driver: Driver.Driver,
+    private readonly background: BackgroundTasks,
+    private readonly pool: Consumer
+  ) {
+    this.connections = new Connections(background, (connection, at) => this.expire(connection, at))
+  }
+
+  get hasRoom(): boolean {
+    return this.connections.all.size < this.background.settings.maxConnections && !this.pool.isShut
+  }
+
+  get mayOpen(): boolean {
+    return this.hasRoom && this.pool.health.mayOpen(this.connections.opening)
+  }
+
+  fitness(connection: PooledConnection, now: number): "fit" | "stale" | "old" {
+    return now >= connection.retireAt ? "old" : now - connection.checkedAt > trustedFor ? "stale" : "fit"
+  }
+
+  /** The login belongs to the pool: it goes on when its caller gives up, or short deadlines would never fill it. */
+  open(then?: Checked): void {
+    const { background, connections, pool } = this
+    const { round } = pool.health
+    const connection = new PooledConnection(this.driver, pool, background.now(), (dead) => {
+      if (dead.state === "Idle") this.drop(dead)
+    })
+    connections.add(connection)
+    question(background, connection, connect(background, connection), background.settings.connectTimeout, (failure) => {
+      const error = failure && loginError(failure)
+      if (connection.state !== "Dropped") {
+        if (error === undefined) this.opened(connection)
+        else this.failedToOpen(connection, error, round)
+      }
+      then?.(error ?? connection.link)
+    })
+  }
+
+  private opened(connection: PooledConnection): void {
+    const now = (connection.checkedAt = connection.idleSince = this.background.now())
+    this.lastLoginTook = now - connection.openedAt
+    if (connection.link.serverReadOnly !== true) {
+      this.hasSeenPrimary = true
+      this.demotion = { quietUntil: -Infinity, pause: 1000 }
+    }
+    this.pool.health.recovered()
+    // These were begun while the server was away, and would keep callers waiting until they time out.
+    for (const other of this.connections.opening > 1 ? this.connections.inState("Opening") : []) {
+      if (other.openedAt < connection.openedAt && this.hangs(other, now)) this.connections.move(other, "Dropped")
+    }
+    this.shelve(connection)
+  }
+
+  private hangs(connection: PooledConnection, now: number): boolean {
+    return now - connection.openedAt > Math.max(900, 4 * this.lastLoginTook)
+  }
+
+  private failedToOpen(connection: PooledConnection, error: SqlError, round: number): void {
+    const { connections, pool } = this
+    connections.move(connection, "Dropped")
+    if (pool.isShut) return
+    if (HostSql.kindOf(error) === "tooManyConnections" && connections.all.size > 0) pool.health.full(error)
+    else {
+      pool.health.failed(error, round)
+      pool.loginFailed(error)
+    }
+    this.keepWarm()
+    pool.dispatch()
+  }
+
+  /** Asks a silent server again, on an idle connection or on a new one. */
+  probe(): void {
+    const { connections } = this
+    const idle = connections.idle.at(-1)
+    if (idle !== undefined) this.prepare(idle, "ping")
+    const [oldest, ...others] = connections.inState("Opening")
+    // The oldest login may only be slow, so it is kept unless logins are known to be faster.
+    const spare = others.at(-1) ?? (oldest !== undefined && this.hangs(oldest, this.background.now()) ? oldest : undefined)
+    if (spare !== undefined && !this.hasRoom) connections.move(spare, "Dropped")
+    if (this.hasRoom) this.open()
+  }
+
+  /** One round trip, on a connection that nobody needs or else on one of its own. */
+  check(then: Checked): void {
+    const { background } = this
+    const idle = this.connections.idle.at(-1)
+    if (idle !== undefined) return this.prepare(idle, "ping", (alive) => (alive ? then(idle.link) : this.check(then)))
+    if (this.hasRoom) return this.open(then)
+    const extra = new PooledConnection(this.driver, this.pool, background.now(), () => {})
+    question(background, extra, extra.link.connect, background.settings.connectTimeout, (failure) => {
+      extra.close()
+      then(failure === undefined ? extra.link : loginError(failure))
+    })
+  }
+
+  /** Readies a connection that nobody holds. If that fails, a new one takes its place. */
+  prepare(connection: PooledConnection, command: "ping" | "reset", then?: (alive: boolean) => void): void {
+    const { background } = this
+    this.connections.move(connection, command === "ping" ? "Pinging" : "Resetting")
+    // A reset may have a large transaction to roll back, so its silence says nothing about the server.
+    const run = command === "ping" ? question : tend
+    run(background, connection, connection.link[command], background.settings.cleanupBudget, (failure) => {
+      const now = (connection.checkedAt = background.now())
+      if (failure !== undefined) connection.close()
+      // What silenced this link has likely silenced the other quiet ones, and each ping would cost the same wait.
+      if (command === "ping" && failure?.fate === "lost") {
+        this.dropIdle((other) => this.fitness(other, now) === "stale")
+      }
+      this.shelve(connection)
+      then?.(failure === undefined)
+    })
+  }
+
+  shelve(connection: PooledConnection): void {
+    if (connection.closed || connection.retireAt === -Infinity || this.pool.isShut) return this.drop(connection)
+    this.connections.move(connection, "Idle")
+    this.pool.dispatch()
+  }
+
+  drop(connection: PooledConnection): void {
+    this.connections.move(connection, "Dropped")
+    this.keepWarm()
+    this.pool.dispatch()
+  }
+
+  /** None of these is lent again. */
+  retire(test: (connection: PooledConnection) => boolean): void {
+    for (const connection of this.connections.all) if (test(connection)) connection.retireAt = -Infinity
+    this.dropIdle(test)
+  }
+
+  /**
+   * The address may by now lead to a new primary, so the connections to this server are replaced. Where that keeps
+   * finding a read-only server, as in a pool that is meant for a replica, it is done less and less often.
+   */
+  demoted(connection: PooledConnection): void {
+    const now = this.background.now()
+    const { serverId, serverReadOnly } = connection.link
+    const { pause, quietUntil } = this.demotion
+    if (connection.retireAt === -Infinity) return
+    if (serverReadOnly === true && now < quietUntil) {
+      if (this.hasSeenPrimary) connection.retireAt = -Infinity
+      return
+    }
+    this.demotion = { quietUntil: now + pause, pause: Math.min(8000, 2 * pause) }
+    this.retire((other) => other.state !== "Opening" && other.link.serverId === serverId)
+  }
+
+  warm(): void {
+    while (this.connections.all.size < this.background.settings.minConnections && this.mayOpen) this.open()
+    this.keepWarm()
+  }
+
+  /** After a pause, so that a server which drops each new connection is not flooded. */
+  private keepWarm(): void {
+    if (this.warming || this.connections.all.size >= this.background.settings.minConnections) return
+    this.warming = true
+    this.background.timer(100, () => {
+      this.warming = false
+      this.warm()
+    })
+  }
+
+  private expire(connection: PooledConnection, at: number): void {
+    const needed = this.connections.all.size <= this.background.settings.minConnections
+    if (connection.retireAt <= at || !needed) return this.drop(connection)
+    connection.idleSince = at + Math.max(0, trustedFor - connection.idleLimit)
+    this.prepare(connection, "ping")
+  }
+
+  /** All leave before the pool looks for another. */
+  private dropIdle(test: (connection: PooledConnection) => boolean): void {
+    for (const connection of this.connections.idle.filter(test)) this.connections.move(connection, "Dropped")
+    this.keepWarm()
+    this.pool.dispatch()
+  }
+}

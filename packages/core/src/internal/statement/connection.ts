@@ -1,0 +1,45 @@
+// The Connection of @effect/sql, for `sql.reserve` and for the stock TransactionConnection tag.
+import type * as SqlConnection from "@effect/sql/SqlConnection"
+import type * as Stock from "@effect/sql/SqlError"
+import { type Effect, Stream } from "effect"
+import type * as Driver from "../../Driver.js"
+import { toPlain } from "../outcome/errors.js"
+import { toRows, type TransformRows } from "../outcome/verdict.js"
+import { Binding } from "./binding.js"
+import { type Project, QueryImpl } from "./query.js"
+import type { Method, QueryInput, View } from "./queryInput.js"
+import { streamOf } from "./rowBuffer.js"
+import type { Source } from "./source.js"
+
+type Params = ReadonlyArray<unknown>
+
+export const toRaw = ({ raw }: Driver.Result): unknown => raw
+
+export const boundConnection = (
+  view: View,
+  source: Source,
+  enclosing: Binding | undefined
+): Binding & SqlConnection.Connection => {
+  const inputOf = (method: Method, sql: string, params: Params, transform: TransformRows): QueryInput => ({
+    view: { ...view, transform },
+    statement: { compile: () => [sql, params] },
+    declared: "plain",
+    method,
+    source
+  })
+  const run =
+    <A>(method: Method, project: Project<A>) =>
+    (sql: string, params: Params, transform?: TransformRows): Effect.Effect<A, Stock.SqlError> =>
+      new QueryImpl(inputOf(method, sql, params, transform), project)
+  const values = toRows as Project<never>
+
+  return Object.assign(new Binding(view.target, source, enclosing), {
+    execute: run("execute", toRows),
+    executeUnprepared: run("executeUnprepared", toRows),
+    executeRaw: run("executeRaw", toRaw),
+    executeValues: run("executeValues", values),
+    executeValuesUnprepared: run("executeValuesUnprepared", values),
+    executeStream: (sql: string, params: Params, transform: TransformRows) =>
+      Stream.mapError(streamOf(inputOf("executeStream", sql, params, transform)), toPlain)
+  })
+}

@@ -1,0 +1,40 @@
+// What a reply means on the connection that it came by.
+import type * as Driver from "../../Driver.js"
+import type { SqlError } from "../../Errors.js"
+import { sqlError } from "../outcome/errors.js"
+import { looksLikeRead, mayChangeData } from "../outcome/keywords.js"
+import { meaning, meaningOf } from "../outcome/reasons.js"
+import type { PooledConnection } from "../pool/pooledConnection.js"
+import type { Source } from "./source.js"
+import type { Spec } from "./spec.js"
+
+/** Whether a read-only error is about this transaction or this table, and not about the server. */
+const isLocal = ({ errno }: Driver.Failure, source: Source, link: Driver.Link): boolean =>
+  errno === 1792
+    ? (source.enclosure?.mayBeReadOnly ?? (!source.pooled || link.inTransaction))
+    : (errno === 1015 || errno === 1036) && link.serverReadOnly !== true
+
+/** Tells the pool what the reply says about its server. Gives the reply as the statement should take it. */
+export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connection: PooledConnection): Driver.Reply => {
+  const { home, link } = connection
+  if (reply._tag === "Result" || reply.fate === "answered") home.health.heard()
+  if (home.onCommit !== undefined && spec.kind !== "read") {
+    const gtids = reply._tag === "Result" ? reply.gtids : undefined
+    const mayHaveWritten = source.enclosure?.undoable !== true && !looksLikeRead(spec.request.sql)
+    if (gtids !== undefined || mayHaveWritten) home.onCommit(gtids)
+  }
+  if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply
+  if (isLocal(reply, source, link)) return { ...reply, lasting: true }
+  home.demoted(connection)
+  return reply
+}
+
+const advice = "Use db.transaction, or db.session for statements that must share a connection."
+
+/** A pooled statement has left a transaction open, and the pool will roll it back. That is an error if it wrote. */
+export const leftOpen = ({ request, target }: Spec): SqlError | undefined => {
+  const text = "The statement left a transaction open on a pooled connection, so it is rolled back"
+  if (mayChangeData(request.sql)) return sqlError(meaning("other", { text: `${text}. ${advice.slice(0, -1)}` }), {}, false)
+  target.background.warnOnce(`${text}. ${advice}`)
+  return undefined
+}

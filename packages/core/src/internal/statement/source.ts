@@ -1,0 +1,42 @@
+// Where a statement gets its connection, and the transaction that it may be part of.
+import type * as Driver from "../../Driver.js"
+import type { Rejected } from "../../Errors.js"
+import type { DeadlineNode } from "../deadline/deadlineNode.js"
+import type { WriteRecord } from "../outcome/writeRecord.js"
+import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
+import type { Cancellation } from "./cancellation.js"
+
+/** A transaction or a savepoint, as its statements see it. */
+export interface Enclosure {
+  readonly record: WriteRecord
+  /** Whether a ROLLBACK would undo all that it has done. */
+  readonly undoable: boolean
+  /** Whether a write may be refused only because the transaction was begun READ ONLY. */
+  readonly mayBeReadOnly: boolean
+  /** Why this statement may not run in it. */
+  refusalOf(sql: string): Rejected | undefined
+  /** Whether stopping this write would leave earlier writes committed without it. */
+  mustFinish(sql: string): boolean
+  sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void
+  /** Runs before the next statement gets its turn, which after a deadlock would commit by itself. */
+  observe(sql: string, reply: Driver.Reply, connection: PooledConnection): void
+  /** A write's caller was not told whether it ran, so the transaction may not commit. */
+  markRollbackOnly(): void
+}
+
+/** A pool, one held connection on which waiters take turns, or one connection that pipelined reads share. */
+export interface Source {
+  readonly pooled: boolean
+  readonly connecting: boolean
+  readonly enclosure?: Enclosure | undefined
+  /** Its holder would lose its locks with the connection, so a clean-up has no time limit until the source ends. */
+  readonly patient?: boolean
+  /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */
+  request(waiter: PoolWaiter): void
+  withdraw(waiter: PoolWaiter): void
+  release(connection: PooledConnection): void
+  /** A stream can buffer no more, and `consumer` is the fiber that reads it. */
+  stalled?(consumer: object): void
+  /** For statements that share a connection: gives the one cancellation that they share. */
+  share?(make: () => Cancellation): Cancellation
+}

@@ -1,0 +1,15 @@
+import type * as Driver from "../../Driver.js"
+import type { Judged } from "../outcome/verdict.js"
+import type { WriteRecord } from "../outcome/writeRecord.js"
+import type { Policy } from "../pool/settings.js"
+import type { Target } from "./target.js"
+
+/** All that is needed to run a statement. */
+export interface Spec extends Judged {
+  readonly target: Target
+  readonly request: Driver.Request
+  /** Unset when the statement names no clean-up of its own. */
+  readonly policy: Policy | undefined
+  /** For a COMMIT: the record of its transaction, which settles it. */
+  readonly commits?: WriteRecord | undefined
+}
