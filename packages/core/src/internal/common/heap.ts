@@ -27,7 +27,7 @@ export class Heap<T extends Placed> {
   /** Moves the hole at `index` up or down to where `item` belongs. */
   private sift(item: T, index: number): void {
     const { before, items } = this
-    for (let parent; index > 0 && before(item, (parent = items[(index - 1) >> 1] as T)); ) {
+    for (let parent; index > 0 && before(item, (parent = items[(index - 1) >> 1] as T));) {
       const hole = index
       index = parent.index
       items[(parent.index = hole)] = parent

@@ -37,7 +37,9 @@ const likelyName = (name: string, known: ReadonlyArray<string>): string | undefi
   const [nearest] = known
     .map((one) => ({ one, distance: editDistance(lower, one.toLowerCase()) }))
     .sort((a, b) => a.distance - b.distance)
-  return synonym ?? (nearest !== undefined && nearest.distance <= Math.max(1, lower.length / 3) ? nearest.one : undefined)
+  return (
+    synonym ?? (nearest !== undefined && nearest.distance <= Math.max(1, lower.length / 3) ? nearest.one : undefined)
+  )
 }
 
 /** A warning for the options that `call` does not have, if there are any. It never quotes a value. */

@@ -14,7 +14,10 @@ import { type Abandonable, Inline, type Siblings } from "./inline.js"
 
 export const interrupted: Exit.Exit<never> = Exit.interrupt(FiberId.none)
 
-const countExceeded = sharedCounter("fanout_deadlines_exceeded", "Deadlines that passed, those of optional work included")
+const countExceeded = sharedCounter(
+  "fanout_deadlines_exceeded",
+  "Deadlines that passed, those of optional work included"
+)
 
 export class Branch {
   node: DeadlineNode | undefined
@@ -154,7 +157,10 @@ class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
       if (branch === undefined) break
       // A statement checks the deadline for itself, and optional work that is late gives its result at once.
       const { effect } = branch
-      const late = this.isInline(effect) || (effect instanceof Inline && effect.isOptional) ? undefined : passed(this.node, this.caller.clock)
+      const late =
+        this.isInline(effect) || (effect instanceof Inline && effect.isOptional)
+          ? undefined
+          : passed(this.node, this.caller.clock)
       if (late !== undefined) {
         late.block(() => this.fill())
         break
@@ -276,7 +282,10 @@ const planFor = (branch: Branch, { budget, reserve, role }: Limits): Plan<Branch
 })
 
 /** Runs one effect under a deadline, as if in the caller's own fiber. */
-export const runAlone = <A, E, R>(effect: Effect.Effect<A, E, R>, limits: Limits): Effect.Effect<A, E | DeadlineExceeded, R> =>
+export const runAlone = <A, E, R>(
+  effect: Effect.Effect<A, E, R>,
+  limits: Limits
+): Effect.Effect<A, E | DeadlineExceeded, R> =>
   Effect.suspend(() => {
     const branch = new Branch(effect)
     return runBranches(planFor(branch, limits), ({ expiry }): Effect.Effect<A, E | DeadlineExceeded> => {
@@ -287,7 +296,12 @@ export const runAlone = <A, E, R>(effect: Effect.Effect<A, E, R>, limits: Limits
   })
 
 /** `runAlone` without a fiber, for an effect that needs none. */
-export const startAlone = (effect: AnyEffect, limits: Limits, caller: Caller, done: (exit: AnyExit) => void): Abandonable => {
+export const startAlone = (
+  effect: AnyEffect,
+  limits: Limits,
+  caller: Caller,
+  done: (exit: AnyExit) => void
+): Abandonable => {
   const branch = new Branch(effect)
   const runner = new BranchRunner(planFor(branch, limits), caller)
   runner.start(() => {

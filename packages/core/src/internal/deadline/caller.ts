@@ -20,9 +20,7 @@ export interface Caller {
   readonly span: Tracer.AnySpan | undefined
 }
 
-export const withCaller = <A, E, R>(
-  use: (caller: Caller) => Effect.Effect<A, E, R>
-): Effect.Effect<A, E, R> =>
+export const withCaller = <A, E, R>(use: (caller: Caller) => Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Host.withFiber((fiber, bound) => {
     const clock = Host.clockOf(fiber)
     const caller: Caller = {
@@ -64,7 +62,12 @@ export const awaitCleanup = (cleaned: Effect.Effect<unknown>, exit: Exit.Exit<un
   })
 
 /** The same caller, under another node or span. Written out, since a spread shows in the profile of a fan-out. */
-export const callerIn = (caller: Caller, node: DeadlineNode | undefined, bound: boolean, span: Caller["span"]): Caller => {
+export const callerIn = (
+  caller: Caller,
+  node: DeadlineNode | undefined,
+  bound: boolean,
+  span: Caller["span"]
+): Caller => {
   const { clock, context, fiber, recorder, trace } = caller
   return { fiber, node, bound, clock, context, recorder, trace, span }
 }

@@ -106,7 +106,8 @@ export class DeadlineNode {
   }
 
   untrack(tracked: Tracked): void {
-    if (this.running?.delete(tracked) && tracked.writes && tracked.sent) (this.writes ??= new FinishedWrites()).add(tracked)
+    if (this.running?.delete(tracked) && tracked.writes && tracked.sent)
+      (this.writes ??= new FinishedWrites()).add(tracked)
     this.parent?.untrack(tracked)
   }
 
@@ -149,9 +150,11 @@ export const detached = (node: DeadlineNode | undefined): DeadlineNode | undefin
   return listener && new DeadlineNode(node, "branch", undefined, true)
 }
 
-const isStopping = (node: DeadlineNode | undefined): boolean => node !== undefined && (node.stopping || isStopping(node.outer))
+const isStopping = (node: DeadlineNode | undefined): boolean =>
+  node !== undefined && (node.stopping || isStopping(node.outer))
 
 // A fiber that a finalizer forks would wait for the deadline to end, while the deadline waits for the finalizer.
-export const currentNode: Host.Local<DeadlineNode> = Host.makeLocal<DeadlineNode>("DeadlineNode", (node, inFinalizer) =>
-  isStopping(node) && inFinalizer() ? detached(node) : node
+export const currentNode: Host.Local<DeadlineNode> = Host.makeLocal<DeadlineNode>(
+  "DeadlineNode",
+  (node, inFinalizer) => (isStopping(node) && inFinalizer() ? detached(node) : node)
 )

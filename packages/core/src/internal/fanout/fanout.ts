@@ -70,23 +70,30 @@ const withPlan = <A, E>(
   options: Options,
   run: (plan: Draft, results: () => unknown) => Effect.Effect<A, E>
 ): Effect.Effect<A, E | Rejected> =>
-  warnOfOptions("A fan-out", options, optionNames, Effect.suspend((): Effect.Effect<A, E | Rejected> => {
-    const limits = toLimits(options)
-    if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
-    const all = isList(input)
-      ? [...input].map((effect, index) => new Keyed(effect, index))
-      : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
-    const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
-    if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))
-    const isOptional = ({ effect }: Keyed) => effect instanceof Inline && effect.isOptional
-    const branches = all.some(isOptional) ? [...all.filter((one) => !isOptional(one)), ...all.filter(isOptional)] : all
-    const results = () =>
-      isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
-    return run(
-      { branches, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
-      results
-    )
-  }))
+  warnOfOptions(
+    "A fan-out",
+    options,
+    optionNames,
+    Effect.suspend((): Effect.Effect<A, E | Rejected> => {
+      const limits = toLimits(options)
+      if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
+      const all = isList(input)
+        ? [...input].map((effect, index) => new Keyed(effect, index))
+        : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
+      const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
+      if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))
+      const isOptional = ({ effect }: Keyed) => effect instanceof Inline && effect.isOptional
+      const branches = all.some(isOptional)
+        ? [...all.filter((one) => !isOptional(one)), ...all.filter(isOptional)]
+        : all
+      const results = () =>
+        isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
+      return run(
+        { branches, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
+        results
+      )
+    })
+  )
 
 const named = (branch: Keyed, cause: Cause.Cause<unknown>, applied: number): Cause.Cause<unknown> =>
   Cause.map(cause, (error) => inBranch(error, branch.node?.path, applied === 0))

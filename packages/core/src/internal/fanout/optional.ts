@@ -24,7 +24,9 @@ const optionNames: Names<OptionalOptions> = { reserve: true, within: true }
 const toLimits = (options: OptionalOptions | undefined): Either.Either<Limits, Rejected> =>
   Either.flatMap(optionalBudget(options?.within, "within"), (budget) =>
     Either.flatMap(toBudget(options?.reserve ?? defaultReserve, "reserve"), (reserve) =>
-      reserve === undefined ? Either.left(invalid("reserve must be finite.")) : Either.right({ role: "optional", budget, reserve })
+      reserve === undefined
+        ? Either.left(invalid("reserve must be finite."))
+        : Either.right({ role: "optional", budget, reserve })
     )
   )
 

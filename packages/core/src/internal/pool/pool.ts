@@ -264,14 +264,14 @@ export class Pool implements Lender, Consumer, HealthListener {
     const { connections, supply, waiters } = this
     const now = this.background.now()
     this.idling = undefined
-    for (let idle; (idle = connections.idle.at(-1)) !== undefined && supply.fitness(idle, now) === "fit"; ) {
+    for (let idle; (idle = connections.idle.at(-1)) !== undefined && supply.fitness(idle, now) === "fit";) {
       if (waiters.oldest === undefined || !this.serve(waiters.oldest, idle, now)) break
     }
     this.dispatch()
   }
 
   private rejectHopeless(): void {
-    for (let waiter; (waiter = this.waiters.hopeless) !== undefined; ) {
+    for (let waiter; (waiter = this.waiters.hopeless) !== undefined;) {
       this.background.metrics.shed(1)
       this.refuse(waiter, overloaded("The pool is overloaded, and could not have answered before the deadline."))
     }

@@ -94,7 +94,7 @@ export class QueuePolicy {
     const { overload, poolSize, turns } = this
     let best: Party | undefined
     let least = Infinity
-    for (let lane = turns.first, seen = 0; lane !== undefined && seen <= 2 * poolSize && least > 0; ) {
+    for (let lane = turns.first, seen = 0; lane !== undefined && seen <= 2 * poolSize && least > 0;) {
       const party = lane.begun.first ?? (overloaded ? this.likeliest(lane, now) : this.oldestIn(lane))
       const following: Lane | undefined = lane.next
       if (lane.isEmpty) turns.remove(lane)

@@ -105,7 +105,8 @@ export class Supply {
     if (idle !== undefined) this.prepare(idle, "ping")
     const [oldest, ...others] = connections.inState("Opening")
     // The oldest login may only be slow, so it is kept unless logins are known to be faster.
-    const spare = others.at(-1) ?? (oldest !== undefined && this.hangs(oldest, this.background.now()) ? oldest : undefined)
+    const spare =
+      others.at(-1) ?? (oldest !== undefined && this.hangs(oldest, this.background.now()) ? oldest : undefined)
     if (spare !== undefined && !this.hasRoom) connections.move(spare, "Dropped")
     if (this.hasRoom) this.open()
   }

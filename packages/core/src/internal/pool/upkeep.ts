@@ -46,7 +46,10 @@ export const question: typeof tend = (background, connection, command, limit, th
   })
 }
 
-export const connect = (background: BackgroundTasks, connection: PooledConnection): Effect.Effect<void, Driver.Failure> =>
+export const connect = (
+  background: BackgroundTasks,
+  connection: PooledConnection
+): Effect.Effect<void, Driver.Failure> =>
   Effect.zipWith(connection.link.connect, Random.next, (_, random) => {
     const { idleTimeout, maxLifetime } = background.settings
     const share = 1 - random / 10

@@ -119,7 +119,7 @@ export class Cancellation {
   /** A KILL that arrives before its statement has started is lost, so it is repeated until the answer comes. */
   private cancel(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      for (let pause = firstPause; this.replies === "pending"; ) {
+      for (let pause = firstPause; this.replies === "pending";) {
         const { kill: before, unanswered } = this
         this.kill = "inFlight"
         const result = yield* this.send("query")

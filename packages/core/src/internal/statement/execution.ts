@@ -183,7 +183,8 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.span !== undefined) describeServer(this.caller.span, link)
     this.emit("Sent")
     const done = (reply: Driver.Reply) => this.receive(connection, reply)
-    if (this.listener?.rows !== undefined) this.flow = link.stream(request, done, (row) => this.listener?.rows?.add(row))
+    if (this.listener?.rows !== undefined)
+      this.flow = link.stream(request, done, (row) => this.listener?.rows?.add(row))
     else link.send(request, done, request.maxRows === Infinity ? ignore : () => this.overflow())
     this.listener?.sent?.()
   }

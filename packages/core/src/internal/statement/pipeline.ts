@@ -67,7 +67,7 @@ class Batch implements Source, Borrower, Gathering {
   refused(error: Refusal): void {
     this.state = { _tag: "Free" }
     // One refusal can end the fan-out, which withdraws the rest.
-    for (let read; (read = this.waiting.shift()) !== undefined; ) read.refuse(error)
+    for (let read; (read = this.waiting.shift()) !== undefined;) read.refuse(error)
   }
 
   release(connection: PooledConnection): void {

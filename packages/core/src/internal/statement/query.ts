@@ -57,7 +57,9 @@ export abstract class BaseQuery<A, E> extends Inline<A, E> {
     } catch (defect) {
       return void done(Exit.die(defect))
     }
-    return prepared instanceof Rejected ? void done(Exit.fail(this.toError(prepared))) : this.launch(prepared, caller, done)
+    return prepared instanceof Rejected
+      ? void done(Exit.fail(this.toError(prepared)))
+      : this.launch(prepared, caller, done)
   }
 
   private launch(prepared: Prepared, caller: Caller, done: (exit: Exit.Exit<A, E>) => void): Abandonable {

@@ -157,7 +157,12 @@ export class Prepared {
 }
 
 /** Without a statement transformer. It throws if the statement's `compile` does. */
-export const prepare = (input: QueryInput, caller: Caller, siblings?: Siblings, span?: Tracer.Span): Prepared | Rejected => {
+export const prepare = (
+  input: QueryInput,
+  caller: Caller,
+  siblings?: Siblings,
+  span?: Tracer.Span
+): Prepared | Rejected => {
   const target = input.source === undefined ? place(input.view.target, caller.fiber) : input.view.target
   const source = input.source ?? sourceFor(target, caller.context)
   const spec = toSpec(input, target, siblings !== undefined && source === target.pool)
@@ -172,7 +177,11 @@ type Use<A, E, R> = (prepared: Prepared, caller: Caller) => Effect.Effect<A, E, 
 
 const prepareAndUse = <A, E, R>(input: QueryInput, caller: Caller, use: Use<A, E, R>, span?: Tracer.Span) => {
   const prepared = prepare(input, caller, undefined, span)
-  return (prepared instanceof Rejected ? Effect.fail(prepared) : use(prepared, caller)) as Effect.Effect<A, E | Rejected, R>
+  return (prepared instanceof Rejected ? Effect.fail(prepared) : use(prepared, caller)) as Effect.Effect<
+    A,
+    E | Rejected,
+    R
+  >
 }
 
 /** `compile()` ignores a statement transformer, so we apply it here. `use` runs inside the span that it was given. */

@@ -34,7 +34,8 @@ const advice = "Use db.transaction, or db.session for statements that must share
 /** A pooled statement has left a transaction open, and the pool will roll it back. That is an error if it wrote. */
 export const leftOpen = ({ request, target }: Spec): SqlError | undefined => {
   const text = "The statement left a transaction open on a pooled connection, so it is rolled back"
-  if (mayChangeData(request.sql)) return sqlError(meaning("other", { text: `${text}. ${advice.slice(0, -1)}` }), {}, false)
+  if (mayChangeData(request.sql))
+    return sqlError(meaning("other", { text: `${text}. ${advice.slice(0, -1)}` }), {}, false)
   target.background.warnOnce(`${text}. ${advice}`)
   return undefined
 }
