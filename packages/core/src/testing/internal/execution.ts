@@ -1,14 +1,16 @@
 import { Function } from "effect"
-import type { Failure, Reply } from "../../Driver.js"
+import type { Failure, Reply, Request } from "../../Driver.js"
+import type { Plan } from "./extension.js"
 import { errnos, scriptFailure, serverFailure } from "./failures.js"
 import type { Live, Statement } from "./record.js"
-import type { Answer, Behavior } from "./script.js"
+import type { Answer } from "./script.js"
 import { type Meaning, meaningOf, needsScript, writes } from "./sql.js"
 import type { Thread } from "./thread.js"
 import { type Cancel, millis } from "./timeline.js"
 
 /** The client's end of a statement. */
 export interface Receiver {
+  readonly columns: NonNullable<Request["columns"]>
   /** Takes rows, and calls `more` once it would take others. */
   readonly rows: (rows: ReadonlyArray<object>, more: () => void) => void
   /** Takes the reply after a delay. A reply with rows has an empty array as `raw`. */
@@ -19,7 +21,7 @@ export interface Receiver {
 const batchSize = 16
 
 type Phase =
-  | { readonly _tag: "Working" | "Ended" }
+  | { readonly _tag: "Travelling" | "Working" | "Ended" }
   /** A server that is blocked on writing notices a KILL QUERY only when the client reads again. */
   | { readonly _tag: "Sending"; killed: boolean }
   | { readonly _tag: "Undoing" }
@@ -27,8 +29,8 @@ type Phase =
 /** One statement on the server, from its arrival to its end. */
 export class Execution {
   private phase: Phase = { _tag: "Working" }
-  private behavior: Behavior = {}
-  private delays = { work: 0, row: 0, reply: 0, undo: 0 }
+  private behavior: Plan = {}
+  private delays = { send: 0, work: 0, row: 0, reply: 0, undo: 0 }
   private cancel: Cancel = Function.constVoid
   private blocked = false
   private readonly meaning: Meaning
@@ -36,6 +38,7 @@ export class Execution {
   constructor(
     private readonly thread: Thread,
     readonly statement: Live<Statement>,
+    private readonly request: Request,
     private readonly receiver: Receiver
   ) {
     this.meaning = meaningOf(statement.sql)
@@ -45,12 +48,34 @@ export class Execution {
     const { statement, thread } = this
     statement.status = "running"
     statement.receivedAt = thread.server.time.now()
-    const refusal = thread.session.admit(statement, this.meaning)
+    const refusal = thread.session.admit(statement, this.meaning) ?? this.readOnlyRefusal()
     if (refusal !== undefined) return this.fail(serverFailure(refusal))
     const behavior = this.guard(() => this.choose())
     if (behavior === undefined) return this.fail(scriptFailure("FakeServer has no script for it", statement.sql))
-    if (this.phase._tag === "Ended") return
-    const { until } = behavior
+    if (this.delays.send === 0) return this.work()
+    // Only its script could say that it has not arrived yet.
+    this.phase = { _tag: "Travelling" }
+    statement.status = "sent"
+    statement.receivedAt = undefined
+    this.wait(this.delays.send, () => {
+      this.phase = { _tag: "Working" }
+      statement.status = "running"
+      statement.receivedAt = thread.server.time.now()
+      const late = this.readOnlyRefusal()
+      if (late === undefined) this.work()
+      else this.fail(serverFailure(late))
+    })
+  }
+
+  private readOnlyRefusal() {
+    const { readOnly, session } = this.thread
+    return readOnly && session.refusedAsReadOnly(this.statement, this.meaning) ? errnos.readOnlyServer : undefined
+  }
+
+  private work() {
+    const { thread } = this
+    const { outcome, until } = this.behavior
+    if (outcome !== "rolledBack") thread.session.commitImplicitly(this.meaning)
     this.wait(this.delays.work, () => {
       if (until === undefined) this.worked()
       else this.cancel = thread.server.time.when(until, () => this.worked())
@@ -60,16 +85,18 @@ export class Execution {
   /** KILL QUERY. Says whether it struck. */
   killQuery(): boolean {
     const { phase } = this
+    if (phase._tag === "Travelling") return false
     if (phase._tag === "Working" && this.statement.receivedAt === this.thread.server.time.now()) return false
-    if (this.behavior.onKill === "ignore" || phase._tag === "Undoing") return true
+    if (typeof this.behavior.onKill === "string" || phase._tag === "Undoing") return true
     if (phase._tag === "Sending" && this.blocked) phase.killed = true
     else this.interrupt()
     return true
   }
 
-  /** KILL CONNECTION, which no statement can ignore or answer. */
+  /** KILL CONNECTION, which no statement can answer. */
   killConnection(): void {
-    this.undo(() => this.abort("killed"))
+    if (this.phase._tag === "Travelling") this.abort("dropped")
+    else if (this.behavior.onKill !== "survive") this.undo(() => this.abort("killed"))
   }
 
   /** Only a statement that is writing rows notices that its client has gone. */
@@ -85,10 +112,19 @@ export class Execution {
 
   private choose() {
     const { statement, thread } = this
-    const scripted = thread.server.rules.choose({ ...statement }, thread.session.variables)
+    const scripted = thread.server.extensions.reduce<Plan | undefined>(
+      (before, { plan }) => plan?.(before, { ...statement }, this.request, thread) ?? before,
+      thread.server.rules.choose({ ...statement }, thread.session.variables)
+    )
     if (scripted === undefined) return needsScript(this.meaning) ? undefined : this.behavior
-    const { delay, replyDelay, rowDelay, undoDelay } = scripted
-    this.delays = { work: millis(delay), row: millis(rowDelay), reply: millis(replyDelay), undo: millis(undoDelay) }
+    const { delay, replyDelay, rowDelay, sendDelay, undoDelay } = scripted
+    this.delays = {
+      send: millis(sendDelay),
+      work: millis(delay),
+      row: millis(rowDelay),
+      reply: millis(replyDelay),
+      undo: millis(undoDelay)
+    }
     return (this.behavior = scripted)
   }
 
@@ -107,11 +143,12 @@ export class Execution {
   }
 
   private worked() {
-    const { drop, rows } = this.behavior
+    const { columns, drop, rows } = this.behavior
     if (drop === "statement") {
       this.abort("dropped")
       return this.thread.hangUp(true)
     }
+    if (columns !== undefined) this.receiver.columns(columns)
     if (rows === undefined || !this.thread.open) return this.finish()
     const iterator = this.guard(() => rows[Symbol.iterator]())
     if (iterator === undefined) return
@@ -143,9 +180,13 @@ export class Execution {
   }
 
   private finish() {
-    const { error } = this.behavior
-    if (error === undefined) this.succeed(this.behavior, "completed")
-    else this.fail(serverFailure(error))
+    const { error, outcome, transactional } = this.behavior
+    if (error === undefined) return this.succeed(this.behavior, "completed")
+    const failure = serverFailure(error)
+    if (outcome !== "applied") return this.fail(failure)
+    this.thread.session.complete(this.statement, this.meaning, transactional !== false)
+    this.statement.errno = failure.errno
+    this.end("failed", failure)
   }
 
   private interrupt() {
@@ -168,19 +209,20 @@ export class Execution {
     const { affectedRows = 0, insertId = 0, rows, warnings = own } = answer
     const hasRows = rows !== undefined || (this.meaning.kind === "read" && this.meaning.rows)
     const raw = hasRows ? [] : { affectedRows, insertId, warningStatus: warnings }
-    this.end(status, { _tag: "Result", raw, affectedRows, insertId, warnings })
+    const { gtids } = this.thread.session
+    this.end(status, { _tag: "Result", raw, affectedRows, insertId, warnings, ...(gtids && { gtids }) })
   }
 
   private fail(failure: Failure, status: "failed" | "killed" = "failed") {
     if (this.phase._tag === "Ended") return
     this.leavePart()
-    if (failure.errno === errnos.deadlock) this.thread.session.end("no")
+    if (failure.errno === errnos.deadlock || this.behavior.outcome === "rolledBack") this.thread.session.end("no")
     this.statement.errno = failure.errno
     this.end(status, failure)
   }
 
   private leavePart() {
-    if (writes(this.meaning) && this.behavior.transactional === false)
+    if (this.phase._tag !== "Travelling" && writes(this.meaning) && this.behavior.transactional === false)
       this.thread.session.keep(this.statement, "partly")
   }
 
@@ -191,7 +233,8 @@ export class Execution {
     this.statement.endedAt = this.thread.server.time.now()
     this.thread.idle()
     if (reply === undefined || !this.thread.open) return
-    if (this.behavior.drop === "reply") this.thread.hangUp(true)
-    else this.receiver.reply(reply, this.delays.reply)
+    if (this.behavior.drop === "reply") return this.thread.hangUp(true)
+    this.receiver.reply(reply, this.delays.reply)
+    this.thread.advance()
   }
 }

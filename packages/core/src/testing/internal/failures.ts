@@ -5,6 +5,7 @@ export const errnos = {
   tooManyConnections: 1040,
   unknown: 1105,
   deadlock: 1213,
+  readOnlyServer: 1290,
   noSuchSavepoint: 1305,
   interrupted: 1317,
   readOnlyTransaction: 1792
@@ -28,10 +29,14 @@ const sqlStates: Readonly<Record<number, string>> = {
   1792: "25006"
 }
 
+const messages: Readonly<Record<number, string>> = {
+  1290: "The MySQL server is running with the --read-only option so it cannot execute this statement"
+}
+
 export const serverFailure = (error: ServerError): Failure => {
   const { errno, message, sqlState }: Exclude<ServerError, number> =
     typeof error === "number" ? { errno: error } : error
-  const serverMessage = message ?? `FakeServer answered with error ${errno}`
+  const serverMessage = message ?? messages[errno] ?? `FakeServer answered with error ${errno}`
   return {
     _tag: "Failure",
     fate: "answered",

@@ -19,7 +19,7 @@ export const sendKill = (
   const fault = (typeof chosen === "function" ? chosen({ ...kill }) : chosen) ?? {}
   const [delay, ackDelay] = [millis(fault.delay), millis(fault.ackDelay)]
   const reply = (result: KillResult) => server.toClient(() => answer(result))
-  if (server.state !== "up" || thread === undefined) return reply("refused")
+  if (server.state !== "up" || thread === undefined || server.traits.cancelMode === "none") return reply("refused")
 
   let cancel: Cancel = Function.constVoid
   const crashed = () => {

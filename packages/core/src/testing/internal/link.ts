@@ -1,5 +1,16 @@
-import { Effect, Function } from "effect"
-import type { Failure, Flow, KillResult, Link, Reply, Request } from "../../Driver.js"
+import { Effect } from "effect"
+import type {
+  CancelMode,
+  ClusterCommands,
+  Failure,
+  Flavor,
+  Flow,
+  KillResult,
+  Link,
+  Reply,
+  Request
+} from "../../Driver.js"
+import type { Ask } from "./extension.js"
 import { errnos, linkFailure, serverFailure } from "./failures.js"
 import { buffered, type Inbox, streamed } from "./inbox.js"
 import { sendKill } from "./kill.js"
@@ -12,25 +23,55 @@ import { type Cancel, millis } from "./timeline.js"
 const ok: Reply = { _tag: "Result", raw: undefined, affectedRows: 0, insertId: 0, warnings: 0 }
 const connectionLost = () => linkFailure("lost", "PROTOCOL_CONNECTION_LOST")
 
+/** A command that has no answer yet. */
+interface Pending {
+  readonly pipelined: boolean
+  readonly done: (reply: Reply) => void
+  /** Set when its reply is ready, which then waits only for those before it. */
+  arrived?: () => void
+}
+
 /** The client's end of a connection. It knows only what has reached it, and logs every breach of the contract. */
 export class FakeLink implements Link {
   id = 0
   inTransaction = false
   autocommit = true
+  serverId: string | undefined
+  serverReadOnly: boolean | undefined
+  readonly serverFlavor: Flavor
+  readonly cancelMode: CancelMode
   private state: "new" | "open" | "closed" = "new"
   private thread: Thread | undefined
-  private pending: ((reply: Reply) => void) | undefined
-  private cancelTimer: Cancel = Function.constVoid
+  private readonly pending: Array<Pending> = []
+  /** What the pending commands wait for. */
+  private readonly waits: Array<Cancel> = []
   private lastStatement: number | undefined
   private unacknowledgedKills = 0
 
   constructor(
     private readonly server: Server,
     private readonly onLost: () => void
-  ) {}
+  ) {
+    this.serverFlavor = server.traits.flavor ?? "mysql"
+    this.cancelMode = server.traits.cancelMode
+  }
+
+  get clusterCommands(): ClusterCommands | undefined {
+    return this.server.extensions.find((one) => one.clusterCommands)?.clusterCommands?.(this.ask)
+  }
+
+  get threadIsBusy(): Effect.Effect<boolean | undefined> {
+    return Effect.async((resume) => {
+      const { server } = this
+      server.toServer(() => {
+        const busy = server.state === "up" && this.cancelMode !== "none" ? this.thread?.busy : undefined
+        server.toClient(() => resume(Effect.succeed(busy)))
+      })
+    })
+  }
 
   get connect(): Effect.Effect<void, Failure> {
-    return this.command("connect", undefined, (command, fault) => {
+    return this.command("connect", undefined, (pending, fault, command) => {
       const { server } = this
       const refuse = (failure: Failure) => {
         server.onCrash.delete(crashed)
@@ -47,7 +88,9 @@ export class FakeLink implements Link {
         if (error !== undefined) return refuse(serverFailure(error))
         const thread = (this.thread = server.accept(() => server.toClient(() => this.lose())))
         command.connection = thread.id
-        this.reply(thread, ok)
+        this.serverId = `term ${thread.term}`
+        this.serverReadOnly = thread.readOnly
+        this.reply(pending, thread, ok)
       })
     })
   }
@@ -107,8 +150,10 @@ export class FakeLink implements Link {
     this.server.toServer(() => this.thread?.hangUp(false))
   }
 
-  private run({ params, prepared, sql }: Request, done: (reply: Reply) => void, inbox: Inbox) {
-    if (!this.claim(sql, (reply) => done(inbox.complete(reply)))) return
+  private run(request: Request, done: (reply: Reply) => void, inbox: Inbox) {
+    const { params, pipelined = false, prepared, sql } = request
+    const pending = this.claim(sql, (reply) => done(inbox.complete(reply)), pipelined)
+    if (pending === undefined) return
     const { server } = this
     const statement: Live<Statement> = {
       _tag: "Statement",
@@ -116,6 +161,7 @@ export class FakeLink implements Link {
       sql,
       params,
       prepared,
+      ...(pipelined && { pipelined }),
       schema: this.thread?.session.schema,
       transaction: undefined,
       isolation: undefined,
@@ -130,55 +176,78 @@ export class FakeLink implements Link {
     server.toServer(() => {
       const thread = this.reach()
       if (thread === undefined) return void (statement.status = "dropped")
-      thread.run(statement, {
+      thread.run(statement, request, {
+        columns: (columns) => server.toClient(() => this.state === "open" && request.columns?.(columns)),
         rows: (rows, more) => server.toClient(() => this.state === "open" && inbox.take(rows, more)),
-        reply: (reply, delay) => this.wait(delay, () => this.reply(thread, reply))
+        reply: (reply, delay) => this.wait(delay, () => this.reply(pending, thread, reply))
       })
     })
   }
 
   /** A command for an open connection. `apply` gives false when it cannot be done, which costs the link. */
   private onThread(name: "ping" | "reset" | "use", schema: string | undefined, apply: (thread: Thread) => boolean) {
-    return this.command(name, schema, (_, fault) =>
+    return this.command(name, schema, (pending, fault) =>
       this.wait(millis(fault.delay), () => {
         const thread = this.reach()
         if (thread === undefined) return
-        if (fault.error !== undefined) this.reply(thread, serverFailure(fault.error))
-        else if (fault.drop !== true && apply(thread)) this.reply(thread, ok)
+        if (fault.error !== undefined) this.reply(pending, thread, serverFailure(fault.error))
+        else if (fault.drop !== true && apply(thread)) this.reply(pending, thread, ok)
         else thread.hangUp(true)
       })
     )
   }
 
+  private readonly ask: Ask = (name, arrive) =>
+    Effect.async((resume) => {
+      let value: unknown
+      const pending = this.claim(name, (reply) =>
+        resume(reply._tag === "Result" ? Effect.succeed(value as never) : Effect.fail(reply))
+      )
+      if (pending === undefined) return
+      this.server.toServer(() => {
+        const thread = this.state === "closed" ? undefined : this.reach()
+        if (thread === undefined) return
+        const cancel = arrive(thread, (answer) => {
+          value = answer
+          this.reply(pending, thread, ok)
+        })
+        if (cancel !== undefined) this.waits.push(cancel)
+      })
+    })
+
   private command(
     name: "connect" | "ping" | "reset" | "use",
     schema: string | undefined,
-    arrive: (command: Live<Command>, fault: CommandFault) => void
+    arrive: (pending: Pending, fault: CommandFault, command: Live<Command>) => void
   ) {
     return Effect.async<void, Failure>((resume) => {
-      if (!this.claim(name, (reply) => resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply)))) return
+      const pending = this.claim(name, (reply) => resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply)))
+      if (pending === undefined) return
       const command = this.log(name, schema)
       const chosen = this.server.faults[name]
       const fault = (typeof chosen === "function" ? chosen({ ...command }) : chosen) ?? {}
-      this.server.toServer(() => arrive(command, fault))
+      this.server.toServer(() => arrive(pending, fault, command))
     })
   }
 
-  /** Makes a command the pending one, or fails it as unsent. */
-  private claim(sent: string, done: (reply: Reply) => void) {
+  /** Adds a command to the pending ones, or fails it as unsent. */
+  private claim(sent: string, done: (reply: Reply) => void, pipelined = false): Pending | undefined {
     const breach = (breach: Breach["breach"]) => this.server.log.push({ _tag: "Breach", ...this.entry(), breach, sent })
     const refuse = (code: string) => {
       this.server.time.soon(() => done(linkFailure("unsent", code)))
-      return false
+      return undefined
     }
     if (this.state === "closed") return refuse("PROTOCOL_CONNECTION_LOST")
-    if (this.pending !== undefined || (this.state === "new" && sent !== "connect")) {
-      breach(this.pending === undefined ? "unconnected" : "busy")
+    const busy = this.pending.some((other) => !pipelined || !other.pipelined || this.inTransaction)
+    if (busy || (this.state === "new" && sent !== "connect")) {
+      breach(busy ? "busy" : "unconnected")
       return refuse("FakeServer saw a breach of the driver's contract")
     }
     if (this.unacknowledgedKills > 0) breach("unacknowledgedKill")
-    this.pending = done
-    return true
+    if (this.pending.length === 0) this.waits.length = 0
+    const pending = { pipelined, done }
+    this.pending.push(pending)
+    return pending
   }
 
   /** The thread, if its socket is still open at the server. If not, the client now finds out. */
@@ -189,21 +258,27 @@ export class FakeLink implements Link {
 
   private wait(delay: number, task: () => void) {
     if (delay === 0) task()
-    else if (this.state !== "closed") this.cancelTimer = this.server.time.after(delay, task)
+    else if (this.state !== "closed") this.waits.push(this.server.time.after(delay, task))
   }
 
-  private reply(thread: Thread, reply: Reply) {
+  private reply(pending: Pending, thread: Thread, reply: Reply) {
     const { autocommit, inTransaction } = thread.session
     this.server.toClient(() => {
-      const done = this.pending
-      if (done === undefined) return
-      this.pending = undefined
-      this.state = "open"
-      this.id = thread.threadId
-      this.autocommit = autocommit
-      this.inTransaction = inTransaction
-      done(reply)
+      pending.arrived = () => {
+        this.state = "open"
+        this.id = thread.threadId
+        this.autocommit = autocommit
+        this.inTransaction = inTransaction
+        pending.done(this.flavored(reply))
+      }
+      while (this.pending[0]?.arrived !== undefined) this.pending.shift()?.arrived?.()
     })
+  }
+
+  /** Without a flavour of its own, the fake lets a script use the error numbers of both. */
+  private flavored(reply: Reply): Reply {
+    const { flavor } = this.server.traits
+    return reply._tag === "Failure" && flavor !== undefined ? { ...reply, flavor } : reply
   }
 
   private lose() {
@@ -213,11 +288,9 @@ export class FakeLink implements Link {
   }
 
   private drop(failure: Failure) {
-    const done = this.pending
     this.state = "closed"
-    this.pending = undefined
-    this.cancelTimer()
-    if (done !== undefined) this.server.time.soon(() => done(failure))
+    for (const cancel of this.waits.splice(0)) cancel()
+    for (const { done } of this.pending.splice(0)) this.server.time.soon(() => done(failure))
   }
 
   private entry() {

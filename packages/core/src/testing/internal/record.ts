@@ -16,6 +16,8 @@ export interface Statement extends Entry {
   readonly sql: string
   readonly params: ReadonlyArray<unknown>
   readonly prepared: boolean
+  /** Set on a read that may share its connection with others that are not answered yet. */
+  readonly pipelined?: true
   /** The connection's default schema. */
   readonly schema: string | undefined
   /** A number that the statements of one transaction share, from BEGIN to COMMIT. */

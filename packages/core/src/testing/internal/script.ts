@@ -21,6 +21,15 @@ export interface Answer {
 export interface Behavior extends Answer {
   /** Fails with this error, after any `rows`. A deadlock (1213) also rolls back the whole transaction. */
   readonly error?: ServerError | undefined
+  /**
+   * What stands behind the `error`, in place of only this statement being undone.
+   *
+   * - `"applied"`: the write or the COMMIT took effect all the same, as it can with Group Replication's 3100.
+   * - `"rolledBack"`: the whole transaction is rolled back. For DDL, it is the implicit commit that fails.
+   */
+  readonly outcome?: "applied" | "rolledBack" | undefined
+  /** How long it is held in the network. It arrives even if its client has closed the socket by then. */
+  readonly sendDelay?: Duration.DurationInput | undefined
   /** How long it runs. With `Infinity` it hangs until it is killed. */
   readonly delay?: Duration.DurationInput | undefined
   /** After `delay`, it runs on until this effect ends, as if it waited for a lock. */
@@ -31,8 +40,11 @@ export interface Behavior extends Answer {
   readonly replyDelay?: Duration.DurationInput | undefined
   /** Drops the link: in place of finishing the `"statement"`, or after applying it, in place of the `"reply"`. */
   readonly drop?: "statement" | "reply" | undefined
-  /** What KILL QUERY does in place of error 1317: nothing, or make the statement succeed with this answer. */
-  readonly onKill?: "ignore" | Answer | undefined
+  /**
+   * What KILL QUERY does in place of error 1317: nothing, or make the statement succeed with this answer. With
+   * `"survive"` it outlives KILL CONNECTION too, as a COMMIT that waits for a replica does.
+   */
+  readonly onKill?: "ignore" | "survive" | Answer | undefined
   /** How long it takes to stop once it is killed. */
   readonly undoDelay?: Duration.DurationInput | undefined
   /** `false` is a MyISAM table: no rollback undoes the write, and a kill or an error leaves it partly applied. */
@@ -65,7 +77,7 @@ export interface KillFault {
   readonly fate?: "lost" | "refused" | "doubt" | undefined
 }
 
-/** Faults of everything but statements. A function chooses one for each occasion. */
+/** Faults that belong to no one statement. A function chooses one for each occasion. */
 export interface Faults {
   readonly connect?: CommandFault | ((command: Command) => CommandFault) | undefined
   readonly ping?: CommandFault | ((command: Command) => CommandFault) | undefined
@@ -74,6 +86,8 @@ export interface Faults {
   readonly kill?: KillFault | ((kill: Kill) => KillFault) | undefined
   /** A connect past this many gets error 1040. A closed connection counts while its statement runs on. */
   readonly connectionLimit?: number | undefined
+  /** Writes, locking reads and the COMMIT of a transaction that has written get error 1290. That COMMIT rolls back. */
+  readonly readOnly?: boolean | undefined
 }
 
 export class Rules {

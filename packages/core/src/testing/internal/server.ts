@@ -1,7 +1,16 @@
-import type { Entry, Event } from "./record.js"
+import type { CancelMode, Flavor, GtidRange } from "../../Driver.js"
+import type { Extension } from "./extension.js"
+import type { Entry, Event, Statement } from "./record.js"
 import { type Faults, Rules } from "./script.js"
 import { Thread } from "./thread.js"
 import type { Timeline } from "./timeline.js"
+
+/** What a server is, for as long as it lives. */
+export interface Traits {
+  readonly schema: string | undefined
+  readonly flavor: Flavor | undefined
+  readonly cancelMode: CancelMode
+}
 
 /** What all connections share: the script, the faults, the log, and the network between server and clients. */
 export class Server {
@@ -10,7 +19,13 @@ export class Server {
   readonly threads = new Set<Thread>()
   /** Connects and KILLs on their way, each with what a crash does to it. */
   readonly onCrash = new Set<() => void>()
+  readonly extensions: Array<Extension> = []
+  readonly schema: string | undefined
   faults: Faults = {}
+  /** Its role, which `heal` leaves as it is. */
+  replica = false
+  /** Counts the switchovers. A thread of an earlier term is on a server that takes no writes. */
+  term = 0
   state: "up" | "down" | "closed" = "up"
   private held: Array<() => void> | undefined
   private connections = 0
@@ -18,8 +33,20 @@ export class Server {
 
   constructor(
     readonly time: Timeline,
-    readonly schema: string | undefined
-  ) {}
+    readonly traits: Traits
+  ) {
+    this.schema = traits.schema
+  }
+
+  get readOnly(): boolean {
+    return this.replica || this.faults.readOnly === true
+  }
+
+  /** Gives the GTIDs of a commit, if an extension numbers them. */
+  committed(writes: ReadonlyArray<Statement>): ReadonlyArray<GtidRange> | undefined {
+    const gtids = this.extensions.flatMap((extension) => extension.committed?.(writes) ?? [])
+    return gtids.length === 0 ? undefined : gtids
+  }
 
   /** The common fields of the entry that is added to the log next. */
   entry(connection: number): Entry {
@@ -73,3 +100,8 @@ export class Server {
     this.time.stop()
   }
 }
+
+export const ServerKey: unique symbol = Symbol.for("@effect-fanout/core/FakeServer/Server")
+
+/** The state behind a `FakeServer`. */
+export const serverOf = (fake: object): Server => (fake as { readonly [ServerKey]: Server })[ServerKey]

@@ -1,6 +1,8 @@
+import type { GtidRange } from "../../Driver.js"
 import { errnos } from "./failures.js"
 import type { Live, Statement } from "./record.js"
-import { type Meaning, writes } from "./sql.js"
+import type { Server } from "./server.js"
+import { locksRows, type Meaning, writes } from "./sql.js"
 
 interface Transaction {
   readonly id: number
@@ -13,14 +15,21 @@ interface Transaction {
   irreversible: boolean
 }
 
+const commitsFirst = ({ kind }: Meaning): boolean => kind === "ddl" || kind === "begin"
+
 /** The state of one connection, and the only place that decides whether a write is applied. */
 export class Session {
   readonly variables = new Map<string, unknown>()
   autocommit = true
+  schema: string | undefined
+  /** What the statement that is running has committed. */
+  gtids: ReadonlyArray<GtidRange> | undefined
   private transaction: Transaction | undefined
   private nextIsolation: string | undefined
 
-  constructor(public schema: string | undefined) {}
+  constructor(private readonly server: Pick<Server, "committed" | "schema">) {
+    this.schema = server.schema
+  }
 
   get inTransaction(): boolean {
     return this.transaction !== undefined
@@ -29,8 +38,8 @@ export class Session {
   /** What happens as a statement starts. Gives the errno that refuses it, if any. */
   admit(statement: Live<Statement>, meaning: Meaning): number | undefined {
     if (writes(meaning) && this.transaction?.readOnly === true) return errnos.readOnlyTransaction
-    // The implicit commit comes first, so it stands even if the statement fails.
-    if (meaning.kind === "ddl" || meaning.kind === "begin") this.end("yes")
+    this.gtids = undefined
+    if (commitsFirst(meaning)) return undefined
     if ((meaning.kind === "read" || meaning.kind === "write") && !this.inTransaction) {
       if (this.autocommit) this.nextIsolation = undefined
       else this.begin(statement, false)
@@ -40,8 +49,23 @@ export class Session {
     return this.savepoint(meaning.name) < 0 ? errnos.noSuchSavepoint : undefined
   }
 
+  /** Whether a read-only server refuses it. A commit that it refuses rolls back. */
+  refusedAsReadOnly({ sql }: Statement, meaning: Meaning): boolean {
+    if (writes(meaning) || (meaning.kind === "read" && locksRows(sql))) return true
+    const commits = meaning.kind === "commit" || meaning.kind === "begin"
+    if (!commits || (this.transaction?.writes.length ?? 0) === 0) return false
+    this.end("no")
+    return true
+  }
+
+  /** It comes before the statement's own work, so it stands even if that fails. */
+  commitImplicitly(meaning: Meaning): void {
+    if (commitsFirst(meaning)) this.end("yes")
+  }
+
   /** What happens as a statement succeeds. Gives the number of warnings. */
   complete(statement: Live<Statement>, meaning: Meaning, transactional: boolean): number {
+    this.commitImplicitly(meaning)
     const open = this.transaction
     switch (meaning.kind) {
       case "write":
@@ -49,6 +73,7 @@ export class Session {
         if (!transactional) this.keep(statement, "yes")
         else statement.applied = open === undefined ? "yes" : "pending"
         if (statement.applied === "pending") open?.writes.push(statement)
+        else this.report([statement])
         break
       case "begin":
         this.begin(statement, meaning.readOnly)
@@ -90,8 +115,10 @@ export class Session {
 
   /** Commits or rolls back. */
   end(applied: "yes" | "no"): void {
-    for (const write of this.transaction?.writes ?? []) write.applied = applied
+    const writes = this.transaction?.writes ?? []
+    for (const write of writes) write.applied = applied
     this.transaction = undefined
+    if (applied === "yes" && writes.length > 0) this.report(writes)
   }
 
   reset(schema: string | undefined): void {
@@ -100,6 +127,11 @@ export class Session {
     this.autocommit = true
     this.nextIsolation = undefined
     this.schema = schema
+  }
+
+  private report(writes: ReadonlyArray<Statement>) {
+    const gtids = this.server.committed(writes)
+    if (gtids !== undefined) this.gtids = [...(this.gtids ?? []), ...gtids]
   }
 
   private begin({ id }: Statement, readOnly: boolean) {

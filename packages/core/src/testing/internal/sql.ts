@@ -34,4 +34,6 @@ export const meaningOf = (sql: string): Meaning => {
 
 export const writes = ({ kind }: Meaning): boolean => kind === "write" || kind === "ddl"
 
+export const locksRows = (sql: string): boolean => /\bFOR\s+UPDATE\b/i.test(sql)
+
 export const needsScript = (meaning: Meaning): boolean => meaning.kind === "read" || writes(meaning)

@@ -1,3 +1,4 @@
+import type { Request } from "../../Driver.js"
 import { Execution, type Receiver } from "./execution.js"
 import type { Connection, Live, Statement } from "./record.js"
 import type { Server } from "./server.js"
@@ -8,7 +9,10 @@ export class Thread {
   readonly session: Session
   /** Whether the server holds its socket open. */
   open = true
+  readonly term: number
   private execution: Execution | undefined
+  /** Pipelined reads that wait for their turn. */
+  private readonly backlog: Array<Execution> = []
   private readonly openedAt: number
 
   constructor(
@@ -17,13 +21,29 @@ export class Thread {
     readonly threadId: number,
     private readonly tellClient: () => void
   ) {
-    this.session = new Session(server.schema)
+    this.session = new Session(server)
+    this.term = server.term
     this.openedAt = server.time.now()
   }
 
-  run(statement: Live<Statement>, receiver: Receiver): void {
-    this.execution = new Execution(this, statement, receiver)
-    this.execution.start()
+  get readOnly(): boolean {
+    return this.server.readOnly || this.term !== this.server.term
+  }
+
+  get busy(): boolean {
+    return this.execution?.statement.status === "running"
+  }
+
+  run(statement: Live<Statement>, request: Request, receiver: Receiver): void {
+    this.backlog.push(new Execution(this, statement, request, receiver))
+    this.advance()
+  }
+
+  /** Starts the next statement, unless one is running. */
+  advance(): void {
+    if (this.execution !== undefined) return
+    this.execution = this.backlog.shift()
+    this.execution?.start()
   }
 
   /** Its statement has ended. */
@@ -38,6 +58,7 @@ export class Thread {
   hangUp(tell: boolean): void {
     if (tell) this.tellClient()
     this.open = false
+    this.dropBacklog()
     if (this.execution === undefined) this.idle()
     else this.execution.socketClosed()
   }
@@ -46,9 +67,10 @@ export class Thread {
   kill(target: "query" | "connection"): number | undefined {
     const { execution } = this
     if (target === "query") return execution?.killQuery() === true ? execution.statement.id : undefined
+    const struck = this.busy ? execution?.statement.id : undefined
     execution?.killConnection()
     this.hangUp(true)
-    return execution?.statement.id
+    return struck
   }
 
   crash(): void {
@@ -60,5 +82,9 @@ export class Thread {
     const { id, openedAt, threadId } = this
     const { autocommit, inTransaction, schema, variables } = this.session
     return { id, threadId, openedAt, schema, inTransaction, autocommit, session: new Map(variables) }
+  }
+
+  private dropBacklog() {
+    for (const { statement } of this.backlog.splice(0)) statement.status = "dropped"
   }
 }

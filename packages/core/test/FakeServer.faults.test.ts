@@ -1,0 +1,162 @@
+import { FakeServer } from "@effect-fanout/core/testing"
+import { describe, expect, it } from "@effect/vitest"
+import { Effect, TestClock } from "effect"
+import { connected } from "./support/link.js"
+import { settle, sqlOf } from "./support/onFake.js"
+
+const usual = { INSERT: { affectedRows: 1 }, SELECT: { rows: [{ n: 1 }] } }
+
+const setUp = (script: Record<string, FakeServer.Script> = {}, options: FakeServer.Options = {}) =>
+  Effect.gen(function* () {
+    const server = yield* FakeServer.make({ ...options, script: Object.entries({ ...usual, ...script }) })
+    return { server, applied: sqlOf(server.applied), ...(yield* connected(server.driver)) }
+  })
+
+describe("a read-only server", () => {
+  it.scoped("refuses writes and locking reads, and rolls back a COMMIT that has something to commit", () =>
+    Effect.gen(function* () {
+      const { applied, link, run, server } = yield* setUp()
+      yield* run("BEGIN", "INSERT a")
+      yield* server.faults({ readOnly: true })
+      for (const sql of ["INSERT b", "ALTER TABLE t", "SELECT 1 FOR UPDATE"]) {
+        expect([(yield* run(sql)).errno, link.inTransaction]).toEqual([1290, true])
+      }
+      expect([(yield* run("COMMIT")).errno, link.inTransaction]).toEqual([1290, false])
+      expect((yield* run("BEGIN", "SELECT 1", "COMMIT"))._tag).toBe("Result")
+      expect([link.serverReadOnly, (yield* connected(server.driver)).link.serverReadOnly]).toEqual([false, true])
+      yield* server.heal
+      yield* run("INSERT c")
+      expect(yield* applied).toEqual(["INSERT c"])
+    })
+  )
+
+  it.scoped("is what a switchover leaves the open connections on", () =>
+    Effect.gen(function* () {
+      const { applied, link, run, server } = yield* setUp()
+      yield* server.switchover
+      const fresh = yield* connected(server.driver)
+      expect((yield* run("INSERT old")).errno).toBe(1290)
+      yield* fresh.run("INSERT new")
+      expect(yield* applied).toEqual(["INSERT new"])
+      expect(fresh.link.serverId).not.toBe(link.serverId)
+    })
+  )
+})
+
+describe("an error", () => {
+  it.scoped("can come from a write or a COMMIT that took effect", () =>
+    Effect.gen(function* () {
+      const ambiguous = { error: 3100, outcome: "applied" } as const
+      const { applied, link, run } = yield* setUp({ alone: ambiguous, COMMIT: ambiguous })
+      expect((yield* run("INSERT alone")).errno).toBe(3100)
+      expect([(yield* run("BEGIN", "INSERT inside", "COMMIT")).errno, link.inTransaction]).toEqual([3100, false])
+      expect(yield* applied).toEqual(["INSERT alone", "INSERT inside"])
+    })
+  )
+
+  it.scoped("of DDL follows its implicit commit, unless that is what failed", () =>
+    Effect.gen(function* () {
+      const { applied, link, run } = yield* setUp({
+        ALTER: { error: 1054 },
+        TRUNCATE: { error: 1205, outcome: "rolledBack" }
+      })
+      yield* run("BEGIN", "INSERT kept", "ALTER TABLE t")
+      expect([(yield* run("BEGIN", "INSERT lost", "TRUNCATE t")).errno, link.inTransaction]).toEqual([1205, false])
+      expect(yield* applied).toEqual(["INSERT kept"])
+    })
+  )
+
+  it.scoped("names the server's flavour, if it was given one", () =>
+    Effect.gen(function* () {
+      const { link, run } = yield* setUp({ INSERT: { error: 4031 } }, { flavor: "mariadb" })
+      expect([link.serverFlavor, (yield* run("INSERT a")).flavor]).toEqual(["mariadb", "mariadb"])
+    })
+  )
+})
+
+describe("a held COMMIT", () => {
+  it.scoped("in the network is out of KILL QUERY's reach, and arrives after its socket has closed", () =>
+    Effect.gen(function* () {
+      const { applied, link, run, send, server } = yield* setUp({ COMMIT: { sendDelay: 100 } })
+      yield* run("BEGIN", "INSERT a")
+      send("COMMIT")
+      yield* TestClock.adjust(50)
+      expect([yield* link.kill("query"), yield* link.threadIsBusy!]).toEqual(["acknowledged", false])
+      link.close()
+      expect([yield* server.running, yield* applied]).toEqual([[], []])
+      yield* TestClock.adjust(50)
+      expect(yield* applied).toEqual(["INSERT a"])
+    })
+  )
+
+  it.scoped("in the network never runs once its thread is killed", () =>
+    Effect.gen(function* () {
+      const { applied, link, run, send } = yield* setUp({ COMMIT: { sendDelay: 100 } })
+      yield* run("BEGIN", "INSERT a")
+      send("COMMIT")
+      yield* link.kill("connection")
+      yield* TestClock.adjust(100)
+      expect(yield* applied).toEqual([])
+    })
+  )
+
+  it.scoped("at the server can survive KILL CONNECTION", () =>
+    Effect.gen(function* () {
+      const { applied, link, run, send } = yield* setUp({ COMMIT: { delay: 100, onKill: "survive" } })
+      yield* run("BEGIN", "INSERT a")
+      send("COMMIT")
+      yield* TestClock.adjust(50)
+      expect([yield* link.kill("connection"), yield* link.threadIsBusy!]).toEqual(["acknowledged", true])
+      expect(yield* applied).toEqual([])
+      yield* TestClock.adjust(50)
+      expect(yield* applied).toEqual(["INSERT a"])
+    })
+  )
+})
+
+describe("pipelined reads", () => {
+  const pipelined = { pipelined: true }
+
+  it.scoped("run one after another, and are answered in order", () =>
+    Effect.gen(function* () {
+      const { send, server } = yield* setUp({ first: { delay: 10, replyDelay: 30 }, second: { delay: 10 } })
+      send("SELECT first", pipelined)
+      const second = send("SELECT second", pipelined)
+      yield* TestClock.adjust(39)
+      expect((yield* server.statements).map(({ endedAt }) => endedAt)).toEqual([10, 20])
+      expect(yield* second.answered).toBe(false)
+      yield* TestClock.adjust(1)
+      yield* settle
+      expect([yield* second.answered, yield* server.breaches]).toEqual([true, []])
+    })
+  )
+
+  it.scoped("are stopped one at a time, and lost together", () =>
+    Effect.gen(function* () {
+      const { link, send, server } = yield* setUp({ SELECT: { delay: Infinity } })
+      const reads = ["a", "b", "c"].map((name) => send(`SELECT ${name}`, pipelined).reply)
+      yield* TestClock.adjust(1)
+      yield* link.kill("query")
+      expect(yield* sqlOf(server.running)).toEqual(["SELECT b"])
+      yield* link.kill("connection")
+      expect((yield* Effect.all(reads)).map(({ fate }) => fate)).toEqual(["answered", "lost", "lost"])
+      expect((yield* server.statements).map(({ status }) => status)).toEqual(["killed", "killed", "dropped"])
+    })
+  )
+
+  it.scoped("share their connection with nothing else", () =>
+    Effect.gen(function* () {
+      const { send, server } = yield* setUp({ SELECT: { delay: 10 } })
+      send("SELECT a", pipelined)
+      expect((yield* send("SELECT b").reply).fate).toBe("unsent")
+      expect(yield* server.breaches).toMatchObject([{ breach: "busy", sent: "SELECT b" }])
+    })
+  )
+})
+
+it.scoped("a host that cannot cancel refuses every KILL", () =>
+  Effect.gen(function* () {
+    const { link } = yield* setUp({}, { cancelMode: "none" })
+    expect([link.cancelMode, yield* link.kill("connection")]).toEqual(["none", "refused"])
+  })
+)
