@@ -72,6 +72,11 @@ export class Overload {
     if (this.isOn(now) || (third !== undefined && now - first <= Math.max(1000, waited))) this.enter(party, now)
   }
 
+  /** A caller has left while it was being served. That counts like giving up, if much of its time went on waiting. */
+  cutShort(party: Party, now: number): void {
+    if (party.firstServedAt - party.arrivedAt > (now - party.arrivedAt) / 3) this.gaveUp(party, now)
+  }
+
   /** It has used a quarter of its time waiting. */
   isStale(party: Party, now: number): boolean {
     return now - party.arrivedAt > this.budgetOf(party) / 4
@@ -82,12 +87,20 @@ export class Overload {
     const budget = this.budgetOf(party)
     const waited = now - party.arrivedAt
     if (waited <= budget / 10) return false
-    return budget - waited < 1.25 * (this.needs.get(kindOf(party))?.refresh(this.poolSize) ?? 0)
+    return budget - waited < 1.25 * this.needOf(party)
+  }
+
+  mightMakeIt(party: Party, now: number): boolean {
+    return party.expiresAt - now > this.needOf(party)
   }
 
   /** It has no deadline that we can see, and has outwaited those who turned out to have one. */
   isPatient(party: Party, now: number): boolean {
     return party.budget === Infinity && now - party.arrivedAt >= 1.25 * (this.patience ?? 0)
+  }
+
+  private needOf(party: Party): number {
+    return this.needs.get(kindOf(party))?.refresh(this.poolSize) ?? 0
   }
 
   private budgetOf(party: Party): number {

@@ -13,6 +13,10 @@ export interface Ticket {
   readonly partyOwner: PartyOwner | undefined
   /** `Infinity` when no deadline can be seen. */
   readonly timeLeft: number
+  /** The fiber that asked. */
+  readonly fiber: object
+  /** Its caller left while it held a connection. */
+  readonly abandoned: boolean
   /** Unset unless it waits. */
   readonly queue: object | undefined
   party: Party | undefined
@@ -30,6 +34,7 @@ export class Party implements Linked<Party> {
   /** The most statements that it has had waiting or running at once. */
   width = 0
   firstServedAt = 0
+  releasedAt = 0
   gaveUp = false
   /** Set while it waits for or holds a connection. */
   lane: Lane | undefined

@@ -21,6 +21,8 @@ export class QueuePolicy {
   private readonly turns = new LinkedQueue<Lane>()
   private readonly lanes = new Map<string | undefined, Array<Lane | undefined>>()
   private readonly narrow: number
+  /** Under overload, the party that each fiber without a visible deadline was last served in. */
+  private readonly byFiber = new WeakMap<object, Party>()
   private wideParties = 0
   private lastLoose: Party | undefined
 
@@ -49,7 +51,7 @@ export class QueuePolicy {
     if (how === "gaveUp") this.overload.gaveUp(party, now)
     party.removeOne()
     if (party.waiting === 0) party.queue?.remove(party)
-    if (how !== "served") this.leaveIfDone(party)
+    if (how !== "served" && party.held + party.waiting === 0) this.leaveLane(party)
   }
 
   lent(ticket: Ticket, now: number): void {
@@ -67,9 +69,13 @@ export class QueuePolicy {
   released(ticket: Ticket, now: number): void {
     const party = ticket.party as Party
     party.held--
+    party.releasedAt = now
     ;(party.lane as Lane).held--
-    if (party.held + party.waiting === 0) this.overload.finished(party, now)
-    this.leaveIfDone(party)
+    if (ticket.abandoned) this.overload.cutShort(party, now)
+    else if (party.budget === Infinity && this.overload.isOn(now)) this.byFiber.set(ticket.fiber, party)
+    if (party.held + party.waiting > 0) return
+    this.overload.finished(party, now)
+    this.leaveLane(party)
   }
 
   hasBegun(ticket: Ticket): boolean {
@@ -86,7 +92,13 @@ export class QueuePolicy {
     const overloaded = overload.isOn(now)
     const contested = this.wideParties > 0 || now - oldest.queuedAt > shortWait
     if (!overloaded && (!contested || this.turns.length < 2 || party.queue === this.hopeless)) return oldest
-    return (this.begun.first ?? this.fairest(newest.party as Party, now, overloaded))?.first
+    return (this.begun.first ?? this.fairest(newest.party as Party, now, overloaded) ?? this.longShot(now))?.first
+  }
+
+  /** With nothing else to do, one that has no time to spare is worth starting. */
+  private longShot(now: number): Party | undefined {
+    const { last } = this.hopeless
+    return last !== undefined && this.overload.mightMakeIt(last, now) ? last : undefined
   }
 
   /** From the lane that holds the fewest connections. Under overload a stale caller comes after any fresh one. */
@@ -168,17 +180,27 @@ export class QueuePolicy {
 
   private newParty(ticket: Ticket, now: number): Party {
     const { partyOwner: owner, tenant } = ticket
-    const { lastLoose } = this
-    if (owner === undefined && lastLoose?.lane !== undefined && lastLoose.tenant === tenant) {
-      if (now - lastLoose.arrivedAt < sameMoment) return lastLoose
-    }
-    const party = new Party(this, tenant, now, owner === undefined ? Infinity : ticket.timeLeft)
-    if (owner === undefined) return (this.lastLoose = party)
+    const budget = owner === undefined ? Infinity : ticket.timeLeft
+    const resumed = budget === Infinity ? this.resumed(ticket, now) : undefined
+    if (owner === undefined) return resumed ?? this.looseParty(tenant, now)
+    const party = resumed ?? new Party(this, tenant, now, budget)
     // Most callers use one pool, and need no Map.
     if (owner.parties instanceof Party) owner.parties = new Map([[owner.parties.policy, owner.parties]])
     if (owner.parties === undefined) owner.parties = party
     else (owner.parties as Map<object, Party>).set(this, party)
     return party
+  }
+
+  private looseParty(tenant: string | undefined, now: number): Party {
+    const last = this.lastLoose
+    const joins = last?.lane !== undefined && last.tenant === tenant && now - last.arrivedAt < sameMoment
+    return joins ? last : (this.lastLoose = new Party(this, tenant, now, Infinity))
+  }
+
+  /** A fiber that asks again at once is most likely on the next step of the same request. */
+  private resumed({ fiber, tenant }: Ticket, now: number): Party | undefined {
+    const party = this.overload.isOn(now) ? this.byFiber.get(fiber) : undefined
+    return party !== undefined && party.tenant === tenant && now - party.releasedAt < shortWait ? party : undefined
   }
 
   /** Puts the party in the lane for its width. Each lane is for parties four times as wide as the one before. */
@@ -197,10 +219,6 @@ export class QueuePolicy {
     lane.held += party.held
     if (size > 0) this.wideParties++
     if (queue !== undefined) this.enqueue(party)
-  }
-
-  private leaveIfDone(party: Party): void {
-    if (party.held + party.waiting === 0) this.leaveLane(party)
   }
 
   private leaveLane(party: Party): void {

@@ -27,8 +27,6 @@ export interface Waiter<Connection> extends Linked<Waiter<Connection>>, Ticket {
   /** False if a server that takes no writes will do. */
   readonly needsPrimary: boolean
   readonly group: CallerGroup | undefined
-  /** The fiber that asked. */
-  readonly fiber: object
   readonly activity: Activity
   /** How many from behind it have been served before it. */
   overtaken: number

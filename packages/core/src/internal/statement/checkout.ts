@@ -33,6 +33,7 @@ export class Checkout implements PoolWaiter {
   queuedAt = 0
   overtaken = 0
   requeued = false
+  abandoned = false
   /** A daemon outlives its fan-out, and from then on each of its statements is a caller of its own. */
   readonly group: CallerGroup | undefined
 

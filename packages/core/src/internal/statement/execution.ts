@@ -150,6 +150,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   /** The caller has gone without the answer. Clean-up starts now, and nobody has to wait for it. */
   abandon(): void {
     if (this.writes && this.sent) this.source.enclosure?.markRollbackOnly()
+    this.checkout.abandoned = true
     this.checkout.leave()
     this.part(interrupted)
     if (this.state._tag === "Queued") this.finish(unsent)
