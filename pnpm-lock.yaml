@@ -51,6 +51,61 @@ importers:
         specifier: ^3.2.0
         version: 3.2.7(@types/node@20.19.43)(yaml@2.9.1)
 
+  effect4:
+    dependencies:
+      '@effect-fanout/core':
+        specifier: workspace:./core
+        version: link:core
+      '@effect-fanout/mysql':
+        specifier: workspace:./mysql
+        version: link:mysql
+      '@effect/platform-node-shared':
+        specifier: ^4.2.2
+        version: 4.2.2(effect@4.2.2)
+      '@effect/sql-mysql2':
+        specifier: ^4.2.2
+        version: 4.2.2(@types/node@20.19.43)(effect@4.2.2)
+      effect:
+        specifier: ^4.2.2
+        version: 4.2.2
+      fast-check:
+        specifier: ^3.23.0
+        version: 3.23.2
+      mysql2:
+        specifier: ^3.27.0
+        version: 3.27.0(@types/node@20.19.43)
+
+  effect4/core:
+    devDependencies:
+      effect:
+        specifier: ^4.2.2
+        version: 4.2.2
+      typescript:
+        specifier: ^5.9.0
+        version: 5.9.3
+
+  effect4/mysql:
+    dependencies:
+      mysql2:
+        specifier: ^3.27.0
+        version: 3.27.0(@types/node@20.19.43)
+    devDependencies:
+      '@effect-fanout/core':
+        specifier: workspace:../core
+        version: link:../core
+      '@effect/sql-mysql2':
+        specifier: ^4.2.2
+        version: 4.2.2(@types/node@20.19.43)(effect@4.2.2)
+      '@types/node':
+        specifier: ^20.19.0
+        version: 20.19.43
+      effect:
+        specifier: ^4.2.2
+        version: 4.2.2
+      typescript:
+        specifier: ^5.9.0
+        version: 5.9.3
+
   packages/core:
     devDependencies:
       '@effect/experimental':
@@ -72,10 +127,10 @@ importers:
   packages/examples:
     dependencies:
       '@effect-fanout/core':
-        specifier: workspace:^
+        specifier: workspace:../core
         version: link:../core
       '@effect-fanout/mysql':
-        specifier: workspace:^
+        specifier: workspace:../mysql
         version: link:../mysql
       '@effect/cli':
         specifier: ^0.77.0
@@ -116,7 +171,7 @@ importers:
         version: 3.27.0(@types/node@20.19.43)
     devDependencies:
       '@effect-fanout/core':
-        specifier: workspace:^
+        specifier: workspace:../core
         version: link:../core
       '@effect/experimental':
         specifier: ^0.61.0
@@ -155,10 +210,10 @@ importers:
   tools/bench:
     dependencies:
       '@effect-fanout/core':
-        specifier: workspace:^
+        specifier: workspace:../../packages/core
         version: link:../../packages/core
       '@effect-fanout/mysql':
-        specifier: workspace:^
+        specifier: workspace:../../packages/mysql
         version: link:../../packages/mysql
       '@effect/cli':
         specifier: ^0.77.0
@@ -188,10 +243,10 @@ importers:
   tools/harness:
     dependencies:
       '@effect-fanout/core':
-        specifier: workspace:^
+        specifier: workspace:../../packages/core
         version: link:../../packages/core
       '@effect-fanout/mysql':
-        specifier: workspace:^
+        specifier: workspace:../../packages/mysql
         version: link:../../packages/mysql
       '@effect/cli':
         specifier: ^0.77.0
@@ -292,6 +347,12 @@ packages:
       '@effect/sql': ^0.52.1
       effect: ^3.22.1
 
+  '@effect/platform-node-shared@4.2.2':
+    resolution: {integrity: sha512-Q61yhwkWlxfDVQnkl32talb9ZXkeE+Y9TL3l/3iOrpeaSyAz+s2m3HBKlcj9dREdtcaXc4C2IXmWpWkXw3HC5A==}
+    engines: {node: '>=22.19.0'}
+    peerDependencies:
+      effect: ^4.2.2
+
   '@effect/platform-node@0.108.2':
     resolution: {integrity: sha512-a5/+/UgDf1EM+2xS6jDDzPrcWVm9J4UH/ew3ipLKBh0lCLbgSOBxF5pm9pnffFo9mrXLm6beOOOIAabuK6qgBA==}
     peerDependencies:
@@ -331,6 +392,11 @@ packages:
       '@effect/platform': ^0.97.0
       '@effect/sql': ^0.52.0
       effect: ^3.22.0
+
+  '@effect/sql-mysql2@4.2.2':
+    resolution: {integrity: sha512-lpAGgtLtQP+ytChlJGo5WLYfQlLLAQ76DMdhPbZF5xpXlhYKlyBpVp9CrZ3FEgYPVZsYPB3c90ht/NLJ5jZJLA==}
+    peerDependencies:
+      effect: ^4.2.2
 
   '@effect/sql@0.52.1':
     resolution: {integrity: sha512-dUVPjlUgpga6sDa/MtYipHAqzHx2St41hxI00nXTBt4IBBJaf2lTGaOvlEoBg/q6PHVAgSoKnxe19pWUvabC9g==}
@@ -952,6 +1018,9 @@ packages:
   '@types/node@20.19.43':
     resolution: {integrity: sha512-6oYBAi5ikg4Pl+kGsoYtawUMBT2zZMCvPNF7pVLnHZfd1zf38DRiWn/gT01RYCdUqkv7Fhr+C9ot4/tb+2sVvA==}
 
+  '@types/ws@8.18.2':
+    resolution: {integrity: sha512-67MQl+fpWKVTT1NYdnmo3U4sc/xPo/zQBncVnI74qmQa0z/b+1g6iYqNmGCPbxO+zz2aklb08a0oHfegiVd0/w==}
+
   '@typescript-eslint/eslint-plugin@8.77.0':
     resolution: {integrity: sha512-qmuBlHsAtV301V38eoukXa5A61kTrAk3RCl0CDdoHryCo3z0Sq0+o8KqtYoLFSX5BtSYprI8BabtDa9CYXjyLA==}
     engines: {node: ^18.18.0 || ^20.9.0 || >=21.1.0}
@@ -1212,6 +1281,9 @@ packages:
 
   effect@3.22.6:
     resolution: {integrity: sha512-9BPRUonaI5QXfm7Ce64XuNtLGuCnOnc/1WtNohCArIPm2MWI9B4X7H4rbcF1hGxRb7pC0l9+7qoftkOfW0zfeg==}
+
+  effect@4.2.2:
+    resolution: {integrity: sha512-iYBilUlMJY+NaRfUTB9XmljxG4Dm/q7NDTo6CP5qocYvB91+3XzcFtJnVxKHqU09HZ509TxPtQegXad6Uqnrpg==}
 
   emoji-regex@8.0.0:
     resolution: {integrity: sha512-MSjYzcWNOA0ewAHpz0MxpYFvwg6yjy1NG3xteoqz644VCo/RPgnr1/GGt+ic3iJTzQ8Eu3TdM14SawnVUmGE6A==}
@@ -2097,6 +2169,15 @@ snapshots:
       - bufferutil
       - utf-8-validate
 
+  '@effect/platform-node-shared@4.2.2(effect@4.2.2)':
+    dependencies:
+      '@types/ws': 8.18.2
+      effect: 4.2.2
+      ws: 8.23.4
+    transitivePeerDependencies:
+      - bufferutil
+      - utf-8-validate
+
   '@effect/platform-node@0.108.2(@effect/cluster@0.60.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/workflow@0.19.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)':
     dependencies:
       '@effect/cluster': 0.60.2(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/workflow@0.19.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/rpc@0.76.2(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)
@@ -2142,6 +2223,13 @@ snapshots:
       '@effect/platform': 0.97.2(effect@3.22.6)
       '@effect/sql': 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
       effect: 3.22.6
+      mysql2: 3.27.0(@types/node@20.19.43)
+    transitivePeerDependencies:
+      - '@types/node'
+
+  '@effect/sql-mysql2@4.2.2(@types/node@20.19.43)(effect@4.2.2)':
+    dependencies:
+      effect: 4.2.2
       mysql2: 3.27.0(@types/node@20.19.43)
     transitivePeerDependencies:
       - '@types/node'
@@ -2583,6 +2671,10 @@ snapshots:
     dependencies:
       undici-types: 6.21.0
 
+  '@types/ws@8.18.2':
+    dependencies:
+      '@types/node': 20.19.43
+
   '@typescript-eslint/eslint-plugin@8.77.0(@typescript-eslint/parser@8.77.0(eslint@9.39.5)(typescript@5.9.3))(eslint@9.39.5)(typescript@5.9.3)':
     dependencies:
       '@eslint-community/regexpp': 4.12.4
@@ -2885,6 +2977,8 @@ snapshots:
     dependencies:
       '@standard-schema/spec': 1.1.0
       fast-check: 3.23.2
+
+  effect@4.2.2: {}
 
   emoji-regex@8.0.0: {}
 

@@ -1,6 +1,9 @@
 packages:
   - packages/*
   - tools/*
+  - effect4
+  - effect4/core
+  - effect4/mysql
 
 # The first `pnpm demo` or `pnpm test` in a fresh clone installs by itself.
 verifyDepsBeforeRun: install

@@ -1,0 +1,2 @@
+export * from "effect/sql"
+export * as Statement from "./Statement.js"
