@@ -91,7 +91,7 @@ export const nextIntBetween = (min: number, max: number): Fx<number> =>
 export const noFiber = undefined
 export const sequential = "sequential"
 
-export const makeDeferred = <A, E = never>(_by: typeof noFiber): Deferred.Deferred<A, E> => Deferred.makeUnsafe()
+export const makeDeferred = <A, E = never>(_by: unknown): Deferred.Deferred<A, E> => Deferred.makeUnsafe()
 
 export const liveClock = (): Clock.Clock => Clock.Clock.defaultValue()
 export const clock: Fx<Clock.Clock> = Clock.clockWith(Effect.succeed)

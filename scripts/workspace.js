@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs"
+import { createRequire } from "node:module"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
-import ts from "typescript"
+
+/** `import` would first scan its 9 MB for exports, which takes a second. */
+export const ts = createRequire(import.meta.url)("typescript")
 
 export const root = fileURLToPath(new URL("..", import.meta.url))
 

@@ -1,8 +1,9 @@
 // Turns a file that is written for Effect 3 into one for Effect 4. Every line keeps its number.
-import ts from "typescript"
+import { ts } from "../workspace.js"
 import { homes, keys, members, modules, specifiers, words } from "../../effect4/renames.js"
 
-const parse = (text) => ts.createSourceFile("file.ts", text, ts.ScriptTarget.Latest, true)
+const options = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone }
+const parse = (text) => ts.createSourceFile("file.ts", text, options, true)
 
 const nodesOf = (file) => {
   const nodes = []
