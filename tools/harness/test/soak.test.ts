@@ -1,19 +1,19 @@
-import { Deadline, Rejected } from "@effect-fanout/core"
+import { Deadline, OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { expect, layer } from "@effect/vitest"
 import { Context, Effect, Layer } from "effect"
-import { Ledger } from "../src/soak/ledger.js"
 import { report } from "../src/soak/report.js"
 import { soak } from "../src/soak/soak.js"
 import { Tally } from "../src/soak/tally.js"
+import { WriteLog } from "../src/soak/writeLog.js"
 
 const Server = Context.GenericTag("Server")
 
 const run = (options = {}) =>
   Effect.flatMap(Server, (server) =>
-    soak(server, { seed: 1, seconds: Infinity, operations: 400, faults: false, patience: "10 seconds", ...options })
+    soak(server, { seed: 1, seconds: Infinity, operations: 400, faults: false, ledger: true, patience: "10 seconds", ...options })
   )
 
 /** The database, with some of its members replaced. */
@@ -50,6 +50,12 @@ const broken = {
   },
   completed: writes(() => Effect.succeed({ _tag: "Done" })),
   notApplied: writes(Effect.zipRight(Effect.fail(new Rejected({ reason: "overloaded", message: "A lie." })))),
+  ledger: (db) => {
+    const cause = new SqlError({ reason: "connectionLost", message: "Lost." })
+    const transaction = () => Effect.fail(new OutcomeUnknown({ message: "No id.", cause }))
+    return Effect.succeed(altered(db, { transaction }))
+  },
+  once: (db) => Effect.succeed(altered(db, { once: (_key, effect) => db.transaction(effect) })),
   bystanders: (db) => {
     const killed = Effect.flatMap(db.session, (session) => session.run(db.unsafe(`KILL QUERY ${session.connectionId}`)))
     return Effect.succeed(reads(db, () => Effect.scoped(killed)))
@@ -80,7 +86,7 @@ layer(Layer.scoped(Server, LocalServer.make()), { excludeTestServices: true, tim
         const result = yield* run({ patience: "30 seconds" })
         expect(report(result)).not.toContain("FAIL")
         expect(result.tally.operations.total).toBe(400)
-        expect(result.ledger.verdicts.get("Completed")).toBeGreaterThan(0)
+        expect(result.log.verdicts.get("Completed")).toBeGreaterThan(0)
       })
     )
 
@@ -103,13 +109,10 @@ layer(Layer.scoped(Server, LocalServer.make()), { excludeTestServices: true, tim
       ["Unknown", 2, undefined]
     ]) {
       it(`judges ${copies} rows of a ${verdict} write that has two`, () => {
-        const [ledger, tally] = [new Ledger(), new Tally()]
-        // Far enough for the ledger to have grown.
-        const ids = Array.from(
-          { length: 3000 },
-          (_, id) => (ledger.record(ledger.open(), id === 7 ? verdict : "NotSent"), id)
-        )
-        ledger.audit([{ id: ids[7], copies, parts: 2 }], tally)
+        const [log, tally] = [new WriteLog(), new Tally()]
+        // Far enough for the log to have grown.
+        for (let id = log.open(); id <= 3000; id = log.open()) log.record(id, id === 7 ? verdict : "NotSent")
+        log.audit([{ id: 7, copies, parts: 2 }], tally)
         expect([...tally.breaches.keys()]).toEqual(check === undefined ? [] : [check])
       })
     }

@@ -3,13 +3,15 @@ import { Effect, Fiber, TestClock } from "effect"
 import { Faults } from "../src/soak/faults.js"
 import { Tally } from "../src/soak/tally.js"
 
+const trap = () => Effect.succeed({ reached: Effect.succeed("SQL"), release: Effect.void })
 const proxy = {
   cut: Effect.void,
   heal: Effect.void,
   silence: Effect.void,
   delay: () => Effect.void,
-  dropReply: () => Effect.void,
-  hold: () => Effect.succeed({ release: Effect.void })
+  dropReply: trap,
+  hold: trap,
+  holdReply: trap
 }
 
 it.effect("a soak that ends during a restart waits until the server is back", () =>

@@ -20,6 +20,23 @@ export interface World {
 
 export const toCleanup = ({ _tag, budget }: Policy): Cleanup.Cleanup => Cleanup[_tag](budget)
 
+/** The errors that can hide a write that took effect, and those that can take a whole transaction with them. */
+const plausible = { applied: [3100, 1030], rolledBack: [1205, 1213] }
+
+/** Leaves out what no real server does, when several troubles meet. */
+const troubleOf = ({ text, troubles, via }: Sql): Trouble => {
+  const { outcome, transactional, ...rest }: Trouble = Object.assign({}, ...troubles)
+  const fits = outcome !== undefined && (text === "insert" || text === "ddl") && plausible[outcome].includes(rest.error ?? 0)
+  return { ...rest, ...(fits && { outcome }), ...(transactional === false && via !== "atomic" && { transactional }) }
+}
+
+/** DDL in a transaction is waited for however long it takes, so it must end. */
+const finite = (trouble: Trouble): Trouble => ({
+  ...trouble,
+  ...(trouble.delay === Infinity && { delay: 700 }),
+  ...(trouble.replyDelay === Infinity && { replyDelay: 700 })
+})
+
 export const makeCall = (world: World, on: Target, wanted: Sql, place: Place, session?: number): Call => {
   const { journal, pool } = world
   const levels = session === undefined ? levelsOf(place, on) : []
@@ -28,8 +45,7 @@ export const makeCall = (world: World, on: Target, wanted: Sql, place: Place, se
   const text = levels.length > 0 && (wanted.text === "begin" || wanted.text === "autocommit") ? "insert" : wanted.text
   const via = wanted.via === "atomic" && text !== "insert" ? "declared" : wanted.via
   const sql = { ...wanted, text, via, cleanup: via === "plain" ? null : wanted.cleanup }
-  const { transactional, ...rest }: Trouble = Object.assign({}, ...sql.troubles)
-  const trouble = transactional === false && via !== "atomic" ? { ...rest, transactional } : rest
+  const trouble = text === "ddl" && levels.length > 0 ? finite(troubleOf(sql)) : troubleOf(sql)
   const policy = { budget: pool.cleanupBudget, ...(sql.cleanup ?? pool.cleanup) }
   const call: Call = { id: journal.nextId(), place, on, sql, trouble, policy, levels, verdicts: [] }
   if (session !== undefined) call.session = session
@@ -57,7 +73,8 @@ export const optionsOf = ({ sql }: Call): Session.SendOptions => ({
 export const bare = (world: World, call: Call): Effect.Effect<unknown, unknown> => {
   const [db, statement] = [world.databases[call.on], statementOf(world, call)]
   if (call.sql.via === "plain") return statement.raw
-  return call.sql.text === "select" ? db.query(statement, optionsOf(call)) : db.write(statement, optionsOf(call))
+  if (call.sql.text !== "select") return db.write(statement, optionsOf(call))
+  return db.query(statement, { cleanup: optionsOf(call).cleanup, pipeline: call.sql.pipeline })
 }
 
 /** Each replica gets a call of its own, and the answer goes to the one whose rows it holds. */
@@ -74,7 +91,7 @@ export const hedged = (
     // It runs outside any transaction.
     const call = makeCall(world, on, { ...sql, via: "declared" }, { ...place, around: [] })
     call.hedge = calls.push(call)
-    return db.query(statementOf(world, call), optionsOf(call))
+    return db.query(statementOf(world, call), { cleanup: optionsOf(call).cleanup })
   }
   const conclude = (exit: Exit.Exit<ReadonlyArray<object>, unknown>) => {
     const winner = Exit.isSuccess(exit)

@@ -1,8 +1,9 @@
 // What a run got to, so that a pass can be told from runs that tested nothing.
 import { OutcomeUnknown, Rejected } from "@effect-fanout/core"
 import { Exit } from "effect"
-import { type Evidence, isApplied, ranPast } from "./evidence.js"
+import { type Evidence, isApplied, ranPast, type Sent } from "./evidence.js"
 import { errorOf } from "./journal.js"
+import { mustFinish } from "./oracles/kills.js"
 import { dueAt } from "./program.js"
 import type { Outage, Step } from "./scenario.js"
 
@@ -46,6 +47,8 @@ const commands =
   ({ logs }) =>
     count(logs.flat(), (event) => event._tag === "Command" && event.command === name)
 
+const arrival = (statement: Sent | undefined) => statement?.call?.place.around.at(-1)?.startedAt ?? 0
+
 export const measures: Readonly<Record<string, Measure>> = {
   "statements sent": ({ sent }) => sent.length,
   "writes applied": ({ sent }) => count(sent, isApplied),
@@ -81,6 +84,20 @@ export const measures: Readonly<Record<string, Measure>> = {
     ),
   "silences under a statement": outages("silence"),
   "restarts under a statement": outages("restart"),
+  "logins to a server that was down": ({ logs }) =>
+    count(logs.flat(), (event) => event._tag === "Command" && event.command === "connect" && event.connection === 0),
+  "callers spared a silent server": ({ journal }) =>
+    count(journal.calls.values(), ({ exit }) => String((errorOf(exit) as Error | undefined)?.cause).includes("has not answered for")),
+  "writes refused as read-only": ({ sent }) => count(sent, ({ errno }) => errno === 1290),
+  "errors of writes that took effect": ({ sent }) => count(sent, (one) => one.status === "failed" && one.applied === "yes"),
+  "implicit commits that failed": ({ sent }) =>
+    count(sent, ({ call, errno }) => call?.sql.text === "ddl" && call.levels[0] && call.trouble.outcome === "rolledBack" && errno),
+  "DDL left to finish": ({ sent }) => count(sent, (one) => mustFinish(one) && ranPast(one, one.call?.endedAt ?? Infinity)),
+  "pipelined reads that waited their turn": ({ sent }) =>
+    count(sent, ({ at, pipelined, receivedAt = at }) => pipelined && receivedAt > at),
+  "pipelined reads killed": ({ sent }) => count(sent, ({ pipelined, status }) => pipelined && status === "killed"),
+  "callers served out of turn": ({ scenario, sent }) =>
+    scenario.callers.length > 0 ? 0 : count(sent.keys(), (index) => arrival(sent[index]) < arrival(sent[index - 1])),
   "shutdowns under a statement": ({ scenario: { shutdownAt }, sent }) =>
     Number(shutdownAt !== null && sent.some((one) => ranPast(one, shutdownAt))),
   "NotSent verdicts": verdicts("NotSent"),

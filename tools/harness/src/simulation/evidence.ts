@@ -30,6 +30,14 @@ export interface Evidence extends Played {
   readonly open: number
 }
 
+/** A KILL that follows pipelined reads is meant for each of them that has not ended. */
+const concerns = (kill: FakeServer.Kill, statement: FakeServer.Statement, log: ReadonlyArray<FakeServer.Event>) => {
+  if (statement.pipelined !== true) return kill.aimedAt === statement.id
+  const last = log[kill.aimedAt ?? -1]
+  const sentTogether = last?.connection === statement.connection && last.at === statement.at && last.id >= statement.id
+  return sentTogether && (kill.hit === statement.id || kill.at < (statement.endedAt ?? Infinity))
+}
+
 export const gather = (played: Played, servers: ReadonlyArray<Server>): Effect.Effect<Evidence> =>
   Effect.gen(function* () {
     const logs = yield* Effect.forEach(servers, ({ fake }) => fake.log)
@@ -42,7 +50,7 @@ export const gather = (played: Played, servers: ReadonlyArray<Server>): Effect.E
           ...statement,
           server,
           call: played.journal.calls.get(statement.params[0] as number),
-          kills: kills.filter(({ aimedAt }) => aimedAt === statement.id)
+          kills: kills.filter((kill) => concerns(kill, statement, log))
         }))
     })
     // A deadline names a statement by its branch, when it is one.

@@ -1,6 +1,6 @@
 // Arbitrary scenarios. The first choice of each list is the tamest, since that is the one a failure shrinks to.
-import { FastCheck as fc } from "effect"
-import type { Faults, Outage, Policy, Pool, Scenario, SessionStep, Sql, Step, Target, Trouble } from "./scenario.js"
+import fc from "fast-check"
+import type { Crowd, Faults, Host, Outage, Policy, Pool, Scenario, SessionStep, Sql, Step, Target, Trouble } from "./scenario.js"
 
 const oneOf = <const A>(...choices: Array<A>) => fc.constantFrom<A>(...choices)
 const list = <A>(item: fc.Arbitrary<A>, minLength: number, maxLength: number) =>
@@ -47,22 +47,42 @@ const trouble = oneOf<Trouble>(
   { undoDelay: 70 },
   { rowDelay: 5 },
   { transactional: false },
-  { transactional: false, delay: 30 }
+  { transactional: false, delay: 30 },
+  { sendDelay: 20 },
+  { error: 3100, outcome: "applied" },
+  { error: 1030, outcome: "applied" },
+  { error: 1205, outcome: "rolledBack" },
+  { error: 1213, outcome: "rolledBack", delay: 10 }
 )
 
-const sqlOf = (text: fc.Arbitrary<Sql["text"]>, rows: fc.Arbitrary<number>) =>
+const commitTrouble = oneOf<Trouble>(
+  {},
+  ...stalls,
+  { drop: "reply" },
+  { delay: 30 },
+  { delay: 30, drop: "reply" },
+  { delay: 150, onKill: "survive" },
+  { sendDelay: 30 },
+  { sendDelay: 150 },
+  { error: 3100, outcome: "applied" },
+  { error: 3100, outcome: "rolledBack" },
+  { error: 1213 }
+)
+
+const sqlOf = (text: fc.Arbitrary<Sql["text"]>, rows: fc.Arbitrary<number>, pipeline = oneOf(false, false, true)) =>
   fc.record<Sql>({
     text,
     via: oneOf("declared", "declared", "atomic", "plain"),
     delay: time,
     rows,
     troubles: weighted<Array<Trouble>>([1, fc.constant([])], [1, list(trouble, 1, 2)]),
-    cleanup: weighted<Policy | null>([4, fc.constant(null)], [1, policy])
+    cleanup: weighted<Policy | null>([4, fc.constant(null)], [1, policy]),
+    pipeline
   })
 
 const select = oneOf<Sql["text"]>("select")
 const sql = sqlOf(
-  weighted([8, select], [9, oneOf("insert")], [2, oneOf("ddl", "begin", "autocommit")]),
+  weighted([8, select], [9, oneOf("insert")], [3, oneOf("ddl", "ddl", "begin", "autocommit")]),
   oneOf(1, 1, 0, 3, 6)
 )
 const read = sqlOf(select, oneOf(1, 3))
@@ -76,8 +96,42 @@ const sessionStep = weighted<SessionStep>(
   [2, fc.record({ _tag: tag("poll", "pause"), time })]
 )
 
+const statementOf = (one: fc.Arbitrary<Sql>) => fc.record({ _tag: tag("statement"), on: target, sql: one })
+const mode = oneOf("all", "all", "settled", "stream")
+const concurrency = oneOf(null, null, null, 1, 2)
+
+const pipelinedRead = sqlOf(select, oneOf(1, 3), oneOf(true)).map((one): Sql => ({ ...one, via: "declared" }))
+const pipelined = fc.record({
+  _tag: tag("fanout"),
+  mode,
+  concurrency,
+  within: maybeBudget,
+  steps: list(statementOf(pipelinedRead), 2, 5)
+})
+
+const key = oneOf(null, null, "a", "a", "b")
+const tameWrite = sqlOf(oneOf("insert"), oneOf(1)).map((one): Sql => ({ ...one, troubles: [] }))
+/** A transaction that gets as far as its COMMIT. */
+const checkout = fc.record({
+  _tag: tag("transaction"),
+  on: oneOf("first"),
+  isolation: fc.constant(null),
+  key,
+  body: statementOf(tameWrite)
+})
+/** A write, and then DDL that commits it. */
+const migration = fc
+  .tuple(tameWrite, sqlOf(oneOf("ddl"), oneOf(1)), tameWrite, fc.boolean())
+  .map(([first, ddl, last, ignoreErrors]): Step => {
+    const steps = [first, ddl, last].map((sql): Step => ({ _tag: "statement", on: "first", sql }))
+    return { _tag: "transaction", on: "first", isolation: null, key: null, body: { _tag: "sequence", steps, ignoreErrors } }
+  })
+
 const leaf = weighted<Step>(
-  [14, fc.record({ _tag: tag("statement"), on: target, sql })],
+  [14, statementOf(sql)],
+  [2, checkout],
+  [1, pipelined],
+  [1, migration],
   [2, fc.record({ _tag: tag("stream"), on: target, sql: streamed, take: oneOf(null, null, 1, 4), pace: time })],
   [2, fc.record({ _tag: tag("hedge"), after: time, first: read, second: read })],
   [2, fc.record({ _tag: tag("session"), on: target, steps: list(sessionStep, 1, 6) })],
@@ -91,14 +145,13 @@ const heedless = fc.record({ _tag: tag("sequence"), steps: list(leaf, 2, 3), ign
 const around = (body: fc.Arbitrary<Step>) => {
   const steps = list(body, 1, 3)
   const isolation = oneOf(null, null, null, "serializable")
-  const fanout = { mode: oneOf("all", "all", "settled", "stream"), concurrency: oneOf(null, null, null, 1, 2) }
   return weighted<Step>(
     [6, leaf],
     [4, fc.record({ _tag: tag("sequence"), steps, ignoreErrors: fc.boolean() })],
-    [5, fc.record({ _tag: tag("fanout"), ...fanout, within: maybeBudget, steps: list(body, 1, 4) })],
+    [5, fc.record({ _tag: tag("fanout"), mode, concurrency, within: maybeBudget, steps: list(body, 1, 4) })],
     [4, fc.record({ _tag: tag("deadline", "deadline", "interrupt"), time: budget, body })],
-    [3, fc.record({ _tag: tag("transaction"), on: target, isolation, body })],
-    [2, fc.record({ _tag: tag("transaction"), on: target, isolation, body: heedless })],
+    [3, fc.record({ _tag: tag("transaction"), on: target, isolation, key, body })],
+    [2, fc.record({ _tag: tag("transaction"), on: target, isolation, key, body: heedless })],
     [2, fc.record({ _tag: tag("optional"), within: maybeBudget, body })],
     [2, fc.record({ _tag: tag("concurrent", "race"), steps })],
     [1, fc.record({ _tag: tag("ensuring"), body, finalizer: leaf })],
@@ -116,8 +169,8 @@ const faults = fc.record<Faults>({
     fc.record<Outage>({
       at: oneOf(0, 1, 5, 10, 15, 20, 25, 30, 40, 60, 100, 200),
       server: oneOf(0, 0, 0, 1),
-      kind: oneOf("cut", "unnoticedCut", "silence", "down", "restart"),
-      lasts: oneOf(5, 20, 100, 500)
+      kind: oneOf("cut", "unnoticedCut", "silence", "down", "restart", "readOnly", "switchover"),
+      lasts: oneOf(5, 20, 100, 500, 1500)
     })
   ),
   kills: sometimes(
@@ -129,7 +182,12 @@ const faults = fc.record<Faults>({
   ),
   connects: sometimes(commandFault),
   upkeep: sometimes(commandFault),
-  controls: sometimes(oneOf<Trouble>({}, {}, {}, { delay: 5 }, { delay: 10 }, { error: 1205 }, ...stalls))
+  controls: sometimes(oneOf<Trouble>({}, {}, {}, { delay: 5 }, { delay: 10 }, { error: 1205 }, ...stalls)),
+  commits: sometimes(commitTrouble),
+  // Each round ends with some that are answered, so that the server can be said to return.
+  inquiries: sometimes(oneOf<Trouble>({ delay: 5 }, { drop: "statement" }, { drop: "reply" }, { error: 1213 })).map(
+    (troubles) => [...troubles, {}, {}, {}, {}]
+  )
 })
 
 const pool = fc.record<Pool>({
@@ -140,13 +198,41 @@ const pool = fc.record<Pool>({
   idleTimeout: oneOf(60_000, 60_000, 10),
   maxLifetime: oneOf(60_000, 60_000, 30),
   cleanupBudget: oneOf(100, 20, 400),
-  cleanup: weighted<Policy>([4, oneOf({ _tag: "cancel" })], [1, policy])
+  cleanup: weighted<Policy>([4, oneOf({ _tag: "cancel" })], [1, policy]),
+  rejectWhenOverloaded: oneOf(false, false, false, true),
+  ledger: fc.boolean()
 })
 
+const host = fc.record<Host>({
+  cancelMode: weighted<Host["cancelMode"]>([9, oneOf("kill")], [1, oneOf("none")]),
+  multipleStatements: oneOf(true, true, true, false)
+})
+
+const crowd = fc.record<Crowd>({
+  members: list(
+    fc.record({
+      width: oneOf(1, 1, 2, 3, 10),
+      within: oneOf(null, 30, 30, 60, 100),
+      tenant: oneOf(null, null, "a", "b"),
+      writes: oneOf(false, false, true),
+      pipeline: oneOf(false, false, true)
+    }),
+    1,
+    3
+  ),
+  rounds: oneOf(6, 10, 16),
+  every: oneOf(1, 2, 5, 10),
+  delay: oneOf(5, 10)
+})
+
+const sound: Faults = { outages: [], kills: [], connects: [], upkeep: [], controls: [], commits: [], inquiries: [] }
+
 /** A few callers with a program each, the faults that they meet, and the limits of their pools. */
-export const scenario: fc.Arbitrary<Scenario> = fc.record<Scenario>({
-  // A caller that comes after a second finds connections that must be pinged.
-  callers: list(fc.record({ at: oneOf(0, 0, 0, 5, 10, 20, 50, 1200), step }), 1, 3),
+const mixed = fc.record<Scenario>({
+  // A late caller finds connections that must be pinged, or a server that is known to be down.
+  callers: list(fc.record({ at: oneOf(0, 0, 0, 0, 5, 10, 20, 50, 750, 1200), step }), 1, 3),
+  crowd: weighted<Crowd | null>([30, fc.constant(null)], [1, crowd]),
+  host,
   faults,
   pool,
   shutdownAt: weighted<number | null>([4, fc.constant(null)], [1, oneOf(10, 0, 5, 15, 20, 30, 60)]),
@@ -154,3 +240,10 @@ export const scenario: fc.Arbitrary<Scenario> = fc.record<Scenario>({
   slice: oneOf(2048, 2048, 11, 17, 29, 64),
   seed: fc.nat(1000)
 })
+
+/** A crowd on a sound server, where it is known who must be served. */
+const crowded = fc
+  .tuple(mixed, crowd)
+  .map(([rest, crowd]): Scenario => ({ ...rest, callers: [], crowd, faults: sound, shutdownAt: null }))
+
+export const scenario: fc.Arbitrary<Scenario> = fc.oneof({ weight: 30, arbitrary: mixed }, { weight: 1, arbitrary: crowded })

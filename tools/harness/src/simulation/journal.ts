@@ -84,6 +84,8 @@ export const errorOf = (exit: Exit.Exit<unknown, unknown> | undefined): unknown 
   return error instanceof Stock.SqlError && !(error instanceof SqlError) ? error.cause : error
 }
 
+export const kindOf = (error: SqlError): string => error.reason
+
 export const inside = ({ around, owners, stoppers }: Place, block: Block): Place => ({
   around: [...around, block],
   owners: [...owners, block],

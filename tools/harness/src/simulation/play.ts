@@ -20,6 +20,7 @@ import {
 } from "effect"
 import { bare, makeCall, toCleanup, type World } from "./calls.js"
 import { makeClock } from "./clocks.js"
+import { callersOf } from "./crowd.js"
 import { type Evidence, gather } from "./evidence.js"
 import { Journal, outside } from "./journal.js"
 import { program } from "./program.js"
@@ -64,7 +65,7 @@ const atRest = ({ databases, journal }: World) =>
 const probe = (world: World) =>
   Effect.gen(function* () {
     const { journal, pool } = world
-    const sql: Sql = { text: "select", via: "declared", delay: 1, rows: 1, troubles: [], cleanup: null }
+    const sql: Sql = { text: "select", via: "declared", delay: 1, rows: 1, troubles: [], cleanup: null, pipeline: false }
     const from = journal.now
     const reads = Array.from({ length: pool.maxConnections }, (_, index) => {
       const read = bare(world, makeCall(world, "first", sql, outside))
@@ -79,11 +80,11 @@ const open = (server: Server, { pool }: Scenario, name: string) =>
 
 export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
   Effect.gen(function* () {
-    const { callers, faults, pool, shutdownAt } = scenario
+    const { callers, crowd, faults, pool, shutdownAt } = scenario
     const clock = yield* Effect.clock
     const journal = new Journal(clock)
     const census = new Census(journal)
-    const servers = [yield* makeServer(faults, journal), yield* makeServer(faults, journal)] as const
+    const servers = [yield* makeServer(scenario, journal), yield* makeServer(scenario, journal)] as const
 
     let wakeUps = 0
     const woke = Effect.sync(() => void wakeUps++)
@@ -131,7 +132,7 @@ export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
 
     for (const outage of faults.outages) yield* Effect.fork(servers[outage.server].suffer(outage))
     if (shutdownAt !== null) yield* Effect.fork(Effect.delay(shutdown, shutdownAt))
-    for (const { at, step } of callers) {
+    for (const { at, step } of [...callers, ...(crowd === null ? [] : callersOf(crowd))]) {
       const patient = program(world, { _tag: "interrupt", time: patience, body: step }, outside)
       yield* observed(world.background(Effect.delay(patient, at)))
     }

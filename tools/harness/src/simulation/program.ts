@@ -1,5 +1,5 @@
 // Turns a step into the effect that a user would have written, and notes in the journal what it is told.
-import { Deadline, DeadlineExceeded, Fanout } from "@effect-fanout/core"
+import { Database, Deadline, DeadlineExceeded, Fanout } from "@effect-fanout/core"
 import { Data, Effect, Either, Exit, Fiber, Predicate, Stream } from "effect"
 import { bare, hedged, makeCall, streamed, type World } from "./calls.js"
 import { type Block, errorOf, inside, levelsOf, type Place, type Told, untold } from "./journal.js"
@@ -147,6 +147,8 @@ const compound = (world: World, step: Step, block: Block, place: Place): Program
     }
     case "transaction":
       return transaction(world, step, block, place)
+    case "tenant":
+      return Database.withTenant(step.name)(inner(step.body))
     case "ensuring": {
       const bounded: Step = { _tag: "deadline", time: finalizerBudget, body: step.finalizer }
       const finalizer = Effect.map(Effect.either(program(world, bounded, { ...place, stoppers: [] })), () => {

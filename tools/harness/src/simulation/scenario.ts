@@ -12,13 +12,15 @@ export interface Policy {
 
 /** What goes wrong with one statement. With `"lie"`, a KILL makes it succeed with wrong rows. */
 export interface Trouble {
+  readonly sendDelay?: number
   readonly delay?: number
   readonly rowDelay?: number
   readonly replyDelay?: number
   readonly undoDelay?: number
   readonly error?: number
+  readonly outcome?: "applied" | "rolledBack"
   readonly drop?: "statement" | "reply"
-  readonly onKill?: "ignore" | "lie"
+  readonly onKill?: "ignore" | "survive" | "lie"
   readonly transactional?: false
 }
 
@@ -31,6 +33,8 @@ export interface Sql {
   readonly rows: number
   readonly troubles: ReadonlyArray<Trouble>
   readonly cleanup: Policy | null
+  /** Asks for pipelining, if it is a declared read. */
+  readonly pipeline: boolean
 }
 
 export type SessionStep =
@@ -69,8 +73,11 @@ export type Step =
       readonly _tag: "transaction"
       readonly on: Target
       readonly isolation: Database.Isolation | null
+      /** Makes it a `db.once`, if the pool has a ledger. */
+      readonly key: string | null
       readonly body: Step
     }
+  | { readonly _tag: "tenant"; readonly name: string; readonly body: Step }
   | { readonly _tag: "ensuring"; readonly body: Step; readonly finalizer: Step }
   /** Starts after `time`, and may outlive the deadlines and the transactions around it. */
   | { readonly _tag: "fork"; readonly daemon: boolean; readonly time: number; readonly body: Step }
@@ -78,8 +85,8 @@ export type Step =
 export interface Outage {
   readonly at: number
   readonly server: 0 | 1
-  readonly kind: "silence" | "cut" | "unnoticedCut" | "down" | "restart"
-  /** When a silence or a crash is over. */
+  readonly kind: "silence" | "cut" | "unnoticedCut" | "down" | "restart" | "readOnly" | "switchover"
+  /** When a silence, a crash or a read-only spell is over. */
   readonly lasts: number
 }
 
@@ -92,6 +99,10 @@ export interface Faults {
   readonly upkeep: ReadonlyArray<FakeServer.CommandFault>
   /** BEGIN, SAVEPOINT, COMMIT and ROLLBACK. */
   readonly controls: ReadonlyArray<Trouble>
+  /** COMMIT alone, in place of `controls`. */
+  readonly commits: ReadonlyArray<Trouble>
+  /** What the library sends to find out what became of a COMMIT. */
+  readonly inquiries: ReadonlyArray<Trouble>
 }
 
 export interface Pool {
@@ -103,10 +114,40 @@ export interface Pool {
   readonly maxLifetime: number
   readonly cleanupBudget: number
   readonly cleanup: Policy
+  readonly rejectWhenOverloaded: boolean
+  readonly ledger: boolean
+}
+
+/** What the servers let a client do. */
+export interface Host {
+  readonly cancelMode: "kill" | "none"
+  readonly multipleStatements: boolean
+}
+
+export interface Caller {
+  readonly at: number
+  readonly step: Step
+}
+
+/** The `members` come one after another, `every` so often, `rounds` times over. Each is a fan-out. */
+export interface Crowd {
+  readonly members: ReadonlyArray<{
+    readonly width: number
+    readonly within: number | null
+    readonly tenant: string | null
+    readonly writes: boolean
+    readonly pipeline: boolean
+  }>
+  readonly rounds: number
+  readonly every: number
+  /** How long each statement takes. */
+  readonly delay: number
 }
 
 export interface Scenario {
-  readonly callers: ReadonlyArray<{ readonly at: number; readonly step: Step }>
+  readonly callers: ReadonlyArray<Caller>
+  readonly crowd: Crowd | null
+  readonly host: Host
   readonly faults: Faults
   readonly pool: Pool
   /** When the databases close under their callers. Otherwise they close at the end. */

@@ -2,7 +2,7 @@
 import { FakeServer } from "@effect-fanout/core/testing"
 import { Effect, type Scope } from "effect"
 import type { Call, Journal } from "./journal.js"
-import type { Faults, Outage, Trouble } from "./scenario.js"
+import type { Outage, Scenario, Trouble } from "./scenario.js"
 
 /** A row says whose it is and where it belongs. Those that a KILL made up have no place. */
 export interface Row {
@@ -30,18 +30,19 @@ export interface Server {
   readonly recover: Effect.Effect<void>
 }
 
-export const makeServer = (faults: Faults, journal: Journal): Effect.Effect<Server, never, Scope.Scope> =>
+export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect.Effect<Server, never, Scope.Scope> =>
   Effect.gen(function* () {
     const [control, upkeep] = [dealer(faults.controls), dealer(faults.upkeep)]
-    const script: FakeServer.Script = ({ params: [id] }, session) => {
+    const commit = faults.commits.length > 0 ? dealer(faults.commits) : control
+    const script: FakeServer.Script = ({ params: [id], sql }, session) => {
       const call = journal.calls.get(id as number)
-      if (call === undefined) return behavior(control(), 0)
+      if (call === undefined) return behavior(sql.endsWith("COMMIT") ? commit() : control(), 0)
       call.leftBy = session.get("holder")
       if (call.session !== undefined) session.set("holder", call.session)
       const rows = call.sql.text === "select" ? rowsOf(call) : undefined
       return { delay: call.sql.delay, rows, ...behavior(call.trouble, call.id) }
     }
-    const fake = yield* FakeServer.make({ script: [[() => true, script]] })
+    const fake = yield* FakeServer.make({ cancelMode: host.cancelMode, script: [[() => true, script]] })
     const [kill, connect] = [dealer(faults.kills), dealer(faults.connects)]
     const misbehave = fake.faults({ kill, connect, ping: upkeep, reset: upkeep, use: upkeep })
     yield* misbehave
@@ -49,12 +50,15 @@ export const makeServer = (faults: Faults, journal: Journal): Effect.Effect<Serv
       silence: fake.silence,
       down: fake.down,
       restart: fake.restart,
+      readOnly: fake.faults({ readOnly: true }),
+      switchover: fake.switchover,
       cut: fake.cut(),
       unnoticedCut: fake.cut({ unnoticed: true })
     }
     const suffer = ({ at, kind, lasts }: Outage) =>
       Effect.gen(function* () {
         yield* Effect.delay(start[kind], at)
+        if (kind === "readOnly") yield* Effect.delay(fake.faults({ readOnly: false }), lasts)
         if (kind === "silence" || kind === "down") yield* Effect.delay(Effect.zipRight(fake.heal, misbehave), lasts)
       })
     return { fake, suffer, recover: fake.heal }

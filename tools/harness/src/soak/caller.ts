@@ -1,8 +1,9 @@
 // One caller: it draws operations, and judges how each one ends.
 import { Cause, Effect, Exit, Option, Random } from "effect"
 import type { Faults } from "./faults.js"
-import type { Failure, Operation } from "./operations.js"
+import type { Operation } from "./operations.js"
 import type { Tally } from "./tally.js"
+import type { Failure } from "./verdicts.js"
 
 const outcomeOf = (error: Failure): string =>
   error._tag === "SqlError" || error._tag === "Rejected" ? `${error._tag} ${error.reason}` : error._tag

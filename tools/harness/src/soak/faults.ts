@@ -10,6 +10,10 @@ const aftermath = 250
 /** No statement of the load, with its clean-up, lasts this many seconds. */
 const longestStatement = 15
 
+/** A ledger's row goes in the same text, ahead of the COMMIT. */
+const commit = /\bCOMMIT$/
+const kill = /\bKILL\b/
+
 const between = (least: number, most: number) => Effect.flatMap(Random.nextIntBetween(least, most), Effect.sleep)
 
 export class Faults {
@@ -46,6 +50,12 @@ export class Faults {
   private get kinds(): Record<string, Effect.Effect<unknown>> {
     const { proxy, tally, witness } = this
     const often = (fault: Effect.Effect<unknown>) => Effect.repeatN(Effect.zipRight(fault, between(5, 50)), 9)
+    /** A trap that meets nothing fails when the proxy is healed. */
+    const counted = <T extends FaultProxy.Trap>(name: string, arm: Effect.Effect<T>) =>
+      Effect.tap(arm, ({ reached }) => Effect.forkDaemon(Effect.ignore(Effect.map(reached, () => tally.trapped.add(name)))))
+    const holding = (name: string, arm: Effect.Effect<FaultProxy.Hold>, longest: number) =>
+      Effect.flatMap(counted(name, arm), ({ release }) => Effect.zipRight(between(5, longest), release))
+    const loseCommit = counted("COMMIT's reply lost", proxy.dropReply(commit))
     // A restart would hide what was left running before it.
     const inspect = Effect.map(witness.busy, (threads) => {
       for (const { seconds, sql } of threads) {
@@ -55,12 +65,25 @@ export class Faults {
     return {
       "cut links": this.breaking(proxy.cut),
       "lost replies": this.breaking(
-        often(Effect.forEach(["INSERT INTO writes", /^COMMIT/, "AS nonce"], proxy.dropReply))
+        often(
+          Effect.all([
+            counted("write's reply lost", proxy.dropReply("INSERT INTO writes")),
+            counted("read's reply lost", proxy.dropReply("AS nonce")),
+            loseCommit
+          ])
+        )
       ),
-      "lost KILL replies": often(proxy.dropReply(/^KILL/)),
-      "late KILLs": often(
-        Effect.flatMap(proxy.hold(/^KILL/), ({ release }) => Effect.zipRight(between(5, 150), release))
+      "lost COMMIT replies": this.breaking(often(Effect.repeatN(loseCommit, 1))),
+      // Some outlast the clean-up budget, so that they reach the server after their client has closed the socket.
+      "held COMMITs": Effect.all(
+        [150, 150, 500, 1500, 2000].flatMap((longest) => [
+          holding("COMMIT held", proxy.hold(commit), longest),
+          holding("COMMIT's reply held", proxy.holdReply(commit), longest)
+        ]),
+        { concurrency: 2 }
       ),
+      "lost KILL replies": often(counted("KILL's reply lost", proxy.dropReply(kill))),
+      "late KILLs": often(holding("KILL held", proxy.hold(kill), 150)),
       "slow replies": Effect.zipRight(Effect.flatMap(Random.nextIntBetween(2, 40), proxy.delay), between(200, 600)),
       silence: Effect.zipRight(proxy.silence, between(100, 2500)),
       restart: Effect.zipRight(inspect, this.breaking(witness.restart))

@@ -1,31 +1,18 @@
 // The mixed load. Every read carries a nonce, and every write an id of its own.
-import {
-  Cleanup,
-  Database,
-  Deadline,
-  type DeadlineExceeded,
-  Fanout,
-  type OutcomeUnknown,
-  type Rejected,
-  type Replicas,
-  Session,
-  type SqlError
-} from "@effect-fanout/core"
-import { Chunk, Data, Effect, Either, Random, Stream } from "effect"
-import type { Ledger, Said } from "./ledger.js"
+import { Cleanup, Database, Deadline, Fanout, type Replicas, Session } from "@effect-fanout/core"
+import { Effect, Either, Random, Schema, Stream } from "effect"
 import { Pace } from "./pace.js"
 import type { Tally } from "./tally.js"
+import { type Failure, GaveUp, ledgerVerdictOf, verdictOf } from "./verdicts.js"
+import type { Said, WriteLog } from "./writeLog.js"
 
-/** The load's own reasons to fail: it rolls a transaction back, or leaves without a deadline. */
-export class GaveUp extends Data.TaggedError("GaveUp") {}
-
-export type Failure = SqlError | Rejected | OutcomeUnknown | DeadlineExceeded | GaveUp
 export type Operation = Effect.Effect<unknown, Failure>
 
 export interface Load {
   readonly db: Database.Database
   readonly replicas: Replicas.Replicas
-  readonly ledger: Ledger
+  readonly ledger: boolean
+  readonly log: WriteLog
   readonly tally: Tally
 }
 
@@ -38,25 +25,14 @@ interface Echo {
 }
 
 /** Seconds that a statement takes: mostly none, and otherwise so long that its answer races the shorter deadlines. */
-const pause = Effect.map(Random.nextRange(-0.024, 0.008), (seconds) => Math.max(0, seconds))
+const pause = Effect.map(Random.next, (draw) => Math.max(0, 0.032 * draw - 0.024))
 
 const policy = Effect.map(Random.next, (draw) =>
   draw < 0.9 ? undefined : draw < 0.98 ? Cleanup.drain("10 millis") : Cleanup.close()
 )
 
-/** What an error says about the one write under it. */
-const verdictOf = (error: Failure): Effect.Effect<Said> => {
-  if (error._tag === "DeadlineExceeded") {
-    const work = [...error.finished, ...error.unfinished].find(({ writes }) => writes)
-    if (work === undefined || error.retryable) return Effect.succeed("NotSent")
-    return Effect.map(work.verdict, ({ _tag }) => _tag)
-  }
-  const undone = error._tag === "GaveUp" || error._tag === "Rejected" || Database.isRetryable(error)
-  return Effect.succeed(undone ? "NotApplied" : "Unknown")
-}
-
 /** Each operation, with its weight in the mix. */
-export const operations = ({ db, ledger, replicas, tally }: Load): Record<string, readonly [number, Operation]> => {
+export const operations = ({ db, ledger, log, replicas, tally }: Load): Record<string, readonly [number, Operation]> => {
   const pace = new Pace()
   let nonces = 0
   const nonce = Effect.sync(() => `n${nonces++}`)
@@ -97,12 +73,42 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
 
   const writing = (run: (id: number, seconds: number) => Operation) =>
     Effect.flatMap(pause, (seconds) => {
-      const id = ledger.open()
+      const id = log.open()
       return Effect.tapBoth(limited(run(id, seconds)), {
-        onSuccess: () => Effect.sync(() => ledger.record(id, "Completed")),
-        onFailure: (error) => Effect.map(verdictOf(error), (verdict) => ledger.record(id, verdict))
+        onSuccess: () => Effect.sync(() => log.record(id, "Completed")),
+        onFailure: (error) => Effect.map(verdictOf(error), ({ _tag }) => log.record(id, _tag))
       })
     })
+
+  /** `run` says whether it was this call that applied the write. Some have the time to wait out a lost COMMIT. */
+  const committing = (run: (id: number, seconds: number) => Effect.Effect<boolean, Failure>) =>
+    Effect.flatMap(pause, (seconds) => {
+      const id = log.open()
+      return Effect.matchEffect(limited(run(id, seconds), 8), {
+        onSuccess: (applied) =>
+          Effect.sync(() => {
+            log.record(id, applied ? "Completed" : "NotApplied")
+            tally.transactions.add(applied ? "Succeeded" : "Repeated")
+          }),
+        onFailure: (error) =>
+          ledgerVerdictOf(db, tally, error).pipe(
+            Effect.map((verdict) => log.record(id, verdict)),
+            Effect.zipRight(Effect.fail(error))
+          )
+      })
+    })
+
+  /** Four calls in a row share a key, so most repeats run beside the first. */
+  let keys = 0
+  const once = committing((id, seconds) => {
+    const key = keys++ >> 2
+    const charge = db`INSERT INTO writes (id, parts, once_key) SELECT ${id}, 1, ${key} FROM DUAL WHERE SLEEP(${seconds}) >= 0`
+    const body = Effect.flatMap(db.write(charge), () => (id % 10 === 0 ? Effect.fail(new GaveUp()) : Effect.succeed(id)))
+    return Effect.map(db.once(`key ${key}`, body, { result: Schema.Number }), (result) => {
+      log.recordResult(key, result, tally)
+      return result === id
+    })
+  })
 
   const write = (atomic: boolean) =>
     writing((id, seconds) => Effect.flatMap(policy, (cleanup) => db.write(insert(id, 1, seconds), { atomic, cleanup })))
@@ -112,7 +118,16 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
     const required = Fanout.forEach(asked, ([nonce, seconds]) => db.query(echo(db, nonce, seconds)))
     const [answers, extra] = yield* Fanout.all([required, Fanout.optional(read)])
     asked.forEach(([nonce], index) => verify(nonce, answers[index] ?? []))
-    if (Either.isLeft(extra) && extra.left._tag !== "DeadlineExceeded") yield* Effect.fail(extra.left)
+    const missing = Either.match(extra, { onLeft: (error) => error, onRight: () => undefined })
+    if (missing !== undefined && missing._tag !== "DeadlineExceeded") yield* Effect.fail(missing)
+  })
+
+  const pipelined = Effect.gen(function* () {
+    const asked = yield* Effect.replicateEffect(Effect.zip(nonce, pause), yield* Random.nextIntBetween(2, 9))
+    const answers = yield* Fanout.forEach(asked, ([nonce, seconds]) =>
+      db.query(echo(db, nonce, seconds), { pipeline: true })
+    )
+    asked.forEach(([nonce], index) => verify(nonce, answers[index] ?? []))
   })
 
   const transaction = (id: number, seconds: number) =>
@@ -128,7 +143,7 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
 
   const session = Effect.gen(function* () {
     const [mine, seconds, cleanup] = yield* Effect.all([nonce, pause, policy])
-    const id = ledger.open()
+    const id = log.open()
     let verdict: Effect.Effect<{ readonly _tag: Said }> = Effect.succeed({ _tag: "NotSent" })
     const steps = Effect.gen(function* () {
       const session = yield* db.session
@@ -142,7 +157,7 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
       if ((yield* Session.poll([session], "3 millis")).ready.length > 0) yield* pending.await
     })
     const ended = yield* Effect.exit(limited(Effect.scoped(steps)))
-    ledger.record(id, (yield* verdict)._tag)
+    log.record(id, (yield* verdict)._tag)
     yield* ended
   })
 
@@ -150,7 +165,7 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
     const [mine, wanted] = yield* Effect.zip(nonce, Random.nextIntBetween(1, 800))
     const all = db.stream(db<{ nonce: string; n: number }>`SELECT ${mine} AS nonce, n FROM numbers ORDER BY n`)
     const rows = yield* Stream.runCollect(Stream.take(all, wanted))
-    const right = Chunk.toReadonlyArray(rows).every(({ n, nonce }, index) => n === index && String(nonce) === mine)
+    const right = Array.from(rows).every(({ n, nonce }, index) => n === index && String(nonce) === mine)
     tally.expect("answers", right && rows.length === Math.min(wanted, 500), () => `The stream of ${mine} was wrong.`)
   })
 
@@ -170,11 +185,14 @@ export const operations = ({ db, ledger, replicas, tally }: Load): Record<string
     "hedged read": [6, limited(hedged)],
     "blocked read": [2, limited(blocked, 2)],
     "fan-out": [8, limited(fanout)],
+    "pipelined fan-out": [6, limited(pipelined)],
     stream: [2, limited(stream)],
     write: [8, write(false)],
     "atomic write": [12, write(true)],
     "write in a fan-out": [4, writing((id, seconds) => Fanout.all([db.write(insert(id, 1, seconds)), read]))],
-    transaction: [7, writing(transaction)],
+    transaction: [7, ledger ? committing((id, seconds) => Effect.as(transaction(id, seconds), true)) : writing(transaction)],
+    "short transaction": [ledger ? 8 : 0, committing((id, seconds) => Effect.as(db.transaction(insert(id, 1, seconds)), true))],
+    once: [ledger ? 10 : 0, once],
     session: [3, session]
   }
 }

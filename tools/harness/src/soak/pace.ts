@@ -7,7 +7,7 @@ export class Pace {
 
   /** From a quarter of a typical read to `2 ** doublings` of them, with each doubling as likely as the next. */
   budget(doublings: number): Effect.Effect<number> {
-    return Effect.map(Random.nextRange(-2, doublings), (power) => this.typical * 2 ** power)
+    return Effect.map(Random.next, (draw) => this.typical * 2 ** (draw * (doublings + 2) - 2))
   }
 
   observe<A, E>(read: Effect.Effect<A, E>): Effect.Effect<A, E> {

@@ -7,10 +7,10 @@ import { Cause, Console, type Duration, Effect, Exit, Fiber, FiberRef, HashSet, 
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
 import { Faults } from "./faults.js"
-import { Ledger } from "./ledger.js"
 import { operations } from "./operations.js"
 import { Tally } from "./tally.js"
 import { Witness } from "./witness.js"
+import { WriteLog } from "./writeLog.js"
 
 export interface Options {
   /** Fixes each caller's draws and the order of the faults. How they interleave is up to the machine. */
@@ -19,6 +19,8 @@ export interface Options {
   readonly seconds: number
   readonly operations: number
   readonly faults: boolean
+  /** Gives the database a ledger, and adds `db.once` to the load. */
+  readonly ledger: boolean
   /** How long callers and clean-ups may take before they count as stuck. */
   readonly patience: Duration.DurationInput
   /** Stands between the load and the database. Tests use it to break a promise. */
@@ -27,7 +29,7 @@ export interface Options {
 
 export interface Result {
   readonly tally: Tally
-  readonly ledger: Ledger
+  readonly log: WriteLog
   readonly seconds: number
   readonly unconfirmed: number
   /** Bytes, a quarter of the way in and at the end. */
@@ -38,11 +40,11 @@ const callers = 12
 const maxConnections = 10
 
 /** Runs the load to its end, and gives the size of the heap once it had warmed up. */
-const runLoad = (options: Options, db: Database.Database, ledger: Ledger, faults: Faults, tally: Tally) =>
+const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults: Faults, tally: Tally) =>
   Effect.gen(function* () {
     const seeded = (name: string) => Effect.withRandom(Random.make(`${options.seed} ${name}`))
     const replicas = yield* Effect.orDie(Replicas.make({ a: db, b: db }, { hedgeAfter: "4 millis" }))
-    const mix = operations({ db, replicas, ledger, tally })
+    const mix = operations({ db, replicas, log, tally, ledger: options.ledger })
     const start = performance.now()
     let started = 0
     const progress = () => Math.max(started / options.operations, (performance.now() - start) / 1000 / options.seconds)
@@ -86,7 +88,7 @@ const runLoad = (options: Options, db: Database.Database, ledger: Ledger, faults
 /** Soaks a server, whose tables it replaces. The run has passed if `tally.breaches` is empty. */
 export const soak = (server: LocalServer.LocalServer, options: Options): Effect.Effect<Result> =>
   Effect.gen(function* () {
-    const [tally, ledger] = [new Tally(), new Ledger()]
+    const [tally, log] = [new Tally(), new WriteLog()]
     const witness = yield* Witness.make(server)
     const proxy = yield* FaultProxy.make(server.url)
     const audit = { tally, proxy, patience: options.patience }
@@ -96,10 +98,11 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
       const real = yield* Mysql.make({
         url: proxy.url,
         maxConnections,
+        ledger: options.ledger,
         sessionVariables: { innodb_lock_wait_timeout: 86_400 }
       })
       const db = options.wrap === undefined ? real : yield* options.wrap(real)
-      const { seconds, warm } = yield* runLoad(options, db, ledger, new Faults(proxy, witness, tally), tally)
+      const { seconds, warm } = yield* runLoad(options, db, log, new Faults(proxy, witness, tally), tally)
       yield* Audit.nothingRuns(audit, witness)
       yield* Audit.poolIsWhole(audit, db)
       return { seconds, heap: [warm, yield* Audit.heapUsed] as const }
@@ -112,6 +115,7 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
     const growth = run.heap[1] - run.heap[0]
     tally.expect("heap", growth <= Audit.allowedGrowth, () => `It grew by ${growth} bytes.`)
     yield* Audit.socketsAtMost(audit, 0)
-    ledger.audit(yield* witness.writes, tally)
-    return { ...run, tally, ledger, unconfirmed: witness.warnings }
+    log.audit(yield* witness.writes, tally)
+    log.auditKeys(yield* witness.keys, tally)
+    return { ...run, tally, log, unconfirmed: witness.warnings }
   }).pipe(Effect.scoped, Effect.orDie)

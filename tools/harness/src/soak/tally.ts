@@ -7,6 +7,8 @@ export const checks = {
   completed: "Every Completed write is there once",
   notApplied: "No NotSent or NotApplied write is there",
   unknown: "Every Unknown write is there once or not at all",
+  ledger: "No transaction with a ledger row is Unknown",
+  once: "No key was applied twice, and every repeat gave the first result",
   bystanders: "No bystander was killed",
   running: "Nothing is left running",
   pool: "The pool is whole",
@@ -36,6 +38,10 @@ export class Tally {
   readonly operations = new Counts()
   readonly outcomes = new Counts()
   readonly faults = new Counts()
+  /** The statements that a fault lay in wait for, and met. */
+  readonly trapped = new Counts()
+  /** How the transactions with a ledger row ended. */
+  readonly transactions = new Counts()
   /** Microseconds from a deadline to its caller's return. */
   readonly lateness = createHistogram()
   readonly breaches = new Map<Check, Breach>()

@@ -2,7 +2,7 @@
 import type { LocalServer } from "@effect-fanout/mysql/testing"
 import { Effect, Logger, Option, HashMap, Redacted, type Scope } from "effect"
 import * as mysql from "mysql2/promise"
-import type { Found } from "./ledger.js"
+import type { Found, FoundKey } from "./writeLog.js"
 
 /** A connection of the application that is running a statement, or has a transaction open. */
 export interface Busy {
@@ -13,8 +13,8 @@ export interface Busy {
 
 // `writes` has no unique key, so that a write that is sent twice shows.
 const schema = `
-  DROP TABLE IF EXISTS writes, counters, gate, numbers;
-  CREATE TABLE writes (id INT NOT NULL, parts INT NOT NULL);
+  DROP TABLE IF EXISTS writes, counters, gate, numbers, fanout_ledger;
+  CREATE TABLE writes (id INT NOT NULL, parts INT NOT NULL, once_key INT);
   CREATE TABLE counters (id INT PRIMARY KEY, n INT NOT NULL);
   CREATE TABLE gate (id INT PRIMARY KEY);
   CREATE TABLE numbers (n INT PRIMARY KEY);
@@ -63,6 +63,10 @@ export class Witness {
 
   readonly writes: Effect.Effect<ReadonlyArray<Found>> = this.ask(
     "SELECT id, COUNT(*) AS copies, MAX(parts) AS parts FROM writes GROUP BY id"
+  )
+
+  readonly keys: Effect.Effect<ReadonlyArray<FoundKey>> = this.ask(
+    "SELECT once_key AS `key`, COUNT(*) AS copies, MAX(id) AS id FROM writes WHERE once_key >= 0 GROUP BY once_key"
   )
 
   private ask<A>(sql: string): Effect.Effect<ReadonlyArray<A>> {

@@ -2,6 +2,7 @@ import type { Evidence } from "../evidence.js"
 import { answersAreTrue } from "./answers.js"
 import { allIsBounded } from "./bounds.js"
 import { abandonedStatementsStop, noBystanderIsKilled } from "./kills.js"
+import { demotedServersAreLeft, nobodyStarves, refusalsHaveCauses } from "./queue.js"
 import { noPolling, oneDeadline } from "./time.js"
 import { connectionsAreClean, transactionsAreWhole } from "./transactions.js"
 import { deadlinesTellOfWrites, retriesAreSafe, verdictsAreTrue } from "./writes.js"
@@ -20,5 +21,8 @@ export const promises: ReadonlyArray<Oracle> = [
   connectionsAreClean,
   transactionsAreWhole,
   allIsBounded,
+  nobodyStarves,
+  refusalsHaveCauses,
+  demotedServersAreLeft,
   noPolling
 ]

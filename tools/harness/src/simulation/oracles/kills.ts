@@ -1,15 +1,24 @@
 // P3 and P4: an abandoned statement is stopped, and no other is.
 import { SqlError } from "@effect-fanout/core"
-import { describe, type Evidence, ranPast } from "../evidence.js"
+import { describe, type Evidence, ranPast, type Sent } from "../evidence.js"
 import { errorOf } from "../journal.js"
 
 /** The longest that the library may wait between a KILL's acknowledgement and the next KILL. */
 const longestPause = 100
 
-export const abandonedStatementsStop = ({ closedAt, journal, sent }: Evidence): void => {
+/** DDL in a transaction has committed what came before it, so by default it is left to finish. */
+export const mustFinish = ({ call }: Sent): boolean =>
+  call?.sql.text === "ddl" && call.levels.length > 0 && call.sql.cleanup === null
+
+export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: Evidence): void => {
+  if (scenario.host.cancelMode === "none") return
   for (const statement of sent) {
     const { call, kills, server, sql } = statement
     const name = describe(statement)
+    if (mustFinish(statement)) {
+      journal.expect("P8", kills.length === 0, `${name} was killed, though it commits its transaction`)
+      continue
+    }
     const cutAt = kills.find(({ target }) => target === "connection")?.at ?? Infinity
     // A KILL would not end a ROLLBACK any sooner.
     if (ranPast(statement, closedAt[server] ?? 0) && !sql.startsWith("ROLLBACK")) {
@@ -31,11 +40,16 @@ export const abandonedStatementsStop = ({ closedAt, journal, sent }: Evidence): 
   }
 }
 
-export const noBystanderIsKilled = ({ journal, logs }: Evidence): void => {
-  for (const event of logs.flat()) {
-    if (event._tag === "Kill" && event.hit !== undefined) {
-      journal.expect("P4", event.hit === event.aimedAt, `a KILL for entry ${event.aimedAt} hit entry ${event.hit}`)
+export const noBystanderIsKilled = ({ journal, logs, sent }: Evidence): void => {
+  for (const [server, log] of logs.entries()) {
+    for (const kill of log) {
+      if (kill._tag !== "Kill" || kill.hit === undefined) continue
+      const victim = sent.find((one) => one.server === server && one.id === kill.hit)
+      const meant = victim?.kills.includes(kill) === true
+      journal.expect("P4", meant, `a KILL for entry ${kill.aimedAt} hit entry ${kill.hit}`)
     }
+  }
+  for (const event of logs.flat()) {
     if (event._tag === "Breach" && event.breach === "unacknowledgedKill") {
       journal.expect("P4", false, `${event.sent} was sent before a KILL's acknowledgement`)
     }

@@ -3,16 +3,19 @@ import { Database, OutcomeUnknown, Rejected, SqlError, type Verdict } from "@eff
 import { Exit } from "effect"
 import { type Evidence, isApplied, type Sent } from "../evidence.js"
 import { type Block, type Call, errorOf } from "../journal.js"
+import type { Trouble } from "../scenario.js"
 
 export const isWrite = ({ sql }: Call): boolean => sql.text === "insert" || sql.text === "ddl"
 
 /** A held session that opened a transaction by hand decides for itself what becomes of its writes. */
 const byHand = (statement: Sent) => statement.call?.session !== undefined && statement.transaction !== undefined
 
-/** The limit of P6: a deadlock's own rollback leaves no warning for ours, about a table without transactions. */
+const rollsBack = ({ error, outcome }: Trouble) => error === 1213 || outcome === "rolledBack"
+
+/** The limit of P6: the server's own rollback leaves no warning for ours, about a table without transactions. */
 const beyondProof = ({ call }: Sent, all: ReadonlyArray<Sent>) => {
   const top = call?.trouble.transactional === false ? call.levels[0] : undefined
-  return top !== undefined && all.some((one) => one.call?.levels[0] === top && one.call.trouble.error === 1213)
+  return top !== undefined && all.some((one) => one.call?.levels[0] === top && rollsBack(one.call.trouble))
 }
 
 const isTrue = (call: Call, verdict: Verdict<unknown>, sent: ReadonlyArray<Sent>) => {
@@ -35,8 +38,9 @@ const impliedBy = ({ exit, levels, sql, trouble }: Call): Verdict<unknown>["_tag
   if (exit === undefined || levels.length > 0 || error instanceof OutcomeUnknown) return "Unknown"
   if (Exit.isSuccess(exit)) return "Completed"
   if (!(error instanceof SqlError)) return "Unknown"
-  // The server's own error leaves a table without transactions as far as it had got.
-  const partly = trouble.transactional === false && error.errno !== undefined && sql.via !== "atomic"
+  // Unless it was declared atomic, a write may keep what it had done before the server's own error.
+  const keeps = trouble.transactional === false || error.errno === 1030
+  const partly = keeps && error.errno !== undefined && sql.via !== "atomic"
   return partly && !error.retryable ? "Unknown" : "NotApplied"
 }
 
