@@ -269,9 +269,6 @@ importers:
       effect:
         specifier: ^3.22.0
         version: 3.22.6
-      fast-check:
-        specifier: ^3.23.0
-        version: 3.23.2
       mysql2:
         specifier: ^3.27.0
         version: 3.27.0(@types/node@20.19.43)

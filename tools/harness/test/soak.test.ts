@@ -13,7 +13,15 @@ const Server = Context.GenericTag("Server")
 
 const run = (options = {}) =>
   Effect.flatMap(Server, (server) =>
-    soak(server, { seed: 1, seconds: Infinity, operations: 400, faults: false, ledger: true, patience: "10 seconds", ...options })
+    soak(server, {
+      seed: 1,
+      seconds: Infinity,
+      operations: 400,
+      faults: false,
+      ledger: true,
+      patience: "10 seconds",
+      ...options
+    })
   )
 
 /** The database, with some of its members replaced. */

@@ -26,7 +26,8 @@ const plausible = { applied: [3100, 1030], rolledBack: [1205, 1213] }
 /** Leaves out what no real server does, when several troubles meet. */
 const troubleOf = ({ text, troubles, via }: Sql): Trouble => {
   const { outcome, transactional, ...rest }: Trouble = Object.assign({}, ...troubles)
-  const fits = outcome !== undefined && (text === "insert" || text === "ddl") && plausible[outcome].includes(rest.error ?? 0)
+  const fits =
+    outcome !== undefined && (text === "insert" || text === "ddl") && plausible[outcome].includes(rest.error ?? 0)
   return { ...rest, ...(fits && { outcome }), ...(transactional === false && via !== "atomic" && { transactional }) }
 }
 

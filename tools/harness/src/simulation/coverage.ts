@@ -87,12 +87,19 @@ export const measures: Readonly<Record<string, Measure>> = {
   "logins to a server that was down": ({ logs }) =>
     count(logs.flat(), (event) => event._tag === "Command" && event.command === "connect" && event.connection === 0),
   "callers spared a silent server": ({ journal }) =>
-    count(journal.calls.values(), ({ exit }) => String((errorOf(exit) as Error | undefined)?.cause).includes("has not answered for")),
+    count(journal.calls.values(), ({ exit }) =>
+      String((errorOf(exit) as Error | undefined)?.cause).includes("has not answered for")
+    ),
   "writes refused as read-only": ({ sent }) => count(sent, ({ errno }) => errno === 1290),
-  "errors of writes that took effect": ({ sent }) => count(sent, (one) => one.status === "failed" && one.applied === "yes"),
+  "errors of writes that took effect": ({ sent }) =>
+    count(sent, (one) => one.status === "failed" && one.applied === "yes"),
   "implicit commits that failed": ({ sent }) =>
-    count(sent, ({ call, errno }) => call?.sql.text === "ddl" && call.levels[0] && call.trouble.outcome === "rolledBack" && errno),
-  "DDL left to finish": ({ sent }) => count(sent, (one) => mustFinish(one) && ranPast(one, one.call?.endedAt ?? Infinity)),
+    count(
+      sent,
+      ({ call, errno }) => call?.sql.text === "ddl" && call.levels[0] && call.trouble.outcome === "rolledBack" && errno
+    ),
+  "DDL left to finish": ({ sent }) =>
+    count(sent, (one) => mustFinish(one) && ranPast(one, one.call?.endedAt ?? Infinity)),
   "pipelined reads that waited their turn": ({ sent }) =>
     count(sent, ({ at, pipelined, receivedAt = at }) => pipelined && receivedAt > at),
   "pipelined reads killed": ({ sent }) => count(sent, ({ pipelined, status }) => pipelined && status === "killed"),

@@ -1,6 +1,19 @@
 // Arbitrary scenarios. The first choice of each list is the tamest, since that is the one a failure shrinks to.
-import fc from "fast-check"
-import type { Crowd, Faults, Host, Outage, Policy, Pool, Scenario, SessionStep, Sql, Step, Target, Trouble } from "./scenario.js"
+import { FastCheck as fc } from "effect"
+import type {
+  Crowd,
+  Faults,
+  Host,
+  Outage,
+  Policy,
+  Pool,
+  Scenario,
+  SessionStep,
+  Sql,
+  Step,
+  Target,
+  Trouble
+} from "./scenario.js"
 
 const oneOf = <const A>(...choices: Array<A>) => fc.constantFrom<A>(...choices)
 const list = <A>(item: fc.Arbitrary<A>, minLength: number, maxLength: number) =>
@@ -124,7 +137,13 @@ const migration = fc
   .tuple(tameWrite, sqlOf(oneOf("ddl"), oneOf(1)), tameWrite, fc.boolean())
   .map(([first, ddl, last, ignoreErrors]): Step => {
     const steps = [first, ddl, last].map((sql): Step => ({ _tag: "statement", on: "first", sql }))
-    return { _tag: "transaction", on: "first", isolation: null, key: null, body: { _tag: "sequence", steps, ignoreErrors } }
+    return {
+      _tag: "transaction",
+      on: "first",
+      isolation: null,
+      key: null,
+      body: { _tag: "sequence", steps, ignoreErrors }
+    }
   })
 
 const leaf = weighted<Step>(
@@ -246,4 +265,7 @@ const crowded = fc
   .tuple(mixed, crowd)
   .map(([rest, crowd]): Scenario => ({ ...rest, callers: [], crowd, faults: sound, shutdownAt: null }))
 
-export const scenario: fc.Arbitrary<Scenario> = fc.oneof({ weight: 30, arbitrary: mixed }, { weight: 1, arbitrary: crowded })
+export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
+  { weight: 30, arbitrary: mixed },
+  { weight: 1, arbitrary: crowded }
+)

@@ -1,26 +1,37 @@
 // pnpm simulate --seed N --runs N
-import { Console, Duration, Effect } from "effect"
-import { choice, runCommand, whole } from "../command.js"
+import { Command, Options } from "@effect/cli"
+import { NodeContext, NodeRuntime } from "@effect/platform-node"
+import { Console, Duration, Effect, Schema } from "effect"
 import * as Report from "./report.js"
 import { simulate } from "./simulate.js"
 
-runCommand(
-  "Runs generated programs and faults on FakeServer, and checks promises P1-P11.",
-  {
-    seed: whole("The same seed gives the same runs. Default 1.", 0, 2 ** 32 - 1),
-    runs: whole("How many programs to generate and run. Default 1000.", 1, 1e9),
-    clock: choice(
-      "test is Effect's TestClock. virtual, the default, is faster and also varies the order of timers.",
-      "test",
-      "virtual"
-    )
-  },
-  ({ clock = "virtual", runs = 1000, seed = 1 }) => {
-    const options = { clock, runs, seed }
-    return Effect.matchEffect(Effect.timed(simulate(options)), {
-      onSuccess: ([took, covered]) =>
-        Effect.as(Console.log(Report.success(covered, options, Duration.toSeconds(took))), true),
-      onFailure: (broken) => Effect.as(Console.error(Report.failure(broken, options)), false)
-    })
-  }
+const whole = (name: string, min: number, max: number) =>
+  Options.integer(name).pipe(Options.withSchema(Schema.Number.pipe(Schema.between(min, max))))
+
+const flags = {
+  seed: whole("seed", 0, 2 ** 32 - 1).pipe(
+    Options.withDescription("The same seed gives the same runs. Default 1."),
+    Options.withDefault(1)
+  ),
+  runs: whole("runs", 1, 1e9).pipe(
+    Options.withDescription("How many programs to generate and run. Default 1000."),
+    Options.withDefault(1000)
+  ),
+  clock: Options.choice("clock", ["test", "virtual"]).pipe(
+    Options.withDescription("Effect's TestClock, or a faster clock that also varies the order of timers."),
+    Options.withDefault("virtual")
+  )
+}
+
+const command = Command.make("simulate", flags, (options) =>
+  Effect.matchEffect(Effect.timed(simulate(options)), {
+    onSuccess: ([took, covered]) => Console.log(Report.success(covered, options, Duration.toSeconds(took))),
+    onFailure: (broken) => Effect.zipRight(Console.error(Report.failure(broken, options)), Effect.fail(broken))
+  })
+).pipe(Command.withDescription("Runs generated programs and faults on FakeServer, and checks promises P1-P11."))
+
+Command.run(command, { name: "The effect-fanout simulation", version: "0.0.0" })(process.argv).pipe(
+  Effect.tapDefect(Effect.logFatal),
+  Effect.provide(NodeContext.layer),
+  NodeRuntime.runMain({ disableErrorReporting: true })
 )

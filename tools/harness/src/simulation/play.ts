@@ -65,7 +65,15 @@ const atRest = ({ databases, journal }: World) =>
 const probe = (world: World) =>
   Effect.gen(function* () {
     const { journal, pool } = world
-    const sql: Sql = { text: "select", via: "declared", delay: 1, rows: 1, troubles: [], cleanup: null, pipeline: false }
+    const sql: Sql = {
+      text: "select",
+      via: "declared",
+      delay: 1,
+      rows: 1,
+      troubles: [],
+      cleanup: null,
+      pipeline: false
+    }
     const from = journal.now
     const reads = Array.from({ length: pool.maxConnections }, (_, index) => {
       const read = bare(world, makeCall(world, "first", sql, outside))

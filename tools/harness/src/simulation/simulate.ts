@@ -1,6 +1,5 @@
 // Runs many scenarios, and shrinks the first that breaks a promise.
-import { Cause, Data, Effect, Exit, Option, Record, Runtime, Stream } from "effect"
-import FastCheck from "fast-check"
+import { Cause, Data, Effect, Exit, FastCheck, Option, Record, Runtime, Stream } from "effect"
 import { type ClockName, clocks } from "./clocks.js"
 import { measures } from "./coverage.js"
 import type { Evidence } from "./evidence.js"

@@ -52,7 +52,9 @@ export class Faults {
     const often = (fault: Effect.Effect<unknown>) => Effect.repeatN(Effect.zipRight(fault, between(5, 50)), 9)
     /** A trap that meets nothing fails when the proxy is healed. */
     const counted = <T extends FaultProxy.Trap>(name: string, arm: Effect.Effect<T>) =>
-      Effect.tap(arm, ({ reached }) => Effect.forkDaemon(Effect.ignore(Effect.map(reached, () => tally.trapped.add(name)))))
+      Effect.tap(arm, ({ reached }) =>
+        Effect.forkDaemon(Effect.ignore(Effect.map(reached, () => tally.trapped.add(name))))
+      )
     const holding = (name: string, arm: Effect.Effect<FaultProxy.Hold>, longest: number) =>
       Effect.flatMap(counted(name, arm), ({ release }) => Effect.zipRight(between(5, longest), release))
     const loseCommit = counted("COMMIT's reply lost", proxy.dropReply(commit))

@@ -1,32 +1,50 @@
 // `pnpm soak`
 import { LocalServer } from "@effect-fanout/mysql/testing"
-import { Console, Effect } from "effect"
-import { choice, runCommand, whole } from "../command.js"
+import { Command, Options } from "@effect/cli"
+import { NodeContext, NodeRuntime } from "@effect/platform-node"
+import { Console, Effect, Option, Schema } from "effect"
 import { report } from "./report.js"
 import { soak } from "./soak.js"
 
-runCommand(
-  "Runs a mixed load on a real server under faults, and checks what became of it.",
-  {
-    seed: whole("Fixes the load and the faults. Default 1.", Number.MIN_SAFE_INTEGER),
-    seconds: whole("Stops after this long. Default 30, unless --operations is given.", 1),
-    operations: whole("Stops after this many operations.", 1),
-    server: choice("mysql or mariadb. Default: the first in FANOUT_SERVERS, or whichever is found.", "mysql", "mariadb"),
-    ledger: choice("on, the default, or off. Without the ledger there is no db.once either.", "on", "off")
-  },
-  ({ ledger = "on", operations, seconds, seed = 1, server: flavor }) =>
-    Effect.gen(function* () {
-      const server = yield* LocalServer.make({ flavor })
-      yield* Console.log(`Soaking ${server.flavor} with seed ${seed}, and the ledger ${ledger}`)
-      const result = yield* soak(server, {
-        seed,
-        seconds: seconds ?? (operations === undefined ? 30 : Infinity),
-        operations: operations ?? Infinity,
-        faults: true,
-        ledger: ledger === "on",
-        patience: "60 seconds"
-      })
-      yield* Console.log(report(result))
-      return result.tally.breaches.size === 0
-    }).pipe(Effect.scoped)
+const limit = (name: string, description: string) =>
+  Options.integer(name).pipe(
+    Options.withSchema(Schema.Positive),
+    Options.withDescription(description),
+    Options.optional
+  )
+
+const flags = {
+  seed: Options.integer("seed").pipe(Options.withDescription("Fixes the load and the faults."), Options.withDefault(1)),
+  seconds: limit("seconds", "Stops after this long. Default 30, unless --operations is given."),
+  operations: limit("operations", "Stops after this many operations."),
+  server: Options.choice("server", ["mysql", "mariadb"]).pipe(
+    Options.withDescription("The server to start. Default: the first in FANOUT_SERVERS, or whichever is found."),
+    Options.optional
+  ),
+  ledger: Options.choice("ledger", ["on", "off"]).pipe(
+    Options.withDescription("Whether the database has a ledger, and the load uses db.once. Default on."),
+    Options.withDefault("on")
+  )
+}
+
+const command = Command.make("soak", flags, ({ ledger, operations, seconds, seed, server: flavor }) =>
+  Effect.gen(function* () {
+    const server = yield* LocalServer.make({ flavor: Option.getOrUndefined(flavor) })
+    yield* Console.log(`Soaking ${server.flavor} with seed ${seed}, and the ledger ${ledger}`)
+    const result = yield* soak(server, {
+      seed,
+      seconds: Option.getOrElse(seconds, () => (Option.isSome(operations) ? Infinity : 30)),
+      operations: Option.getOrElse(operations, () => Infinity),
+      faults: true,
+      ledger: ledger === "on",
+      patience: "60 seconds"
+    })
+    yield* Console.log(report(result))
+    if (result.tally.breaches.size > 0) yield* Effect.fail("The soak failed.")
+  }).pipe(Effect.scoped)
+).pipe(Command.withDescription("Runs a mixed load on a real server under faults, and checks what became of it."))
+
+Command.run(command, { name: "soak", version: "0" })(process.argv).pipe(
+  Effect.provide(NodeContext.layer),
+  NodeRuntime.runMain({ disablePrettyLogger: true })
 )

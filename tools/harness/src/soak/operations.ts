@@ -32,7 +32,13 @@ const policy = Effect.map(Random.next, (draw) =>
 )
 
 /** Each operation, with its weight in the mix. */
-export const operations = ({ db, ledger, log, replicas, tally }: Load): Record<string, readonly [number, Operation]> => {
+export const operations = ({
+  db,
+  ledger,
+  log,
+  replicas,
+  tally
+}: Load): Record<string, readonly [number, Operation]> => {
   const pace = new Pace()
   let nonces = 0
   const nonce = Effect.sync(() => `n${nonces++}`)
@@ -103,7 +109,9 @@ export const operations = ({ db, ledger, log, replicas, tally }: Load): Record<s
   const once = committing((id, seconds) => {
     const key = keys++ >> 2
     const charge = db`INSERT INTO writes (id, parts, once_key) SELECT ${id}, 1, ${key} FROM DUAL WHERE SLEEP(${seconds}) >= 0`
-    const body = Effect.flatMap(db.write(charge), () => (id % 10 === 0 ? Effect.fail(new GaveUp()) : Effect.succeed(id)))
+    const body = Effect.flatMap(db.write(charge), () =>
+      id % 10 === 0 ? Effect.fail(new GaveUp()) : Effect.succeed(id)
+    )
     return Effect.map(db.once(`key ${key}`, body, { result: Schema.Number }), (result) => {
       log.recordResult(key, result, tally)
       return result === id
@@ -190,8 +198,14 @@ export const operations = ({ db, ledger, log, replicas, tally }: Load): Record<s
     write: [8, write(false)],
     "atomic write": [12, write(true)],
     "write in a fan-out": [4, writing((id, seconds) => Fanout.all([db.write(insert(id, 1, seconds)), read]))],
-    transaction: [7, ledger ? committing((id, seconds) => Effect.as(transaction(id, seconds), true)) : writing(transaction)],
-    "short transaction": [ledger ? 8 : 0, committing((id, seconds) => Effect.as(db.transaction(insert(id, 1, seconds)), true))],
+    transaction: [
+      7,
+      ledger ? committing((id, seconds) => Effect.as(transaction(id, seconds), true)) : writing(transaction)
+    ],
+    "short transaction": [
+      ledger ? 8 : 0,
+      committing((id, seconds) => Effect.as(db.transaction(insert(id, 1, seconds)), true))
+    ],
     once: [ledger ? 10 : 0, once],
     session: [3, session]
   }

@@ -87,7 +87,11 @@ export class WriteLog {
     }
     for (let key = 0; key < this.results.length; key++) {
       const [result, id] = [this.results.get(key), applied.get(key)]
-      tally.expect("once", result === 0 || result === id, () => `Key ${key} gave ${result}, and applied ${id || "nothing"}.`)
+      tally.expect(
+        "once",
+        result === 0 || result === id,
+        () => `Key ${key} gave ${result}, and applied ${id || "nothing"}.`
+      )
     }
   }
 }

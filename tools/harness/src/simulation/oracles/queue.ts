@@ -39,7 +39,11 @@ export const refusalsHaveCauses = ({ journal, scenario }: Evidence): void => {
     }
     if (!(error instanceof SqlError)) continue
     // Slow statements and lost replies say nothing about the server.
-    journal.expect("P10", mayBeDown || kindOf(error) !== "connectionFailed", `${id} was told that a live server is down`)
+    journal.expect(
+      "P10",
+      mayBeDown || kindOf(error) !== "connectionFailed",
+      `${id} was told that a live server is down`
+    )
     journal.expect("P10", mayBeReadOnly || kindOf(error) !== "readOnly", `${id} was told that a primary is read-only`)
   }
 }
