@@ -2,57 +2,18 @@
  * Reads spread over copies of one database. A slow read is hedged on a second replica, and a lost one moves on at once.
  * A replica can be behind its primary, so any answer may be stale: `Options.lag` sets a limit to that.
  */
-import { Context, type Duration, Effect, type Scope } from "effect"
+import type { SqlClient } from "@effect/sql/SqlClient"
+import { Context, Effect, type Scope } from "effect"
 import type { Database, Query } from "./Database.js"
 import type { Rejected, SqlError } from "./Errors.js"
+import { warnOfOptions } from "./internal/common/optionNames.js"
+import { onReplica, readOn, runOn } from "./internal/replicas/attempt.js"
+import type { Lag, Options, ReadOptions, Status } from "./internal/replicas/options.js"
 import { Read } from "./internal/replicas/read.js"
 import { ReplicaSet } from "./internal/replicas/set.js"
+import { optionNames, readNames } from "./internal/replicas/settings.js"
 
-/** Keeps reads away from replicas that are too far behind. */
-export interface Lag {
-  /** A read goes only to a replica whose last measured lag, plus the age of that measurement, is within this. */
-  readonly limit: Duration.DurationInput
-  /**
-   * How far behind a replica is: infinite if it has stopped following. It is run four times in each `limit`, and at
-   * least once a second.
-   */
-  readonly measure: (replica: Database) => Effect.Effect<Duration.DurationInput, unknown>
-}
-
-/** When to hedge, and which replicas to avoid. */
-export interface Options {
-  /** Labels its metrics. Default `"default"`. */
-  readonly name?: string | undefined
-  /**
-   * How long a read runs before a second replica is asked: a fixed time, or a percentile of the last 1,000 reads. A
-   * percentile hedges nothing until it has seen 100. Default `{ percentile: 98 }`.
-   */
-  readonly hedgeAfter?: Duration.DurationInput | { readonly percentile: number } | undefined
-  /**
-   * The share of reads that may be hedged, from 0 to 1. It holds from the first read on, and cannot be saved up for a
-   * burst: at the default of 0.05, no more than 20 of any 400 reads in a row are hedged.
-   */
-  readonly hedgeBudget?: number | undefined
-  /** How long a failing replica is passed over before one read tries it again. Default 1 second. */
-  readonly retryAfter?: Duration.DurationInput | undefined
-  /** By default there is no limit. */
-  readonly lag?: Lag | undefined
-}
-
-/** What is special about one read. */
-export interface ReadOptions {
-  /** Replaces the set's delay, and keeps this read out of its percentile. `Infinity` never hedges. */
-  readonly hedgeAfter?: Duration.DurationInput | undefined
-}
-
-/** One replica at one moment. */
-export interface Status {
-  readonly name: string
-  /** A `"failing"` replica is asked only as a last resort or as a trial, and a `"stale"` one is not asked. */
-  readonly state: "ready" | "failing" | "stale"
-  /** The last measurement, if there is one. */
-  readonly lag: Duration.Duration | undefined
-}
+export type { Lag, Options, ReadOptions, Status }
 
 /** A set of replicas. */
 export interface Replicas {
@@ -67,6 +28,17 @@ export interface Replicas {
     query: (db: Database) => Query<ReadonlyArray<A>, SqlError | Rejected>,
     options?: ReadOptions
   ) => Effect.Effect<ReadonlyArray<A>, SqlError | Rejected>
+  /**
+   * Runs an effect that only reads, such as a repository's method, with the statements of its `SqlClient` on one replica.
+   * A write in it is refused. It is hedged and moves on as a read does, so it may run twice, even at once.
+   *
+   * @example
+   * replicas.run(Effect.flatMap(SqlClient.SqlClient, (sql) => sql`SELECT name FROM products WHERE id = ${id}`))
+   */
+  readonly run: <A, E, R>(
+    effect: Effect.Effect<A, E, R>,
+    options?: ReadOptions
+  ) => Effect.Effect<A, E | Rejected, Exclude<R, SqlClient | Database>>
   /** A snapshot of each replica, for health checks. */
   readonly status: Effect.Effect<ReadonlyArray<Status>>
 }
@@ -79,7 +51,32 @@ export const make = (
   replicas: Readonly<Record<string, Database>>,
   options: Options = {}
 ): Effect.Effect<Replicas, Rejected, Scope.Scope> =>
-  Effect.map(ReplicaSet.make(replicas, options), (set) => ({
-    read: (query, options) => Read.run(set, query, options?.hedgeAfter),
-    status: Effect.sync(() => set.status)
-  }))
+  Effect.map(
+    warnOfOptions("Replicas.make", options, optionNames, ReplicaSet.make(replicas, options)),
+    (set): Replicas => ({
+      read: (query, options) =>
+        warnOfOptions(
+          "replicas.read",
+          options,
+          readNames,
+          Read.run(set, {
+            kind: "read",
+            hedgeAfter: options?.hedgeAfter,
+            attempt: (member) => readOn(member, query),
+            label: onReplica
+          })
+        ),
+      run: (effect, options) =>
+        warnOfOptions(
+          "replicas.run",
+          options,
+          readNames,
+          Read.run(set, {
+            kind: "run",
+            hedgeAfter: options?.hedgeAfter,
+            attempt: (member) => runOn(effect, member, member.readOnly, undefined)
+          })
+        ),
+      status: Effect.sync(() => set.status)
+    })
+  )

@@ -1,5 +1,5 @@
 // How long a read may run before it is hedged.
-import type { Budget } from "../deadline/budget.js"
+import type { Budget } from "../common/budget.js"
 
 export interface Delay {
   /** `undefined` is never. */

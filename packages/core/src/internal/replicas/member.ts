@@ -1,62 +1,84 @@
 // One replica: how busy it is, and whether it is failing.
 import type { Database } from "../../Database.js"
-import type { Pool } from "../pool/pool.js"
+import type { Target } from "../statement/target.js"
 import type { LagWatch } from "./lag.js"
 
-/** A silent replica gives no error, so this many reads in a row that it left unanswered count as one. */
+/** A silent link gives no error, so this many unanswered reads count as one, if the server said nothing in between. */
 const maxMisses = 3
 
-type Health =
-  { readonly _tag: "Well"; readonly misses: number } | { readonly _tag: "Failing"; readonly trialAt: bigint }
+type State =
+  /** `answers` is the count of the pool's health at the last miss. */
+  | { readonly _tag: "Well"; readonly misses: number; readonly answers: number }
+  /** `down` is set when the pool's health has seen the fault too, and so will also see it end. */
+  | { readonly _tag: "Failing"; readonly trialAt: bigint; readonly down: boolean }
 
-const well: Health = { _tag: "Well", misses: 0 }
+const well: State = { _tag: "Well", misses: 0, answers: 0 }
 
 export class Member {
-  private health: Health = well
+  /** The same server, for effects that may not write. */
+  readonly readOnly: Target
+  private state: State = well
 
   constructor(
     readonly name: string,
     readonly db: Database,
-    readonly pool: Pool,
+    readonly target: Target,
     readonly lag: LagWatch | undefined,
     private readonly retryAfter: bigint
-  ) {}
+  ) {
+    this.readOnly = { ...target, readOnly: true }
+  }
 
   /** It is the pool's count, so work that does not come through the set weighs too. */
   get load(): number {
-    const { inUse, waiting } = this.pool.stats
+    const { inUse, waiting } = this.target.pool.stats
     return inUse + waiting
-  }
-
-  get failing(): boolean {
-    return this.health._tag === "Failing"
   }
 
   isFresh(now: bigint): boolean {
     return this.lag?.isFresh(now) ?? true
   }
 
+  isFailing(now: bigint): boolean {
+    return this.stateAt(now)._tag === "Failing"
+  }
+
   isResting(now: bigint): boolean {
-    return this.health._tag === "Failing" && now < this.health.trialAt
+    const state = this.stateAt(now)
+    return state._tag === "Failing" && now < state.trialAt
   }
 
   /** A failing replica gets one trial, and rests again until that has been answered. */
   asked(now: bigint): void {
-    if (this.failing && !this.isResting(now)) this.failed(now)
+    if (this.isFailing(now) && !this.isResting(now)) this.failed(now)
   }
 
   answered(): void {
-    this.health = well
+    this.state = well
   }
 
   missed(now: bigint): void {
-    if (this.health._tag === "Failing") return
-    const misses = this.health.misses + 1
-    if (misses < maxMisses) this.health = { _tag: "Well", misses }
+    const { state } = this
+    if (state._tag === "Failing") return
+    const { answers } = this.target.pool.health
+    const misses = answers === state.answers ? state.misses + 1 : 1
+    if (misses < maxMisses) this.state = { _tag: "Well", misses, answers }
     else this.failed(now)
   }
 
   failed(now: bigint): void {
-    this.health = { _tag: "Failing", trialAt: now + this.retryAfter }
+    this.state = { _tag: "Failing", trialAt: now + this.retryAfter, down: this.isDown }
+  }
+
+  private get isDown(): boolean {
+    return this.target.pool.health.fault !== undefined
+  }
+
+  /** Follows the pool's health, which also hears of work that does not come through the set. */
+  private stateAt(now: bigint): State {
+    const { isDown, state } = this
+    if (state._tag === "Well" && isDown) this.failed(now)
+    else if (state._tag === "Failing" && state.down && !isDown) this.state = well
+    return this.state
   }
 }

@@ -1,10 +1,11 @@
 // Checks the options of a replica set, and fills in the defaults.
 import { type Duration, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import type { Lag, Options } from "../../Replicas.js"
-import { toBudget } from "../deadline/budget.js"
+import { toBudget } from "../common/budget.js"
+import type { Names } from "../common/optionNames.js"
 import { invalid } from "../outcome/errors.js"
 import { type Delay, fixed, Percentile } from "./delay.js"
+import type { Lag, Options, ReadOptions } from "./options.js"
 
 export interface LagLimit {
   readonly limit: bigint
@@ -13,11 +14,21 @@ export interface LagLimit {
 
 export interface Settings {
   readonly name: string
-  readonly delay: Delay
+  /** Each kind of work has a percentile of its own, since a whole effect or a wait for a position takes longer. */
+  readonly delays: Readonly<Record<"read" | "readAfter" | "run", Delay>>
   readonly hedgeBudget: number
   readonly retryAfter: bigint
   readonly lag: LagLimit | undefined
 }
+
+export const optionNames: Names<Options> = {
+  hedgeAfter: true,
+  hedgeBudget: true,
+  lag: true,
+  name: true,
+  retryAfter: true
+}
+export const readNames: Names<ReadOptions> = { hedgeAfter: true }
 
 export const toFixedDelay = (input: Duration.DurationInput): Either.Either<Delay, Rejected> =>
   Either.map(toBudget(input, "hedgeAfter"), fixed)
@@ -46,6 +57,7 @@ export const toSettings = (options: Options): Either.Either<Settings, Rejected> 
     }
     const retryAfter = yield* toBudget(options.retryAfter ?? "1 second", "retryAfter")
     if (retryAfter === undefined) return yield* Either.left(invalid("retryAfter must be finite."))
-    const delay = yield* toDelay(options.hedgeAfter ?? { percentile: 98 })
-    return { name, delay, hedgeBudget, retryAfter, lag: options.lag && (yield* toLag(options.lag)) }
+    const delay = () => toDelay(options.hedgeAfter ?? { percentile: 98 })
+    const delays = { read: yield* delay(), readAfter: yield* delay(), run: yield* delay() }
+    return { name, delays, hedgeBudget, retryAfter, lag: options.lag && (yield* toLag(options.lag)) }
   })
