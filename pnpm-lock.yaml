@@ -99,9 +99,15 @@ importers:
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
+      drizzle-orm:
+        specifier: ^0.45.4
+        version: 0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43))
       effect:
         specifier: ^4.2.2
         version: 4.2.2
+      kysely:
+        specifier: ^0.28.21
+        version: 0.28.21
       typescript:
         specifier: ^5.9.0
         version: 5.9.3
@@ -153,9 +159,15 @@ importers:
       cli-table3:
         specifier: ^0.6.5
         version: 0.6.5
+      drizzle-orm:
+        specifier: ^0.45.4
+        version: 0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43))
       effect:
         specifier: ^3.22.0
         version: 3.22.6
+      kysely:
+        specifier: ^0.28.21
+        version: 0.28.21
       mysql2:
         specifier: ^3.27.0
         version: 3.27.0(@types/node@20.19.43)
@@ -188,6 +200,12 @@ importers:
       '@effect/sql':
         specifier: ^0.52.0
         version: 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
+      '@effect/sql-drizzle':
+        specifier: ^0.50.0
+        version: 0.50.0(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(drizzle-orm@0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43)))(effect@3.22.6)
+      '@effect/sql-kysely':
+        specifier: ^0.47.0
+        version: 0.47.0(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)(kysely@0.28.21)
       '@effect/sql-mysql2':
         specifier: ^0.53.0
         version: 0.53.0(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@types/node@20.19.43)(effect@3.22.6)
@@ -200,9 +218,15 @@ importers:
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
+      drizzle-orm:
+        specifier: ^0.45.4
+        version: 0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43))
       effect:
         specifier: ^3.22.0
         version: 3.22.6
+      kysely:
+        specifier: ^0.28.21
+        version: 0.28.21
       typescript:
         specifier: ^5.9.0
         version: 5.9.3
@@ -384,6 +408,20 @@ packages:
     peerDependencies:
       '@effect/platform': ^0.97.1
       effect: ^3.22.1
+
+  '@effect/sql-drizzle@0.50.0':
+    resolution: {integrity: sha512-XcI+g9EvXhEFzj3/tyF3adpnHcKQP5KZn+1GKCjXk0D2GOU8bhFQXM5/dCZEzx8qVlO985E7C/G4Lo4G8l1ivA==}
+    peerDependencies:
+      '@effect/sql': ^0.51.0
+      drizzle-orm: '>=0.43.1 <0.50'
+      effect: ^3.21.0
+
+  '@effect/sql-kysely@0.47.0':
+    resolution: {integrity: sha512-Q3GlLSphlyIwLWbIC/0/dG2cPri/FkgcQlKJxVgj4YL+a176hVtcElDlG7dlIFSWRcwb8mMdtlTDR53ZkcOuyA==}
+    peerDependencies:
+      '@effect/sql': ^0.51.0
+      effect: ^3.21.0
+      kysely: ^0.28.2
 
   '@effect/sql-mysql2@0.53.0':
     resolution: {integrity: sha512-Zv1mwC2ouj6teq9Uy+1t6YWKtKLvYY01bV6ohyTLBZchnAqNY5G6A4PSQvXf2riH3SuguTqhikSQLNZWslDDfw==}
@@ -1279,6 +1317,101 @@ packages:
     resolution: {integrity: sha512-Btj2BOOO83o3WyH59e8MgXsxEQVcarkUOpEYrubB0urwnN10yQ364rsiByU11nZlqWYZm05i/of7io4mzihBtQ==}
     engines: {node: '>=8'}
 
+  drizzle-orm@0.45.4:
+    resolution: {integrity: sha512-NiM1YZpJ2UxyeE67DpDDZ+Tsw4YLX3trSlkNT7Tm9eKoUNb1LvaAaQzXgYQsWs+AQ9TUmmwMmBOCXuqqxUWKKQ==}
+    peerDependencies:
+      '@aws-sdk/client-rds-data': '>=3'
+      '@cloudflare/workers-types': '>=4'
+      '@electric-sql/pglite': '>=0.2.0'
+      '@libsql/client': '>=0.10.0'
+      '@libsql/client-wasm': '>=0.10.0'
+      '@neondatabase/serverless': '>=0.10.0'
+      '@netlify/db': '>=0.4.0'
+      '@op-engineering/op-sqlite': '>=2'
+      '@opentelemetry/api': ^1.4.1
+      '@planetscale/database': '>=1.13'
+      '@prisma/client': '*'
+      '@tidbcloud/serverless': '*'
+      '@types/better-sqlite3': '*'
+      '@types/pg': '*'
+      '@types/sql.js': '*'
+      '@upstash/redis': '>=1.34.7'
+      '@vercel/postgres': '>=0.8.0'
+      '@xata.io/client': '*'
+      better-sqlite3: '>=7'
+      bun-types: '*'
+      expo-sqlite: '>=14.0.0'
+      gel: '>=2'
+      knex: '*'
+      kysely: '*'
+      mysql2: '>=2'
+      pg: '>=8'
+      postgres: '>=3'
+      prisma: '*'
+      sql.js: '>=1'
+      sqlite3: '>=5'
+    peerDependenciesMeta:
+      '@aws-sdk/client-rds-data':
+        optional: true
+      '@cloudflare/workers-types':
+        optional: true
+      '@electric-sql/pglite':
+        optional: true
+      '@libsql/client':
+        optional: true
+      '@libsql/client-wasm':
+        optional: true
+      '@neondatabase/serverless':
+        optional: true
+      '@netlify/db':
+        optional: true
+      '@op-engineering/op-sqlite':
+        optional: true
+      '@opentelemetry/api':
+        optional: true
+      '@planetscale/database':
+        optional: true
+      '@prisma/client':
+        optional: true
+      '@tidbcloud/serverless':
+        optional: true
+      '@types/better-sqlite3':
+        optional: true
+      '@types/pg':
+        optional: true
+      '@types/sql.js':
+        optional: true
+      '@upstash/redis':
+        optional: true
+      '@vercel/postgres':
+        optional: true
+      '@xata.io/client':
+        optional: true
+      better-sqlite3:
+        optional: true
+      bun-types:
+        optional: true
+      expo-sqlite:
+        optional: true
+      gel:
+        optional: true
+      knex:
+        optional: true
+      kysely:
+        optional: true
+      mysql2:
+        optional: true
+      pg:
+        optional: true
+      postgres:
+        optional: true
+      prisma:
+        optional: true
+      sql.js:
+        optional: true
+      sqlite3:
+        optional: true
+
   effect@3.22.6:
     resolution: {integrity: sha512-9BPRUonaI5QXfm7Ce64XuNtLGuCnOnc/1WtNohCArIPm2MWI9B4X7H4rbcF1hGxRb7pC0l9+7qoftkOfW0zfeg==}
 
@@ -1556,6 +1689,10 @@ packages:
 
   kubernetes-types@1.30.0:
     resolution: {integrity: sha512-Dew1okvhM/SQcIa2rcgujNndZwU8VnSapDgdxlYoB84ZlpAD43U6KLAFqYo17ykSFGHNPrg0qry0bP+GJd9v7Q==}
+
+  kysely@0.28.21:
+    resolution: {integrity: sha512-W24mElsohe6sKcJrTXGynjRx/mMtRLTGS7FiIYJOue1ODSUmu/Wj8HaQmEo994VXRK+S7kaRBVKs7nfAtGBiXQ==}
+    engines: {node: '>=20.0.0'}
 
   levn@0.4.1:
     resolution: {integrity: sha512-+bT2uH4E5LGE7h/n3evcS/sQlJXCpIp6ym8OWJ5eV6+67Dsql/LaaT7qJBAt2rzfoa/5QBGBhxDix1dMt2kQKQ==}
@@ -2216,6 +2353,18 @@ snapshots:
       '@effect/platform': 0.97.2(effect@3.22.6)
       effect: 3.22.6
       msgpackr: 1.12.1
+
+  '@effect/sql-drizzle@0.50.0(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(drizzle-orm@0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43)))(effect@3.22.6)':
+    dependencies:
+      '@effect/sql': 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
+      drizzle-orm: 0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43))
+      effect: 3.22.6
+
+  '@effect/sql-kysely@0.47.0(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(effect@3.22.6)(kysely@0.28.21)':
+    dependencies:
+      '@effect/sql': 0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6)
+      effect: 3.22.6
+      kysely: 0.28.21
 
   '@effect/sql-mysql2@0.53.0(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(@effect/sql@0.52.1(@effect/experimental@0.61.1(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@effect/platform@0.97.2(effect@3.22.6))(effect@3.22.6))(@types/node@20.19.43)(effect@3.22.6)':
     dependencies:
@@ -2973,6 +3122,12 @@ snapshots:
 
   detect-libc@2.1.2: {}
 
+  drizzle-orm@0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43)):
+    optionalDependencies:
+      '@opentelemetry/api': 1.9.1
+      kysely: 0.28.21
+      mysql2: 3.27.0(@types/node@20.19.43)
+
   effect@3.22.6:
     dependencies:
       '@standard-schema/spec': 1.1.0
@@ -3236,6 +3391,8 @@ snapshots:
   kleur@3.0.3: {}
 
   kubernetes-types@1.30.0: {}
+
+  kysely@0.28.21: {}
 
   levn@0.4.1:
     dependencies:

@@ -13,3 +13,9 @@ ignoredBuiltDependencies:
   - "@parcel/watcher"
   - esbuild
   - msgpackr-extract
+
+# The tests run these two on a later @effect/sql than they ask for.
+peerDependencyRules:
+  allowedVersions:
+    "@effect/sql-drizzle>@effect/sql": "0.52"
+    "@effect/sql-kysely>@effect/sql": "0.52"
