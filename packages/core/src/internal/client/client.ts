@@ -1,61 +1,126 @@
 // Assembles a Database. SqlClient.make is no use here: its transactions cannot be interrupted or told apart.
-import type { Reactivity } from "@effect/experimental/Reactivity"
+import { Reactivity } from "@effect/experimental/Reactivity"
 import * as Statement from "@effect/sql/Statement"
-import { Effect, Function } from "effect"
-import type { Database, TransactionOptions } from "../../Database.js"
-import { boundConnection, makeConnection } from "./connection.js"
-import { type View, views } from "../statement/queryInput.js"
-import { untracedStatement } from "../host/untracedStatement.js"
+import { type Context, Effect, identity, type Scope } from "effect"
+import type { Driver } from "../../Driver.js"
+import type { Rejected } from "../../Errors.js"
+import { currentNode } from "../deadline/deadlineNode.js"
+import { currentRecorder } from "../deadline/recorder.js"
+import * as Host from "../host/fibers.js"
+import * as HostSql from "../host/sql.js"
 import { refineErrors, toPlain } from "../outcome/errors.js"
 import { toDone, toRows, type TransformRows } from "../outcome/verdict.js"
-import { QueryImpl } from "./query.js"
+import { BackgroundTasks } from "../pool/backgroundTasks.js"
+import { poolMetrics } from "../pool/metrics.js"
+import type { Options } from "../pool/options.js"
+import { Pool } from "../pool/pool.js"
+import { type Settings, toSettings } from "../pool/settings.js"
+import { shutdown } from "../pool/shutdown.js"
+import { boundConnection } from "../statement/connection.js"
+import { currentPlacement, place } from "../statement/placement.js"
+import { QueryImpl } from "../statement/query.js"
+import type { View } from "../statement/queryInput.js"
 import { streamOf } from "../statement/rowBuffer.js"
+import { inSchema, type Target } from "../statement/target.js"
+import { makeLedger, resolveId } from "../transaction/ledger/ledger.js"
+import { once } from "../transaction/once.js"
+import type { TransactionOptions } from "../transaction/options.js"
+import { afterCommitOf, runTransaction } from "../transaction/run.js"
 import { hold, SessionImpl } from "../transaction/session.js"
-import type { Target } from "../statement/target.js"
-import { transaction } from "../transaction/transaction.js"
-import * as HostSql from "../host/sql.js"
+import type { Database } from "./database.js"
+import { plainConstructor } from "./plainStatement.js"
 
-export const makeClient = (
-  target: Target,
-  compiler: Statement.Compiler,
-  transform: TransformRows,
-  reactivity: typeof Reactivity.Service
-): Database => {
-  const connection = makeConnection(target)
-  const stock = Statement.make(Effect.succeed(connection), compiler, Object.entries(target.attributes), transform)
-  const sql = untracedStatement(stock, connection, transform)
-  const view: View = { target, sql, transform }
-  const client = sql as Database
-  views.set(client, view)
+/** All that a client has besides its target. */
+export interface Transforms {
+  readonly compiler: Statement.Compiler
+  readonly transform: TransformRows
+  readonly reactivity: Context.Tag.Service<typeof Reactivity>
+}
+
+export interface ClientView extends View {
+  readonly transforms: Transforms
+}
+
+const ViewKey: unique symbol = Symbol.for("@effect-fanout/core/View")
+
+/** `undefined` for a `Database` that was not made here. */
+export const viewOf = (database: Database): ClientView | undefined => (database as { [ViewKey]?: ClientView })[ViewKey]
+
+export const clientOf = (target: Target, transforms: Transforms): Database => {
+  const { compiler, reactivity, transform } = transforms
+  const client = plainConstructor(compiler, () => view) as Database
+  const view: ClientView = { target, sql: client, transform, transforms }
+  const placed = <A, E>(use: (target: Target) => Effect.Effect<A, E>) =>
+    Host.withFiber((fiber) => use(place(target, fiber)))
+  const cancelMode = placed(({ pool }) => pool.check)
 
   const members: Omit<Database, keyof Statement.Constructor | HostSql.Own> = {
     safe: client,
     withoutTransforms: () =>
-      transform === undefined ? client : makeClient(target, compiler.withoutTransform, undefined, reactivity),
-    reserve: Effect.mapBoth(hold(target), {
+      transform === undefined
+        ? client
+        : clientOf(target, { compiler: compiler.withoutTransform, transform: undefined, reactivity }),
+    reserve: Effect.mapBoth(hold(view, true), {
       onFailure: toPlain,
-      onSuccess: ([source]) => boundConnection({ target, source, enclosing: undefined })
+      onSuccess: (holding) => boundConnection(holding.view, holding.held, undefined)
     }),
-    withTransaction: (body) => transaction(target, body, {}, toPlain),
+    withTransaction: (body) => runTransaction(view, () => body, {}, toPlain),
     reactive: reactivity.stream,
     reactiveMailbox: reactivity.query,
 
-    // A read never fails with OutcomeUnknown, which the casts say.
-    query: (statement, options) => new QueryImpl({ view, statement, kind: "read", options }, toRows) as never,
-    stream: (statement, options) => streamOf({ view, statement, kind: "read", options }) as never,
+    // The casts give the rows their type, and say that a read never fails with OutcomeUnknown.
+    query: (statement, options) =>
+      new QueryImpl({ view, statement, declared: "read", method: "execute", options }, toRows) as never,
+    stream: (statement, options) =>
+      streamOf({ view, statement, declared: "read", method: "executeStream", options }) as never,
     write: (statement, options) =>
-      new QueryImpl({ view, statement, kind: options?.atomic ? "atomic" : "write", options }, toDone),
+      new QueryImpl({ view, statement, declared: "write", method: "execute", options }, toDone),
     transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
-      transaction(target, refineErrors(body), options ?? {}, Function.identity),
-    session: Effect.map(hold(target), ([lease, slot]) => new SessionImpl(view, lease, slot)),
-    schema: (schema) =>
-      makeClient(
-        { ...target, schema, attributes: { ...target.attributes, "db.namespace": schema } },
-        compiler,
-        transform,
-        reactivity
-      ),
-    stats: Effect.sync(() => target.pool.stats)
+      runTransaction(view, () => refineErrors(body), options ?? {}, identity),
+    once: once(view) as Database["once"],
+    resolve: (transactionId) => placed((there) => resolveId(there, transactionId)),
+    session: Effect.map(hold(view, false), (holding) => new SessionImpl(holding.view, holding.held, holding.connection)),
+    schema: (schema) => clientOf(inSchema(target, schema), transforms),
+    stats: placed(({ pool }) => Effect.succeed(pool.stats)),
+    ready: Effect.asVoid(cancelMode),
+    recycle: placed(({ pool }) => Effect.sync(() => pool.recycle())),
+    cancelMode
   }
-  return HostSql.complete(Object.assign(client, members), target.pool)
+  return Object.assign(client, members, HostSql.ownMembers(afterCommitOf(target)), { [ViewKey]: view })
 }
+
+/** No deadline, timeline or shard of the fiber that makes them reaches these tasks. Their owner must stop them. */
+export const makeBackground = (settings: Settings): Effect.Effect<BackgroundTasks> =>
+  Host.withFiber((fiber) => {
+    const locals = [currentNode, currentRecorder, currentPlacement] as Array<Host.Local<never>>
+    const metrics = poolMetrics(Host.contextOf(fiber), settings.name)
+    return Effect.succeed(new BackgroundTasks(settings, metrics, Host.clockOf(fiber), Host.Launcher.of(fiber, ...locals)))
+  })
+
+/** A target with a pool of its own, which closes with the scope. */
+export const makeTarget = (
+  driver: Driver,
+  options: Options
+): Effect.Effect<Target & { readonly pool: Pool }, Rejected, Scope.Scope> =>
+  Effect.gen(function* () {
+    const background = yield* makeBackground(yield* Host.fromEither(toSettings(options)))
+    const ledger = yield* makeLedger(options.ledger, background)
+    const pool = yield* Effect.acquireRelease(
+      Effect.sync(() => new Pool(driver, background)),
+      shutdown
+    )
+    const attributes = { ...options.spanAttributes, ...driver.attributes }
+    return { background, pool, schema: undefined, attributes, ledger, readOnly: false }
+  })
+
+export const makeTransforms = (driver: Driver, options: Options): Effect.Effect<Transforms, never, Reactivity> =>
+  Effect.gen(function* () {
+    return {
+      compiler: driver.compiler(options.transformQueryNames),
+      transform: options.transformResultNames && Statement.defaultTransforms(options.transformResultNames).array,
+      reactivity: yield* Reactivity
+    }
+  })
+
+export const make = (driver: Driver, options: Options): Effect.Effect<Database, Rejected, Scope.Scope | Reactivity> =>
+  Effect.zipWith(makeTarget(driver, options), makeTransforms(driver, options), clientOf)

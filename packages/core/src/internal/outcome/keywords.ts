@@ -39,6 +39,19 @@ const readsAfterPrefix = (sql: string): boolean =>
 export const looksLikeRead = (sql: string): boolean =>
   (reads.has(firstWord(sql)) || readsAfterPrefix(sql)) && isSingle(sql)
 
+/** Words that a bracket often follows in a read, and that are no stored function. */
+const builtIn = words(
+  "SELECT FROM JOIN ON USING WHERE HAVING BY AS AND OR NOT IN EXISTS ANY ALL UNION OVER INDEX KEY CASE WHEN THEN ELSE " +
+    "COUNT SUM AVG MIN MAX GROUP_CONCAT IF IFNULL NULLIF COALESCE CAST CONVERT CONCAT LOWER UPPER LENGTH ROUND ABS HEX " +
+    "NOW DATE DATABASE CONNECTION_ID LAST_INSERT_ID SLEEP GET_LOCK RELEASE_LOCK DECIMAL CHAR"
+)
+
+const callsUnknownFunction = (sql: string): boolean =>
+  [...sql.matchAll(/(?<![\w$])([\w$]+|`)\s*\(/g)].some(([, name = ""]) => !builtIn.has(name.toUpperCase()))
+
+/** A SELECT can write through a stored function. */
+export const mayWrite = (sql: string): boolean => !looksLikeRead(sql) || callsUnknownFunction(sql)
+
 /** One INSERT, UPDATE, DELETE, REPLACE or LOAD DATA: the statements that InnoDB undoes as a whole. */
 export const isRowChange = (sql: string): boolean =>
   (changesRows.has(firstWord(sql)) || /^LOAD\s+(DATA|XML)\b/i.test(headOf(sql))) && isSingle(sql) && !looksLikeRead(sql)

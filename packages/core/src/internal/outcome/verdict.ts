@@ -17,6 +17,8 @@ export interface Judged {
   readonly kind: Kind
   readonly request: Pick<Driver.Request, "sql">
   readonly transform: TransformRows
+  /** Set for a COMMIT. */
+  readonly commits?: object | undefined
 }
 
 export const toRows = ({ raw }: Driver.Result, { transform }: Judged): ReadonlyArray<Row> =>
@@ -76,7 +78,7 @@ export const verdictOf = (statement: Judged, ending: Ending, proof: Proof, trans
   const replied = ending._tag === "Replied" ? ending : undefined
   const reply = replied?.reply
   if (proof === "Applied") {
-    if (reply?._tag !== "Result") return committed
+    if (reply?._tag !== "Result" || statement.commits !== undefined) return committed
     return { _tag: "Completed", answer: replied?.tainted ? toDone(reply, statement) : toAnswer(reply, statement) }
   }
   const failed = reply?._tag === "Failure" && proofOf(statement, ending) === proof

@@ -2,60 +2,115 @@
 import { Effect } from "effect"
 import type { Rejected, Work } from "../../Errors.js"
 import type { Verdict } from "../../Verdict.js"
+import { LinkedQueue } from "../common/linkedQueue.js"
 import type { Caller } from "../deadline/caller.js"
-import type { Refusal } from "../pool/waiter.js"
-import { type Borrower, Checkout, type Source } from "../statement/checkout.js"
+import type { DeadlineNode, Tracked } from "../deadline/deadlineNode.js"
 import { closed, sqlError } from "../outcome/errors.js"
-import { type DeadlineNode, track, type Tracked, untrack } from "../deadline/deadlineNode.js"
-import type { Savepoint } from "./savepoint.js"
-import { LinkedQueue } from "../pool/linkedQueue.js"
+import { meaning } from "../outcome/reasons.js"
+import type { Cancel } from "../pool/backgroundTasks.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
+import { selfDeadlock, standstill } from "../pool/selfDeadlock.js"
+import type { Activity, Refusal } from "../pool/waiter.js"
+import { type Borrower, Checkout } from "../statement/checkout.js"
+import type { Source } from "../statement/source.js"
+import type { Target } from "../statement/target.js"
+import type { Savepoint } from "./savepoint.js"
+
+/** While it is `Held` or `Draining`, `holder` says whether it is free or busy. */
+type State =
+  | { readonly _tag: "Acquiring"; readonly resume?: (result: Effect.Effect<PooledConnection, Refusal>) => void }
+  | { readonly _tag: "Held" | "Draining"; readonly connection: PooledConnection }
+  | { readonly _tag: "Released" }
+
+export interface Purpose {
+  readonly needsPrimary: boolean
+  readonly patient?: boolean
+  /** Has the use of the connection once all else is quiet, until it calls `giveBack`. */
+  readonly conclude?: (connection: PooledConnection, giveBack: () => void) => void
+}
+
+const notSent: Effect.Effect<Verdict> = Effect.succeed({ _tag: "NotSent" })
+
+const behindNested =
+  "A statement of an outer transaction waits for a nested one, which holds the connection until it ends. " +
+  "Run the statement in the nested transaction, or after it."
+const behindStream =
+  "A statement waits for the connection of its own transaction, on which a stream of over 16 MB is still being read. " +
+  "Read the rows in pages, or stream them outside the transaction."
+
+const borrowerOf = (waiter: PoolWaiter): Borrower | undefined => (waiter instanceof Checkout ? waiter.borrower : undefined)
 
 export class HeldConnection implements Source, Borrower, Tracked {
   readonly pooled = false
   readonly connecting = false
   readonly writes = false
   readonly sent = false
-  readonly verdict: Effect.Effect<Verdict> = Effect.succeed({ _tag: "NotSent" })
-  level: Savepoint | undefined
-  slot: PooledConnection | undefined
+  readonly fateSharedWith = undefined
+  readonly verdict = notSent
+  /** Set once a transaction or a savepoint has begun on it. */
+  enclosure: Savepoint | undefined
   /** Set once it takes no more statements. */
   refusal: Rejected | undefined
   holder: PoolWaiter | undefined
+  private state: State = { _tag: "Acquiring" }
   private readonly turns = new LinkedQueue<PoolWaiter>()
-  private resume: ((result: Effect.Effect<PooledConnection, Refusal>) => void) | undefined
-  private onFree: (() => void) | undefined
-  private ending = false
-  private dispatching = false
   private readonly checkout: Checkout
+  private dispatching = false
+  private stopWatching: Cancel | undefined
 
   constructor(
+    private readonly target: Target,
     private readonly source: Source,
     private readonly caller: Caller,
-    schema: string | undefined
+    private readonly purpose: Purpose
   ) {
-    this.checkout = new Checkout(source, caller, schema, this)
+    this.checkout = new Checkout(source, caller, target.schema, this)
   }
 
   get node(): DeadlineNode | undefined {
     return this.caller.node
   }
 
+  get needsPrimary(): boolean {
+    return this.purpose.needsPrimary
+  }
+
+  get patient(): boolean {
+    return this.purpose.patient === true && this.state._tag === "Held"
+  }
+
+  get activity(): Activity {
+    if (this.state._tag !== "Held" || this.holder?.activity === "working") return "working"
+    return this.enclosure === undefined ? "resting" : "transaction"
+  }
+
   work(): Work {
-    return { branch: this.node?.path, writes: false, phase: this.checkout.phase, verdict: this.verdict }
+    return { branch: this.node?.path, writes: false, phase: this.checkout.phase, verdict: notSent }
   }
 
   /** Waits for the connection. The caller must call `end` whatever happens. */
   get acquire(): Effect.Effect<PooledConnection, Refusal> {
-    return Effect.async((resume) => {
+    return Effect.async<PooledConnection, Refusal>((resume) => {
       if (this.refusal !== undefined) return resume(Effect.fail(this.refusal))
-      this.resume = resume
-      track(this)
+      this.state = { _tag: "Acquiring", resume }
+      this.node?.track(this)
       this.checkout.start()
     })
   }
 
+  granted(connection: PooledConnection): void {
+    this.answer({ _tag: "Held", connection }, Effect.succeed(connection))
+  }
+
+  refused(error: Refusal): void {
+    this.answer({ _tag: "Released" }, Effect.fail(error))
+  }
+
   request(waiter: PoolWaiter): void {
+    const { holder } = this
+    if (this.refusal === undefined && holder?.fiber === waiter.fiber && holder.activity === "transaction") {
+      return waiter.refuse(selfDeadlock("invalid", behindNested))
+    }
     this.turns.push(waiter)
     this.dispatch()
   }
@@ -66,71 +121,97 @@ export class HeldConnection implements Source, Borrower, Tracked {
 
   release(): void {
     this.holder = undefined
+    this.stopWatching?.()
+    this.stopWatching = undefined
     this.dispatch()
   }
 
+  stalled(consumer: object): void {
+    for (const waiter of this.turns.toArray()) {
+      if (waiter.fiber !== consumer || waiter.queue === undefined) continue
+      this.turns.remove(waiter)
+      waiter.refuse(selfDeadlock("invalid", behindStream))
+    }
+    this.watch(behindStream)
+  }
+
   /** Refuses every statement that has not been sent. */
-  shut(error: Rejected): void {
+  refuseNew(error: Rejected): void {
     this.refusal ??= error
     this.dispatch()
   }
 
   evict(error: Rejected): void {
-    this.shut(error)
-    this.holder?.evict(error)
+    this.end(error)
   }
 
-  /** Abandons what runs. Once the connection is quiet, `last` has the use of it until it calls `giveBack`. */
-  end(error: Rejected, last?: (slot: PooledConnection, giveBack: () => void) => void): void {
-    if (this.ending) return
-    this.ending = true
-    this.checkout.leave()
-    untrack(this)
-    this.resume?.(Effect.fail(error))
-    this.evict(error)
-    const slot = this.slot
-    if (slot === undefined) return
-    const giveBack = () => this.source.release(slot)
-    this.onFree = last === undefined ? giveBack : () => last(slot, giveBack)
-    this.dispatch()
+  /** Abandons what runs, and gives the connection back once it is quiet. */
+  end(error: Rejected): void {
+    const { state } = this
+    this.refusal ??= error
+    if (state._tag === "Acquiring") {
+      this.checkout.leave()
+      this.refused(error)
+    } else if (state._tag === "Held") {
+      this.state = { _tag: "Draining", connection: state.connection }
+      this.holder?.evict(error)
+      this.dispatch()
+    }
   }
 
-  granted(slot: PooledConnection): void {
-    this.slot = slot
-    this.answer(Effect.succeed(slot))
-  }
-
-  refused(error: Refusal): void {
-    this.answer(Effect.fail(error))
-  }
-
-  private answer(result: Effect.Effect<PooledConnection, Refusal>): void {
-    untrack(this)
-    this.resume?.(result)
-    this.resume = undefined
-  }
-
-  private dispatch(): void {
+  /** A loop and not a recursion, since a waiter may give its turn straight back. */
+  dispatch(): void {
     if (this.dispatching) return
     this.dispatching = true
-    const slot = this.slot
-    while (slot !== undefined && this.turns.first !== undefined) {
-      const refusal = this.refusal ?? (slot.closed && this.holder === undefined ? this.lostLink() : undefined)
-      if (refusal === undefined && this.holder !== undefined) break
-      const waiter = this.turns.first
+    for (let waiter; (waiter = this.turns.first) !== undefined; ) {
+      const connection = "connection" in this.state ? this.state.connection : undefined
+      const refusal = this.refusalFor(waiter, connection)
+      if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break
       this.turns.remove(waiter)
       if (refusal !== undefined) waiter.refuse(refusal)
-      else (this.holder = waiter).grant(slot)
+      else if (connection !== undefined) (this.holder = waiter).grant(connection)
     }
     this.dispatching = false
-    const onFree = this.onFree
-    if (onFree === undefined || this.holder !== undefined) return
-    this.onFree = undefined
-    onFree()
+    const { holder, state } = this
+    if (holder === undefined) return state._tag === "Draining" ? this.giveBack(state.connection) : undefined
+    if (this.turns.length === 0) return
+    if (borrowerOf(holder) instanceof HeldConnection) this.watch(behindNested)
+    holder.crowd()
   }
 
-  private lostLink(): Refusal {
-    if (this.level === undefined) return closed("The session's connection is closed.")
-    return sqlError("connectionLost", {}, this.level.undoable)
+  private refusalFor(waiter: PoolWaiter, connection: PooledConnection | undefined): Refusal | undefined {
+    const { enclosure } = this
+    const sql = borrowerOf(waiter)?.sql
+    const refusal = this.refusal ?? enclosure?.refusalOf(sql)
+    // It may have been a finalizer's, which would have freed a lock or dropped a temporary table.
+    if (refusal !== undefined && sql !== undefined && connection !== undefined) connection.dirty = true
+    if (refusal !== undefined || connection?.closed !== true || this.holder !== undefined) return refusal
+    if (enclosure === undefined) return closed("The session's connection is closed.")
+    return sqlError(meaning("connectionLost"), {}, enclosure.undoable)
+  }
+
+  private answer(next: State, result: Effect.Effect<PooledConnection, Refusal>): void {
+    const { state } = this
+    this.state = next
+    this.node?.untrack(this)
+    if (state._tag === "Acquiring") state.resume?.(result)
+  }
+
+  private giveBack(connection: PooledConnection): void {
+    this.state = { _tag: "Released" }
+    const release = () => this.source.release(connection)
+    if (this.purpose.conclude === undefined) release()
+    else this.purpose.conclude(connection, release)
+  }
+
+  /** The holder may be waiting for those who wait for it. That cannot be told from slow code, so we only warn. */
+  private watch(cause: string): void {
+    if (this.turns.length === 0) return
+    const { background } = this.target
+    this.stopWatching ??= background.timer(standstill, () => {
+      this.stopWatching = undefined
+      if (this.holder?.activity === "working") this.watch(cause)
+      else if (this.turns.length > 0) background.warnOnce(`This may be a deadlock, and has lasted 3 seconds. ${cause}`)
+    })
   }
 }

@@ -1,42 +1,48 @@
-import { Effect } from "effect"
+// Undoes a transaction or a savepoint in the background, and says what that proves about its writes.
+import { Effect, Exit } from "effect"
 import type * as Driver from "../../Driver.js"
+import type { Caller } from "../deadline/caller.js"
 import { statementError } from "../outcome/errors.js"
-import type { BackgroundTasks } from "../pool/backgroundTasks.js"
-import type { Savepoint, Outcome } from "./savepoint.js"
+import type { Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { tend, textRequest } from "../pool/upkeep.js"
+import type { Target } from "../statement/target.js"
+import { controlSpan } from "./control.js"
+import type { Savepoint } from "./savepoint.js"
 
-export const savepointOf = (level: Savepoint): string => `effect_sql_${level.depth}`
+/** A savepoint that cannot be rolled back by itself is left to its parent, whose fate its writes then share. */
+const leftToParent: Proof = "Applied"
 
-/** Undoes a level in the background. If that fails, closing the connection makes the server undo the whole. */
+/** If the statement fails, closing the connection makes the server undo the whole. */
 export const rollback = (
-  background: BackgroundTasks,
-  slot: PooledConnection,
-  level: Savepoint,
-  then: (outcome: Outcome) => void
+  { attributes, background }: Target,
+  caller: Caller,
+  connection: PooledConnection,
+  savepoint: Savepoint,
+  then: (proof: Proof) => void
 ): void => {
-  const { parent } = level
-  if (slot.closed) return then("unknown")
-  // The savepoint is gone with the transaction, or was never set. Its writes, if any, go the way of the parent's.
-  if (parent !== undefined && !level.saved) return then("committed")
-  if (parent !== undefined && !slot.link.inTransaction) return then(level.undoable ? "committed" : "unknown")
+  const { parent, transaction } = savepoint
+  const undone = (proof: Proof) => then(savepoint.undoable ? proof : "Unknown")
+  const onceClosed = parent === undefined ? "NotApplied" : leftToParent
+  if (parent !== undefined && !savepoint.saved) return then(leftToParent)
+  if (connection.closed || (parent !== undefined && !connection.link.inTransaction)) return undone(onceClosed)
 
-  let complete = false
-  const sql = parent === undefined ? "ROLLBACK" : `ROLLBACK TO SAVEPOINT ${savepointOf(level)}`
+  const operation = parent === undefined ? "ROLLBACK" : "ROLLBACK TO SAVEPOINT"
+  const span = controlSpan(caller, attributes, operation)
   const command = Effect.async<void, Driver.Failure>((resume) => {
     const done = (reply: Driver.Reply) => {
       // Warning 1196 says that a table without transactions keeps its changes.
-      complete = reply._tag === "Result" && reply.warnings === 0
-      if (reply._tag === "Result" && !complete && level.undoable) level.transaction.state = "tainted"
+      if (reply._tag === "Result" && reply.warnings > 0 && savepoint.undoable) transaction.state = "tainted"
       resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply))
     }
-    slot.link.send(textRequest(sql), done, () => {})
+    connection.link.send(textRequest(parent === undefined ? operation : `${operation} ${savepoint.name}`), done, () => {})
   })
-  tend(background, slot, command, background.settings.cleanupBudget, (failure) => {
-    if (failure !== undefined) {
-      slot.close()
-      parent?.abort(statementError(failure, false))
-    }
-    then(complete && level.undoable ? "rolledBack" : "unknown")
+  tend(background, connection, command, background.settings.cleanupBudget, (failure) => {
+    const error = failure && statementError(failure, false)
+    caller.trace?.end(span, error === undefined ? Exit.void : Exit.fail(error))
+    if (error === undefined) return undone("NotApplied")
+    connection.close()
+    parent?.abort(error)
+    undone(onceClosed)
   })
 }

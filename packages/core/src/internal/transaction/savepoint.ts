@@ -1,78 +1,126 @@
-// What is known about a transaction, or about one savepoint in it.
-import { Deferred, Effect, FiberId } from "effect"
+// What is known about a transaction on the server, and about each savepoint in it.
+import type { Effect } from "effect"
 import type * as Driver from "../../Driver.js"
-import type { Isolation } from "../../Database.js"
-import { closed, type Fault, statementError } from "../outcome/errors.js"
+import type { Rejected } from "../../Errors.js"
 import { countApplied, type DeadlineNode } from "../deadline/deadlineNode.js"
-import { commits, commitsImplicitly, mayCommit } from "../outcome/keywords.js"
-import type { HeldConnection } from "./heldConnection.js"
+import { closed, type Fault, invalid, statementError } from "../outcome/errors.js"
+import * as Keywords from "../outcome/keywords.js"
+import { mayFailACommit, meaningOf } from "../outcome/reasons.js"
+import { type Proof, WriteRecord } from "../outcome/writeRecord.js"
+import type { PooledConnection } from "../pool/pooledConnection.js"
+import type { Enclosure } from "../statement/source.js"
+import type { Characteristics } from "./options.js"
 
-export type Outcome = "committed" | "rolledBack" | "unknown"
-
-/** The state of the server's transaction, which all levels share. */
-export interface Transaction {
+/** The server's transaction, which all its savepoints share. */
+export class ServerTransaction {
   /**
    * - `whole`: a ROLLBACK would undo everything.
    * - `tainted`: a statement may have committed.
    * - `over`: one did, and later statements commit as they run.
    * - `gone`: like `over`, but the statement that ended it may have rolled it back.
    */
-  state: "whole" | "tainted" | "over" | "gone"
-  readonly isolation: Isolation | undefined
-  readonly readOnly: boolean
+  state: "whole" | "tainted" | "over" | "gone" = "whole"
+  /** How many of its statements may have changed data. */
+  writes = 0
+  /** One of them was more than a SELECT that calls a function. */
+  surelyWrote = false
+  /** A named lock outlasts a ROLLBACK. */
+  tookLock = false
+  /** Statements that would end it are refused, since `db.once` could no longer take its key back. */
+  indivisible = false
+
+  constructor(readonly characteristics: Characteristics) {}
+
+  get isOpen(): boolean {
+    return this.state === "whole" || this.state === "tainted"
+  }
 }
 
-export class Savepoint {
+/** The outermost one stands for the transaction itself. */
+export class Savepoint implements Enclosure {
   readonly depth: number
-  /** Whether its savepoint is known to be set. An older one of the same name must not be rolled back to. */
+  readonly record: WriteRecord
+  /** To run after the COMMIT. Unset once its body has ended. */
+  hooks: Array<Effect.Effect<void>> | undefined = []
+  /** Whether it is known to be set on the server. An older one of the same name must not be rolled back to. */
   saved = false
-  private readonly ended = Deferred.unsafeMake<Outcome>(FiberId.none)
+  /** Set once it can only roll back. */
+  private rollbackOnly: Rejected | undefined
+  private isAborted = false
 
   constructor(
-    readonly lease: HeldConnection,
     readonly parent: Savepoint | undefined,
-    readonly transaction: Transaction
+    readonly transaction: ServerTransaction,
+    private readonly refuseWaiting: () => void
   ) {
     this.depth = parent === undefined ? 0 : parent.depth + 1
+    this.record = new WriteRecord(parent?.record)
+  }
+
+  get name(): string {
+    return `effect_sql_${this.depth}`
   }
 
   get undoable(): boolean {
     return this.transaction.state === "whole"
   }
 
-  /** What became of its writes. A savepoint that was kept shares the fate of its parent. */
-  get outcome(): Effect.Effect<Outcome> {
-    return Effect.flatMap(Deferred.await(this.ended), (outcome) =>
-      outcome === "committed" && this.parent !== undefined ? this.parent.outcome : Effect.succeed(outcome)
-    )
+  get mayBeReadOnly(): boolean {
+    return this.transaction.characteristics.mayBeReadOnly
   }
 
-  settle(outcome: Outcome): void {
-    Deferred.unsafeDone(this.ended, Effect.succeed(this.transaction.state === "gone" ? "unknown" : outcome))
+  settle(proof: Proof): void {
+    this.record.settle(this.transaction.state === "gone" ? "Unknown" : proof)
   }
 
-  sending(sql: string, node: DeadlineNode | undefined): void {
-    if (this.undoable && !mayCommit(sql)) return
-    if (this.undoable) this.transaction.state = "tainted"
+  /** Why a statement may not run in it. Without `sql`, why it may not be kept or nested in. */
+  refusalOf(sql: string | undefined): Rejected | undefined {
+    if (sql === undefined) return this.rollbackOnly
+    if (this.rollbackOnly !== undefined) return Keywords.releasesNamedLock(sql) ? undefined : this.rollbackOnly
+    if (!this.transaction.indivisible || !Keywords.endsTransaction(sql)) return undefined
+    return invalid("DDL, COMMIT and the like cannot run in db.once, since they would end its transaction.")
+  }
+
+  mustFinish(sql: string): boolean {
+    return Keywords.commitsImplicitly(sql) || (!this.transaction.isOpen && !Keywords.looksLikeRead(sql))
+  }
+
+  sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void {
+    const { transaction } = this
+    transaction.tookLock ||= Keywords.takesNamedLock(sql)
+    if (!writes) return
+    if (Keywords.mayWrite(sql)) transaction.writes++
+    transaction.surelyWrote ||= !Keywords.looksLikeRead(sql)
+    if (this.undoable && !Keywords.mayCommit(sql)) return
+    if (this.undoable) transaction.state = "tainted"
     countApplied(node, 1)
   }
 
-  /** Runs before the next statement gets its turn, which after a deadlock would commit by itself. */
-  observe(sql: string, reply: Driver.Reply, link: Driver.Link): void {
+  observe(sql: string, reply: Driver.Reply, { link }: PooledConnection): void {
+    const { transaction } = this
     const lost = reply._tag === "Failure" && reply.fate === "lost"
-    const { state } = this.transaction
-    if (!lost && (link.inTransaction || state === "over" || state === "gone")) return
-    if (reply._tag === "Failure" && (lost || !commitsImplicitly(sql))) this.abort(statementError(reply, this.undoable))
-    else this.transaction.state = commits(sql) ? "over" : "gone"
+    if (!lost && (link.inTransaction || !transaction.isOpen || this.isAborted)) return
+    if (reply._tag === "Result") return void (transaction.state = Keywords.commits(sql) ? "over" : "gone")
+    if (lost || !Keywords.commitsImplicitly(sql)) return this.abort(statementError(reply, this.undoable))
+    // If it was the implicit commit that failed, the server has rolled back the writes before this statement.
+    const inDoubt = transaction.writes > 1 && mayFailACommit(meaningOf(reply))
+    transaction.state = inDoubt || !Keywords.commits(sql) ? "gone" : "over"
+    if (inDoubt) this.abort(statementError(reply, false), "A statement that commits failed, and earlier writes may be lost.")
   }
 
-  abort(cause: Fault): void {
-    this.lease.shut(closed(`The transaction was aborted. ${cause.message}`, cause))
-    this.parent?.abort(cause)
+  /** The server's transaction has ended under it. */
+  abort(cause: Fault, what = "The transaction was aborted."): void {
+    this.isAborted = true
+    this.refuse(closed(`${what} ${cause.message}`, cause))
+    this.parent?.abort(cause, what)
   }
 
-  /** The caller was not told whether a write ran, so only a rollback can make what it was told true. */
-  doubt(): void {
-    this.lease.shut(closed("A write in this transaction was abandoned, so it can only roll back."))
+  markRollbackOnly(): void {
+    this.refuse(closed("A write in this transaction was abandoned, so it can only roll back."))
+  }
+
+  private refuse(error: Rejected): void {
+    this.rollbackOnly ??= error
+    this.refuseWaiting()
   }
 }

@@ -2,17 +2,17 @@
 import type { Statement } from "@effect/sql/Statement"
 import { Effect, Exit, Scope } from "effect"
 import { Rejected } from "../../Errors.js"
-import type { Pending, SendOptions, Session, State } from "../../Session.js"
 import type { Answer, Verdict } from "../../Verdict.js"
 import { awaitCleanup, whenLive, withCaller } from "../deadline/caller.js"
-import type { Refusal } from "../pool/waiter.js"
-import { makeExecution, type View, withSpec } from "../statement/queryInput.js"
 import { closed, type Fault } from "../outcome/errors.js"
-import type { Execution, ExecutionExit } from "../statement/execution.js"
-import { toAnswer } from "../outcome/verdict.js"
-import { HeldConnection } from "./heldConnection.js"
+import { type Judged, toAnswer } from "../outcome/verdict.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Target } from "../statement/target.js"
+import type { Refusal } from "../pool/waiter.js"
+import type { Execution, ExecutionExit } from "../statement/execution.js"
+import { place } from "../statement/placement.js"
+import { type SendOptions, type View, withPrepared } from "../statement/queryInput.js"
+import { HeldConnection } from "./heldConnection.js"
+import type { Pending, Session, State } from "./sessionTypes.js"
 
 const ended = closed("The session's scope has closed.")
 
@@ -21,18 +21,23 @@ export const idle = (): Rejected => new Rejected({ reason: "idle", message: "Not
 const busy = (): Rejected =>
   new Rejected({ reason: "busy", message: "The session has a statement pending: reap it, or close its scope." })
 
+export interface Holding {
+  readonly view: View
+  readonly held: HeldConnection
+  readonly connection: PooledConnection
+}
+
 /** Holds a connection until the scope closes. It is reset before anyone else gets it. */
-export const hold = (
-  target: Target
-): Effect.Effect<readonly [HeldConnection, PooledConnection], Refusal, Scope.Scope> =>
+export const hold = (view: View, patient: boolean): Effect.Effect<Holding, Refusal, Scope.Scope> =>
   withCaller((caller) => {
-    const lease = new HeldConnection(target.pool, caller, target.schema)
-    const end = Effect.sync(() => lease.end(ended))
+    const target = place(view.target, caller.fiber)
+    const held = new HeldConnection(target, target.pool, caller, { needsPrimary: true, patient })
+    const end = Effect.sync(() => held.end(ended))
     return Effect.addFinalizer(() => end).pipe(
-      Effect.zipRight(lease.acquire),
-      Effect.map((slot) => {
-        slot.dirty = true
-        return [lease, slot] as const
+      Effect.zipRight(held.acquire),
+      Effect.map((connection) => {
+        connection.dirty = true
+        return { view: { ...view, target }, held, connection }
       }),
       Effect.onInterrupt(() => end)
     )
@@ -41,6 +46,7 @@ export const hold = (
 /** A statement that has not been reaped. */
 interface Open {
   readonly execution: Execution
+  readonly statement: Judged
   exit: ExecutionExit | undefined
 }
 
@@ -54,22 +60,22 @@ export class SessionImpl implements Session {
 
   constructor(
     private readonly view: View,
-    private readonly lease: HeldConnection,
-    private readonly slot: PooledConnection
+    private readonly held: HeldConnection,
+    private readonly connection: PooledConnection
   ) {}
 
   get connectionId(): number {
-    return this.slot.link.id
+    return this.connection.link.id
   }
 
   get current(): State {
-    if (this.lease.refusal !== undefined) return "Closed"
+    if (this.held.refusal !== undefined) return "Closed"
     if (this.open?.execution.sent) return this.open.exit === undefined ? "Pending" : "Ready"
-    return this.slot.closed ? "Closed" : this.lease.holder === undefined ? "Idle" : "Cleaning"
+    return this.connection.closed ? "Closed" : this.held.holder === undefined ? "Idle" : "Cleaning"
   }
 
   get refusal(): Rejected {
-    return this.lease.refusal ?? closed("The session's connection is closed.")
+    return this.held.refusal ?? closed("The session's connection is closed.")
   }
 
   readonly state: Effect.Effect<State> = Effect.sync(() => this.current)
@@ -81,23 +87,17 @@ export class SessionImpl implements Session {
     options?: SendOptions
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> => this.post(statement, options, false)
 
-  /** `Rejected` says that a call sent nothing, so one that sends and reaps `inOneStep` cannot be refused halfway. */
+  /** `Rejected` means that nothing was sent. So a call that sends and reaps `inOneStep` is never refused after sending. */
   private readonly post = <A>(
     statement: Statement<A>,
     options: SendOptions | undefined,
     inOneStep: boolean
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
-    withSpec({ view: this.view, statement, kind: options?.atomic ? "atomic" : "write", options }, (spec, span) =>
+    withPrepared({ view: this.view, statement, declared: "write", method: "execute", options, source: this.held }, (prepared) =>
       Effect.flatMap(Effect.scope, (scope) =>
         withCaller<Pending<A>, Rejected, never>((caller) => {
-          const execution = makeExecution(
-            spec,
-            this.lease,
-            caller,
-            { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) },
-            span
-          )
-          const open: Open = { execution, exit: undefined }
+          const execution = prepared.toExecution(caller, { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) })
+          const open: Open = { execution, statement: prepared.spec, exit: undefined }
           const pending: Pending<A> = {
             await: Effect.suspend(() => this.take(open, inOneStep)) as Effect.Effect<Answer<A>, Fault>,
             verdict: execution.verdict as Effect.Effect<Verdict<A>>
@@ -143,7 +143,7 @@ export class SessionImpl implements Session {
           this.open = undefined
           open.execution.emit("Reaped")
           this.notify()
-          return Exit.map(open.exit, (result) => toAnswer(result, this.view.transform))
+          return Exit.map(open.exit, (result) => toAnswer(result, open.statement))
         })
       )
     )

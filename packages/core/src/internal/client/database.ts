@@ -1,0 +1,71 @@
+// The public type of a client, and its tag. Database.ts exports them.
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { Statement } from "@effect/sql/Statement"
+import { Context, type Effect, type Scope, type Stream } from "effect"
+import type { CancelMode } from "../../Driver.js"
+import type { OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
+import type { Done, Verdict } from "../../Verdict.js"
+import type { Codec } from "../host/schema.js"
+import type { Refined } from "../outcome/errors.js"
+import type { Stats } from "../pool/options.js"
+import type { QueryTypeId } from "../statement/query.js"
+import type { ReadOptions, SendOptions } from "../statement/queryInput.js"
+import type { OnceOptions } from "../transaction/once.js"
+import type { TransactionOptions } from "../transaction/options.js"
+import type { Session } from "../transaction/sessionTypes.js"
+
+/** One statement as an Effect. A fan-out runs it without a fiber. */
+export interface Query<A, E> extends Effect.Effect<A, E> {
+  readonly [QueryTypeId]: typeof QueryTypeId
+}
+
+/** A `SqlClient`, with typed errors, sessions and verdicts besides. */
+export interface Database extends SqlClient {
+  /** Declares a read. Any other statement is taken to be a write. */
+  readonly query: <A>(statement: Statement<A>, options?: ReadOptions) => Query<ReadonlyArray<A>, SqlError | Rejected>
+  /** Runs a write, and gives its counts. */
+  readonly write: (
+    statement: Statement<unknown>,
+    options?: SendOptions
+  ) => Query<Done, SqlError | Rejected | OutcomeUnknown>
+  /** Streams a read with backpressure. Stopping early cancels it. */
+  readonly stream: <A>(statement: Statement<A>, options?: ReadOptions) => Stream.Stream<A, SqlError | Rejected>
+  /** `withTransaction` with options and typed errors. Without a ledger, a lost COMMIT is `OutcomeUnknown`. */
+  readonly transaction: <A, E, R>(
+    effect: Effect.Effect<A, E, R>,
+    options?: TransactionOptions
+  ) => Effect.Effect<A, Refined<E> | SqlError | Rejected | OutcomeUnknown, R>
+  /** Holds a connection until the scope closes. It is outside any transaction, and is reset afterwards. */
+  readonly session: Effect.Effect<Session, SqlError | Rejected, Scope.Scope>
+  /** The same server and pool, with another default schema. It has transactions of its own. */
+  readonly schema: (name: string) => Database
+  /** A snapshot of the pool, for health checks. */
+  readonly stats: Effect.Effect<Stats>
+  /**
+   * Runs the effect in a transaction, at most once for a key of up to 255 bytes. A repeat gives the first result, which
+   * is stored through the `result` schema. It needs the `ledger` option.
+   */
+  readonly once: {
+    <A, I, E, R, RS = never>(
+      key: string,
+      effect: Effect.Effect<NoInfer<A>, E, R>,
+      options: OnceOptions & { readonly result: Codec<A, I, RS> }
+    ): Effect.Effect<A, Refined<E> | SqlError | Rejected | OutcomeUnknown, R | RS>
+    <A, E, R>(
+      key: string,
+      effect: Effect.Effect<A, E, R>,
+      options?: OnceOptions & { readonly result?: undefined }
+    ): Effect.Effect<void, Refined<E> | SqlError | Rejected | OutcomeUnknown, R>
+  }
+  /** Asks the ledger what became of a transaction, by the `transactionId` of its error. Any process can ask. */
+  readonly resolve: (transactionId: string) => Effect.Effect<Verdict, SqlError | Rejected>
+  /** Succeeds if the server answers. It does not wait behind a busy pool. */
+  readonly ready: Effect.Effect<void, SqlError | Rejected>
+  /** Replaces every connection: the idle ones now, and the others when their work is done. */
+  readonly recycle: Effect.Effect<void>
+  /** How abandoned statements are stopped on this host. It connects to find out. */
+  readonly cancelMode: Effect.Effect<CancelMode, SqlError | Rejected>
+}
+
+/** The service tag. */
+export const Database: Context.Tag<Database, Database> = Context.GenericTag("@effect-fanout/core/Database")

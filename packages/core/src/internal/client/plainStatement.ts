@@ -1,0 +1,92 @@
+// What the `sql` tag makes. The stock statement opens a span and a scope each time it runs, and those cost more than
+// all the rest. So we keep its text and values, and run it the way that every other statement runs.
+import type * as Stock from "@effect/sql/SqlError"
+import * as Statement from "@effect/sql/Statement"
+import { Effect, Stream } from "effect"
+import type * as Driver from "../../Driver.js"
+import * as HostSql from "../host/sql.js"
+import { toPlain } from "../outcome/errors.js"
+import { type Judged, toRows } from "../outcome/verdict.js"
+import { toRaw } from "../statement/connection.js"
+import { BaseQuery, type Project, QueryImpl } from "../statement/query.js"
+import type { Method, QueryInput, View } from "../statement/queryInput.js"
+import { streamOf } from "../statement/rowBuffer.js"
+
+type Rows = ReadonlyArray<object>
+type Run<A> = Effect.Effect<A, Stock.SqlError>
+
+export class PlainStatement extends BaseQuery<Rows, Stock.SqlError> {
+  constructor(
+    readonly view: View,
+    private readonly stock: Statement.Statement<unknown>
+  ) {
+    super()
+  }
+
+  get segments(): ReadonlyArray<Statement.Segment> {
+    return this.stock.segments
+  }
+
+  get input(): QueryInput {
+    return this.inputFor("execute")
+  }
+
+  get withoutTransform(): Run<Rows> {
+    return this.by("executeWithoutTransform", toRows)
+  }
+
+  get raw(): Run<unknown> {
+    return this.by("executeRaw", toRaw)
+  }
+
+  get values(): Run<Rows> {
+    return this.by("executeValues", toRows)
+  }
+
+  get valuesUnprepared(): Run<Rows> {
+    return this.by("executeValuesUnprepared", toRows)
+  }
+
+  get unprepared(): Run<Rows> {
+    return this.by("executeUnprepared", toRows)
+  }
+
+  get stream(): Stream.Stream<object, Stock.SqlError> {
+    return Stream.mapError(streamOf(this.inputFor("executeStream")), toPlain)
+  }
+
+  project(result: Driver.Result, statement: Judged): Rows {
+    return toRows(result, statement)
+  }
+
+  compile(withoutTransform?: boolean): ReturnType<Statement.Statement<unknown>["compile"]> {
+    return this.stock.compile(withoutTransform)
+  }
+
+  toJSON(): unknown {
+    return (this.stock as unknown as PlainStatement).toJSON()
+  }
+
+  private inputFor(method: Method): QueryInput {
+    return { view: this.view, statement: this, declared: "plain", method }
+  }
+
+  private by<A>(method: Method, project: Project<A>): Run<A> {
+    return new QueryImpl<A, Stock.SqlError>(this.inputFor(method), project)
+  }
+}
+
+Object.assign(PlainStatement.prototype, HostSql.fragmentBrand)
+
+/** The stock constructor, with our statements. `view` is asked for late, since it holds the constructor. */
+export const plainConstructor = (compiler: Statement.Compiler, view: () => View): Statement.Constructor => {
+  const neverRun = Effect.die(new Error("A stock statement was run in place of its wrapper."))
+  const stock = Statement.make(neverRun, compiler, [], undefined)
+  const sql = (strings: TemplateStringsArray, ...values: Array<unknown>) => {
+    const made = stock<object>(strings, ...values)
+    // Called with a string, it makes an identifier.
+    return typeof strings === "string" ? made : new PlainStatement(view(), made)
+  }
+  const unsafe = (text: string, params?: ReadonlyArray<unknown>) => new PlainStatement(view(), stock.unsafe(text, params))
+  return Object.assign(sql, stock, { unsafe }) as Statement.Constructor
+}

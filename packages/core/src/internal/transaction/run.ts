@@ -1,0 +1,92 @@
+// Runs an effect in a transaction: its span, its context, and what follows its COMMIT.
+import { Cause, Context, Effect } from "effect"
+import { unknownOptions } from "../common/optionNames.js"
+import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
+import * as Host from "../host/fibers.js"
+import * as HostSql from "../host/sql.js"
+import { stockSpans } from "../host/telemetry.js"
+import { type Fault, unretryable } from "../outcome/errors.js"
+import { bindingOf, sourceFor } from "../statement/binding.js"
+import { boundConnection } from "../statement/connection.js"
+import { place } from "../statement/placement.js"
+import type { View } from "../statement/queryInput.js"
+import { describeEnd } from "../statement/spans.js"
+import type { Target } from "../statement/target.js"
+import { HeldConnection } from "./heldConnection.js"
+import { checkOptions, transactionOptionNames, type TransactionOptions } from "./options.js"
+import type { Savepoint } from "./savepoint.js"
+import { Transaction } from "./transaction.js"
+
+/** The transaction or savepoint that the caller is in, for a target that has been placed. */
+export const savepointAround = (target: Target, caller: Caller): Savepoint | undefined => {
+  const source = sourceFor(target, caller.context)
+  return source instanceof HeldConnection ? source.enclosure : undefined
+}
+
+const logged = <R>(hook: Effect.Effect<void, never, R>): Effect.Effect<void, never, R> =>
+  Effect.catchAllCause(hook, (cause) => Effect.logError("Unhandled error in SqlClient.afterCommit callback", cause))
+
+export const afterCommitOf =
+  (target: Target): HostSql.AfterCommit =>
+  <R>(hook: Effect.Effect<void, never, R>) =>
+    withCaller<void, never, R>((caller) => {
+      const savepoint = savepointAround(place(target, caller.fiber), caller)
+      if (savepoint === undefined) return logged(hook)
+      if (savepoint.hooks === undefined) {
+        return Effect.die(new Error("SqlClient.afterCommit: the transaction has already ended"))
+      }
+      const outside = Context.omit(HostSql.TransactionConnection)(caller.context as Context.Context<unknown>)
+      savepoint.hooks.push(logged(Effect.provide(hook, outside as Context.Context<R>)))
+      return Effect.void
+    })
+
+/** A COMMIT that succeeds after its caller has left still runs its hooks, in the background. */
+const runHooks = (target: Target, { isKept, savepoint }: Transaction): Effect.Effect<void> => {
+  const hooks = savepoint?.hooks ?? []
+  if (savepoint !== undefined) savepoint.hooks = undefined
+  if (savepoint === undefined || hooks.length === 0) return Effect.void
+  const all = Effect.all(hooks, { discard: true })
+  const { parent, record } = savepoint
+  if (isKept && parent?.hooks === undefined) return all
+  if (isKept) parent?.hooks?.push(all)
+  else if (parent === undefined) record.whenFinal((proof) => proof === "Applied" && target.background.fork(all))
+  return Effect.void
+}
+
+/** `mapFault` applies to the transaction's own errors, and not to the body's. */
+export const runTransaction = <A, E, R, F>(
+  view: View,
+  body: (transaction: Transaction, savepoint: Savepoint) => Effect.Effect<A, E, R>,
+  options: TransactionOptions,
+  mapFault: (fault: Fault) => F
+): Effect.Effect<A, E | F, R> =>
+  withCaller((outer) => {
+    const target = place(view.target, outer.fiber)
+    const parent = savepointAround(target, outer)
+    const warning = unknownOptions("db.transaction", options, transactionOptionNames)
+    if (warning !== undefined) target.background.warnOnce(warning)
+    const spanOptions = { kind: stockSpans.transactionKind, captureStackTrace: false, attributes: target.attributes }
+
+    return Effect.useSpan("sql.transaction", spanOptions, (span): Effect.Effect<A, E | F, R> => {
+      const refusal = checkOptions(options, parent?.transaction.characteristics)
+      if (refusal !== undefined) return Effect.fail(mapFault(refusal))
+      const caller = callerIn(outer, outer.node, outer.bound, span)
+      const transaction = new Transaction(target, caller, sourceFor(target, caller.context), parent, options)
+      const connection = boundConnection({ ...view, target }, transaction.held, bindingOf(caller.context))
+      const inside = (savepoint: Savepoint) =>
+        body(transaction, savepoint).pipe(
+          HostSql.inTransaction(connection, savepoint.depth, afterCommitOf(view.target)),
+          Effect.withParentSpan(span),
+          Effect.tap(() => Effect.mapError(transaction.keep(savepoint), mapFault))
+        )
+      return Effect.flatMap(Effect.mapError(transaction.begin(), mapFault), inside).pipe(
+        Effect.onExit((exit) => {
+          const finished = transaction.finish(exit)
+          span.event(`db.transaction.${transaction.outcome}`, Host.wallNanos(caller.clock))
+          if (caller.trace !== undefined) describeEnd(span, exit)
+          return Effect.zipRight(finished, runHooks(target, transaction))
+        }),
+        Effect.mapErrorCause((cause) => (transaction.undoable ? cause : Cause.map(cause, unretryable)))
+      )
+    })
+  })
