@@ -4,6 +4,7 @@ import * as Statement from "@effect/sql/Statement"
 import { type Context, Effect, identity, type Scope } from "effect"
 import type { Driver } from "../../Driver.js"
 import type { Rejected } from "../../Errors.js"
+import { unknownOptions } from "../common/optionNames.js"
 import { currentNode } from "../deadline/deadlineNode.js"
 import { currentRecorder } from "../deadline/recorder.js"
 import * as Host from "../host/fibers.js"
@@ -14,7 +15,7 @@ import { BackgroundTasks } from "../pool/backgroundTasks.js"
 import { poolMetrics } from "../pool/metrics.js"
 import type { Options } from "../pool/options.js"
 import { Pool } from "../pool/pool.js"
-import { type Settings, toSettings } from "../pool/settings.js"
+import { optionNames, type Settings, toSettings } from "../pool/settings.js"
 import { shutdown } from "../pool/shutdown.js"
 import { boundConnection } from "../statement/connection.js"
 import { currentPlacement, place } from "../statement/placement.js"
@@ -77,9 +78,12 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
       new QueryImpl({ view, statement, declared: "write", method: "execute", options }, toDone),
     transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
       runTransaction(view, () => refineErrors(body), options ?? {}, identity),
-    once: once(view) as Database["once"],
+    once: once(view) as never,
     resolve: (transactionId) => placed((there) => resolveId(there, transactionId)),
-    session: Effect.map(hold(view, false), (holding) => new SessionImpl(holding.view, holding.held, holding.connection)),
+    session: Effect.map(
+      hold(view, false),
+      (holding) => new SessionImpl(holding.view, holding.held, holding.connection)
+    ),
     schema: (schema) => clientOf(inSchema(target, schema), transforms),
     stats: placed(({ pool }) => Effect.succeed(pool.stats)),
     ready: Effect.asVoid(cancelMode),
@@ -94,7 +98,9 @@ export const makeBackground = (settings: Settings): Effect.Effect<BackgroundTask
   Host.withFiber((fiber) => {
     const locals = [currentNode, currentRecorder, currentPlacement] as Array<Host.Local<never>>
     const metrics = poolMetrics(Host.contextOf(fiber), settings.name)
-    return Effect.succeed(new BackgroundTasks(settings, metrics, Host.clockOf(fiber), Host.Launcher.of(fiber, ...locals)))
+    return Effect.succeed(
+      new BackgroundTasks(settings, metrics, Host.clockOf(fiber), Host.Launcher.of(fiber, ...locals))
+    )
   })
 
 /** A target with a pool of its own, which closes with the scope. */
@@ -104,6 +110,9 @@ export const makeTarget = (
 ): Effect.Effect<Target & { readonly pool: Pool }, Rejected, Scope.Scope> =>
   Effect.gen(function* () {
     const background = yield* makeBackground(yield* Host.fromEither(toSettings(options)))
+    const driversOwn = Object.fromEntries((driver.optionNames ?? []).map((name) => [name, true]))
+    const warning = unknownOptions("The database", options, { ...optionNames, ...driversOwn })
+    if (warning !== undefined) background.warnOnce(warning)
     const ledger = yield* makeLedger(options.ledger, background)
     const pool = yield* Effect.acquireRelease(
       Effect.sync(() => new Pool(driver, background)),

@@ -87,6 +87,7 @@ export const plainConstructor = (compiler: Statement.Compiler, view: () => View)
     // Called with a string, it makes an identifier.
     return typeof strings === "string" ? made : new PlainStatement(view(), made)
   }
-  const unsafe = (text: string, params?: ReadonlyArray<unknown>) => new PlainStatement(view(), stock.unsafe(text, params))
+  const unsafe = (text: string, params?: ReadonlyArray<unknown>) =>
+    new PlainStatement(view(), stock.unsafe(text, params))
   return Object.assign(sql, stock, { unsafe }) as Statement.Constructor
 }

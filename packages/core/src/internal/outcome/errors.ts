@@ -32,8 +32,13 @@ export const sqlError = (means: Meaning, details: Details, safe: boolean): SqlEr
 
 export const statementError = (failure: Driver.Failure, safe: boolean): SqlError => {
   // A link that was closed before the statement could be sent is as lost as one that was closed after.
-  const lost = failure.fate === "lost" || (failure.fate === "unsent" && failure.errno === undefined && failure.lasting === false)
-  return sqlError(lost ? meaning("connectionLost", { transient: failure.lasting !== true }) : meaningOf(failure), failure, safe)
+  const lost =
+    failure.fate === "lost" || (failure.fate === "unsent" && failure.errno === undefined && failure.lasting === false)
+  return sqlError(
+    lost ? meaning("connectionLost", { transient: failure.lasting !== true }) : meaningOf(failure),
+    failure,
+    safe
+  )
 }
 
 /** The error of a connection that never opened. A statement can fail with the same numbers, such as 1049. */
@@ -41,7 +46,8 @@ export class LoginError extends SqlError {}
 
 export const connectError = (failure: Driver.Failure): SqlError => sqlError(meaningAtLogin(failure), failure, true)
 
-export const loginError = (details: Details): SqlError => new LoginError(fieldsOf(meaningAtLogin(details), details, true))
+export const loginError = (details: Details): SqlError =>
+  new LoginError(fieldsOf(meaningAtLogin(details), details, true))
 
 export const outcomeUnknown = (cause: SqlError, transactionId?: string): OutcomeUnknown =>
   new OutcomeUnknown({

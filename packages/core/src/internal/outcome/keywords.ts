@@ -63,9 +63,11 @@ export const hasSteps = (sql: string): boolean => {
 }
 
 /** A KILL can make these report success with other data than a whole run would write. */
-export const survivesKill = (sql: string): boolean => /\bIGNORE\b|\b(SLEEP|GET_LOCK|BENCHMARK|\w+_WAIT)\s*\(|\bWAIT_FOR_/i.test(sql)
+export const survivesKill = (sql: string): boolean =>
+  /\bIGNORE\b|\b(SLEEP|GET_LOCK|BENCHMARK|\w+_WAIT)\s*\(|\bWAIT_FOR_/i.test(sql)
 
-export const mayChangeData = (sql: string): boolean => statementsIn(sql).some((one) => !changesNoData.has(firstWord(one)))
+export const mayChangeData = (sql: string): boolean =>
+  statementsIn(sql).some((one) => !changesNoData.has(firstWord(one)))
 
 const setsUserVariable = (sql: string): boolean => /^SET\s+@\w/i.test(headOf(sql)) && !/autocommit/i.test(sql)
 
@@ -85,7 +87,8 @@ export const commitsImplicitly = (sql: string): boolean => statementsIn(sql).som
 
 /** Whether a transaction that it has ended was committed. A procedure, for one, may have rolled it back. */
 export const commits = (sql: string): boolean =>
-  (commitsImplicitly(sql) || firstWord(sql) === "COMMIT") && !statementsIn(sql).some((one) => firstWord(one) === "ROLLBACK")
+  (commitsImplicitly(sql) || firstWord(sql) === "COMMIT") &&
+  !statementsIn(sql).some((one) => firstWord(one) === "ROLLBACK")
 
 /** Whether it ends the transaction by its very kind. */
 export const endsTransaction = (sql: string): boolean =>

@@ -160,4 +160,8 @@ export const meaningAtLogin = (details: Details): Meaning => {
 
 /** Whether this error of a DDL statement could be that of the implicit commit before it. */
 export const mayFailACommit = ({ proof, reason, transient }: Meaning): boolean =>
-  transient || proof === "doubtful" || reason === "interrupted" || reason === "statementTimeout" || reason === "readOnly"
+  transient ||
+  proof === "doubtful" ||
+  reason === "interrupted" ||
+  reason === "statementTimeout" ||
+  reason === "readOnly"

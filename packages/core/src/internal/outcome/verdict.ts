@@ -70,7 +70,10 @@ export const leavesDoubt = ({ kind }: Judged, failure: Driver.Failure): boolean 
   return proof === "doubtful" || (proof === "none" && kind === "atomic")
 }
 
-export const committed: Verdict = { _tag: "Completed", answer: { _tag: "Done", rows: [], affectedRows: 0, insertId: 0 } }
+export const committed: Verdict = {
+  _tag: "Completed",
+  answer: { _tag: "Done", rows: [], affectedRows: 0, insertId: 0 }
+}
 
 /** `proof` can differ from the statement's own: its transaction has the last word, and a ledger can settle a COMMIT. */
 export const verdictOf = (statement: Judged, ending: Ending, proof: Proof, transactionId?: string): Verdict => {

@@ -17,6 +17,8 @@ import type { Source } from "./source.js"
 export interface Borrower {
   readonly activity: Activity
   readonly needsPrimary: boolean
+  /** Set for a statement. */
+  readonly sql?: string
   /** The connection is the borrower's until it releases it. */
   granted(connection: PooledConnection): void
   refused(error: Refusal): void

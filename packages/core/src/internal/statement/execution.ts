@@ -81,6 +81,10 @@ export class Execution implements Borrower, Tracked, Abandonable {
     return this.caller.node
   }
 
+  get sql(): string {
+    return this.spec.request.sql
+  }
+
   get writes(): boolean {
     return this.spec.kind !== "read"
   }
@@ -141,9 +145,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   start(): this {
     this.node?.track(this)
-    const refusal = this.source.enclosure?.refusalOf(this.spec.request.sql)
-    if (refusal === undefined) this.checkout.start()
-    else this.checkout.refuse(refusal)
+    this.checkout.start()
     return this
   }
 

@@ -1,6 +1,5 @@
 // Where a statement gets its connection, and the transaction that it may be part of.
 import type * as Driver from "../../Driver.js"
-import type { Rejected } from "../../Errors.js"
 import type { DeadlineNode } from "../deadline/deadlineNode.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
@@ -13,8 +12,6 @@ export interface Enclosure {
   readonly undoable: boolean
   /** Whether a write may be refused only because the transaction was begun READ ONLY. */
   readonly mayBeReadOnly: boolean
-  /** Why this statement may not run in it. */
-  refusalOf(sql: string): Rejected | undefined
   /** Whether stopping this write would leave earlier writes committed without it. */
   mustFinish(sql: string): boolean
   sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void

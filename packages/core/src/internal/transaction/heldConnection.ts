@@ -38,7 +38,8 @@ const behindStream =
   "A statement waits for the connection of its own transaction, on which a stream of over 16 MB is still being read. " +
   "Read the rows in pages, or stream them outside the transaction."
 
-const borrowerOf = (waiter: PoolWaiter): Borrower | undefined => (waiter instanceof Checkout ? waiter.borrower : undefined)
+const borrowerOf = (waiter: PoolWaiter): Borrower | undefined =>
+  waiter instanceof Checkout ? waiter.borrower : undefined
 
 export class HeldConnection implements Source, Borrower, Tracked {
   readonly pooled = false
@@ -163,7 +164,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
   dispatch(): void {
     if (this.dispatching) return
     this.dispatching = true
-    for (let waiter; (waiter = this.turns.first) !== undefined; ) {
+    for (let waiter; (waiter = this.turns.first) !== undefined;) {
       const connection = "connection" in this.state ? this.state.connection : undefined
       const refusal = this.refusalFor(waiter, connection)
       if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break

@@ -48,7 +48,8 @@ const toHex = (text: unknown, what: keyof typeof longest): Effect.Effect<string,
 /** JSON.stringify would change these in silence, and a repeat would then give another value than the first call. */
 function onlyJson(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const raw = this[key]
-  const isPlain = !Predicate.isObject(raw) || [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(raw))
+  const isPlain =
+    !Predicate.isObject(raw) || [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(raw))
   if (isPlain && (typeof raw !== "number" || Number.isFinite(raw))) return value
   throw new TypeError("The encoded result holds a value that JSON cannot.")
 }
@@ -86,9 +87,7 @@ const repeat = (row: TextRow, fingerprint: string | undefined, options: Options)
 const endedEarly = (who: string): Fault =>
   outcomeUnknown(ledgerError(`${who} ran a statement, such as a CALL, that ended its transaction halfway`))
 
-type Outcome =
-  | { readonly _tag: "First"; readonly result: unknown }
-  | { readonly _tag: "Repeat"; readonly row: TextRow }
+type Outcome = { readonly _tag: "First"; readonly result: unknown } | { readonly _tag: "Repeat"; readonly row: TextRow }
 
 /** The wait for the key ended in a deadlock or a lock timeout. The effect has not run, so we begin again. */
 const contended = Symbol("contended")
@@ -102,10 +101,15 @@ interface Call {
   readonly codec: Options["result"]
 }
 
-const claimAndRun = (call: Call, { held, site }: Transaction, { transaction }: Savepoint): Effect.Effect<Outcome, unknown> =>
+const claimAndRun = (
+  call: Call,
+  { held, site }: Transaction,
+  { transaction }: Savepoint
+): Effect.Effect<Outcome, unknown> =>
   Effect.gen(function* () {
     const { codec, id, ledger } = call
-    if (site?._tag !== "Site") return yield* Effect.fail(site ?? invalid("db.once cannot run in a read-only transaction."))
+    if (site?._tag !== "Site")
+      return yield* Effect.fail(site ?? invalid("db.once cannot run in a read-only transaction."))
     const ask = (sql: string) =>
       Effect.mapError(askOn(call.target, held)(sql), (fault) => ledger.explain(site.table, fault))
     const claimed = yield* Effect.matchEffect(ask(statements.claim(site.table, id, call.fingerprint)), {
@@ -141,10 +145,16 @@ export const once =
           return yield* Effect.fail(invalid("db.once cannot run inside another transaction, since it commits its own."))
         }
         const id = `6b${yield* toHex(key, "key")}`
-        const fingerprint = options.fingerprint === undefined ? undefined : yield* toHex(options.fingerprint, "fingerprint")
+        const fingerprint =
+          options.fingerprint === undefined ? undefined : yield* toHex(options.fingerprint, "fingerprint")
         const call: Call = { target, ledger, id, fingerprint, effect, codec: options.result }
         const outcome = yield* Effect.retry(
-          runTransaction(view, (transaction, savepoint) => claimAndRun(call, transaction, savepoint), { isolation: options.isolation }, identity),
+          runTransaction(
+            view,
+            (transaction, savepoint) => claimAndRun(call, transaction, savepoint),
+            { isolation: options.isolation },
+            identity
+          ),
           { while: (error) => error === contended }
         )
         return outcome._tag === "First" ? outcome.result : yield* repeat(outcome.row, fingerprint, options)

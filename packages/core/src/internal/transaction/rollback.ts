@@ -35,7 +35,11 @@ export const rollback = (
       if (reply._tag === "Result" && reply.warnings > 0 && savepoint.undoable) transaction.state = "tainted"
       resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply))
     }
-    connection.link.send(textRequest(parent === undefined ? operation : `${operation} ${savepoint.name}`), done, () => {})
+    connection.link.send(
+      textRequest(parent === undefined ? operation : `${operation} ${savepoint.name}`),
+      done,
+      () => {}
+    )
   })
   tend(background, connection, command, background.settings.cleanupBudget, (failure) => {
     const error = failure && statementError(failure, false)

@@ -105,7 +105,8 @@ export class Savepoint implements Enclosure {
     // If it was the implicit commit that failed, the server has rolled back the writes before this statement.
     const inDoubt = transaction.writes > 1 && mayFailACommit(meaningOf(reply))
     transaction.state = inDoubt || !Keywords.commits(sql) ? "gone" : "over"
-    if (inDoubt) this.abort(statementError(reply, false), "A statement that commits failed, and earlier writes may be lost.")
+    if (inDoubt)
+      this.abort(statementError(reply, false), "A statement that commits failed, and earlier writes may be lost.")
   }
 
   /** The server's transaction has ended under it. */

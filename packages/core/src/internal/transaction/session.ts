@@ -93,24 +93,29 @@ export class SessionImpl implements Session {
     options: SendOptions | undefined,
     inOneStep: boolean
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
-    withPrepared({ view: this.view, statement, declared: "write", method: "execute", options, source: this.held }, (prepared) =>
-      Effect.flatMap(Effect.scope, (scope) =>
-        withCaller<Pending<A>, Rejected, never>((caller) => {
-          const execution = prepared.toExecution(caller, { sent: () => this.notify(), done: (exit) => this.arrive(open, exit) })
-          const open: Open = { execution, statement: prepared.spec, exit: undefined }
-          const pending: Pending<A> = {
-            await: Effect.suspend(() => this.take(open, inOneStep)) as Effect.Effect<Answer<A>, Fault>,
-            verdict: execution.verdict as Effect.Effect<Verdict<A>>
-          }
-          const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
-            Effect.suspend(() => (this.drop(open) ? awaitCleanup(execution.ending, exit) : Effect.void))
-          return Scope.addFinalizerExit(scope, finalizer).pipe(
-            Effect.zipRight(whenLive(caller, () => this.launch(open))),
-            Effect.as(pending),
-            Effect.onError(() => Effect.sync(() => this.drop(open)))
-          )
-        })
-      )
+    withPrepared(
+      { view: this.view, statement, declared: "write", method: "execute", options, source: this.held },
+      (prepared) =>
+        Effect.flatMap(Effect.scope, (scope) =>
+          withCaller<Pending<A>, Rejected, never>((caller) => {
+            const execution = prepared.toExecution(caller, {
+              sent: () => this.notify(),
+              done: (exit) => this.arrive(open, exit)
+            })
+            const open: Open = { execution, statement: prepared.spec, exit: undefined }
+            const pending: Pending<A> = {
+              await: Effect.suspend(() => this.take(open, inOneStep)) as Effect.Effect<Answer<A>, Fault>,
+              verdict: execution.verdict as Effect.Effect<Verdict<A>>
+            }
+            const finalizer = (exit: Exit.Exit<unknown, unknown>) =>
+              Effect.suspend(() => (this.drop(open) ? awaitCleanup(execution.ending, exit) : Effect.void))
+            return Scope.addFinalizerExit(scope, finalizer).pipe(
+              Effect.zipRight(whenLive(caller, () => this.launch(open))),
+              Effect.as(pending),
+              Effect.onError(() => Effect.sync(() => this.drop(open)))
+            )
+          })
+        )
     )
 
   readonly run = <A>(statement: Statement<A>, options?: SendOptions): Effect.Effect<Answer<A>, Fault> =>

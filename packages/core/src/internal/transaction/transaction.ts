@@ -78,7 +78,9 @@ export class Transaction {
     const { state } = this
     if (state._tag !== "Committing") return state._tag === "Kept" ? "Applied" : "NotSent"
     const ending = state.commit.endingNow
-    return ending === undefined ? "Unknown" : proofOf({ kind: "atomic", request: { sql: "COMMIT" }, transform: undefined }, ending)
+    return ending === undefined
+      ? "Unknown"
+      : proofOf({ kind: "atomic", request: { sql: "COMMIT" }, transform: undefined }, ending)
   }
 
   begin(): Effect.Effect<Savepoint, Fault> {
@@ -145,10 +147,18 @@ export class Transaction {
   private commit(savepoint: Savepoint, turn: HeldConnection, connection: PooledConnection): Effect.Effect<void, Fault> {
     const { caller, target } = this
     return Effect.gen(this, function* () {
-      const entry = yield* ledgerOf(target)?.entryFor(target, this.site, savepoint, connection) ?? Effect.succeed(undefined)
+      const entry = yield* (
+        ledgerOf(target)?.entryFor(target, this.site, savepoint, connection) ?? Effect.succeed(undefined)
+      )
       const sql = entry === undefined ? "COMMIT" : yield* entry.commitText(askOn(target, turn))
       const committed = awaitExecution<Driver.Result, Fault>((done) => {
-        const commit = controlExecution(target, turn, caller, { operation: "COMMIT", sql, commits: savepoint.record }, done)
+        const commit = controlExecution(
+          target,
+          turn,
+          caller,
+          { operation: "COMMIT", sql, commits: savepoint.record },
+          done
+        )
         this.state = { _tag: "Committing", commit, entry }
         entry?.watch(caller)
         return commit.start()

@@ -115,7 +115,8 @@ export class Ledger {
     return Effect.matchEffect(
       findSite(ask, named, () => background.now()),
       {
-        onFailure: (fault) => (connection.closed || fault._tag !== "SqlError" ? Effect.fail(fault) : Effect.succeed(fault)),
+        onFailure: (fault) =>
+          connection.closed || fault._tag !== "SqlError" ? Effect.fail(fault) : Effect.succeed(fault),
         onSuccess: (site) => {
           if (sites.size >= mostSites) sites.clear()
           sites.set(key, site)
@@ -160,7 +161,8 @@ export class Ledger {
 
 export const ledgerOf = ({ ledger }: Target): Ledger | undefined => (ledger instanceof Ledger ? ledger : undefined)
 
-export const needsLedger = (call: string): Rejected => invalid(`${call} needs a ledger. Give the database ledger: true.`)
+export const needsLedger = (call: string): Rejected =>
+  invalid(`${call} needs a ledger. Give the database ledger: true.`)
 
 const optionNames: Names<LedgerOptions> = { keep: true, table: true }
 
@@ -169,13 +171,16 @@ export const makeLedger = (
   background: BackgroundTasks
 ): Effect.Effect<Ledger | undefined, Rejected> => {
   if (option === undefined || option === false) return Effect.succeed(undefined)
-  if (option !== true && !Predicate.isObject(option)) return Effect.fail(invalid("ledger must be true, false or { table, keep }."))
+  if (option !== true && !Predicate.isObject(option))
+    return Effect.fail(invalid("ledger must be true, false or { table, keep }."))
   const { keep = "7 days", table = defaultTable }: LedgerOptions = option === true ? {} : option
   const warning = option === true ? undefined : unknownOptions("The ledger", option, optionNames)
   if (warning !== undefined) background.warnOnce(warning)
   const [, schema, name] = /^(?:([^.`\0]{1,64})\.)?([^.`\0]{1,64})$/.exec(table) ?? []
   if (name === undefined) {
-    return Effect.fail(invalid('ledger.table must be "name" or "schema.name", unquoted, with 1 to 64 characters in each.'))
+    return Effect.fail(
+      invalid('ledger.table must be "name" or "schema.name", unquoted, with 1 to 64 characters in each.')
+    )
   }
   const checked = toBudget(keep, "ledger.keep")
   if (Either.isLeft(checked)) return Effect.fail(Host.leftOf(checked))

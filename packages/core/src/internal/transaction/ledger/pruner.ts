@@ -70,6 +70,7 @@ export class Pruner {
     if (fault._tag !== "SqlError") return
     const kind = HostSql.kindOf(fault)
     if (kind === "unknownTable" || kind === "unknownDatabase") this.tables.delete(table)
-    if (kind === "accessDenied") this.background.warnOnce(`Old rows are not pruned. ${withAdvice(table, fault).message}`)
+    if (kind === "accessDenied")
+      this.background.warnOnce(`Old rows are not pruned. ${withAdvice(table, fault).message}`)
   }
 }

@@ -59,17 +59,23 @@ export const withAdvice = (table: string, fault: Fault): Fault => {
     return changed(fault, { message: `${start} ${advice}` })
   }
   if (kind === "unknownTable") return changed(fault, { message: `${start} The next try creates it.`, retryable: true })
-  return kind === "unknownColumn" ? changed(fault, { message: `${start} Compare it with Database.ledgerDdl().` }) : fault
+  return kind === "unknownColumn"
+    ? changed(fault, { message: `${start} Compare it with Database.ledgerDdl().` })
+    : fault
 }
 
 const flawOf = (described: ReadonlyArray<TextRow>): string | undefined => {
   const engine = described[0]?.[3] ?? "none"
   // MariaDB still gives integers a display width.
-  const found = described.map(([name, type = "", key]) => `${name} ${type.replace(/int\(\d+\)/, "int")}${key === "PRI" ? " key" : ""}`)
+  const found = described.map(
+    ([name, type = "", key]) => `${name} ${type.replace(/int\(\d+\)/, "int")}${key === "PRI" ? " key" : ""}`
+  )
   if (found.join(", ").toLowerCase() !== columns) {
     return "has other columns than a ledger. Name another table in the ledger option, or create it with Database.ledgerDdl()"
   }
-  return engine === "InnoDB" ? undefined : `has the engine ${engine}. Alter it to InnoDB, so that it commits with your writes`
+  return engine === "InnoDB"
+    ? undefined
+    : `has the engine ${engine}. Alter it to InnoDB, so that it commits with your writes`
 }
 
 const checkTable = (ask: Ask, schema: string, name: string): Effect.Effect<void, Fault> =>
@@ -87,7 +93,10 @@ const readLineage = (ask: Ask, table: string): Effect.Effect<string, Fault> =>
       ? Effect.succeed(lineageOf(own))
       : ask(statements.insertOwn(table, randomHex())).pipe(
           // Another process was first, on this server or on another member of its group.
-          Effect.catchIf((fault) => isDuplicate(fault) || isDeadlock(fault), () => Effect.void),
+          Effect.catchIf(
+            (fault) => isDuplicate(fault) || isDeadlock(fault),
+            () => Effect.void
+          ),
           Effect.flatMap(() => readLineage(ask, table))
         )
   )

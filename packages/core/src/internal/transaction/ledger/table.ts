@@ -21,7 +21,8 @@ export const createTable = (table: string): string => `CREATE TABLE IF NOT EXIST
 ) ENGINE = InnoDB COMMENT = 'effect-fanout ledger, format 1'`
 
 /** The name and type of each column, as `describe` gives them, and whether it is in the primary key. */
-export const columns = "id varbinary(256) key, applied tinyint, at bigint, fingerprint varbinary(1024), result mediumblob"
+export const columns =
+  "id varbinary(256) key, applied tinyint, at bigint, fingerprint varbinary(1024), result mediumblob"
 
 export const ownId = "6d"
 

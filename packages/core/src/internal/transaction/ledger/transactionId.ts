@@ -16,6 +16,9 @@ export interface TransactionId {
   readonly schema: string
 }
 
+/** Web Crypto, which Node, Bun and Deno all have. Core is compiled without their types. */
+declare const crypto: { randomUUID(): string }
+
 /** Not from Effect's Random, whose seed two processes may share. It gives 122 random bits. */
 export const randomHex = (): string => crypto.randomUUID().replaceAll("-", "")
 
@@ -29,7 +32,8 @@ const sealed = (text: string): string => `${text}.${checksum(text).slice(8)}`
 export const formatId = ({ home, lineage, random, schema, time, whole }: TransactionId): string =>
   sealed(["t1", timeHex(time), random, lineage, home, whole ? "w" : "p", Encoding.encodeBase64Url(schema)].join("."))
 
-const form = /^(t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344}))\.[0-9a-f]{8}$/
+const form =
+  /^(t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344}))\.[0-9a-f]{8}$/
 
 export const parseId = (text: string): TransactionId | undefined => {
   const [, body, time = "", random = "", lineage = "", home = "", whole, encoded = ""] = form.exec(text) ?? []
