@@ -8,6 +8,8 @@ import type { Settings } from "./settings.js"
 export type Cancel = () => void
 
 export class BackgroundTasks {
+  /** The connections that streaming merges hold. Only they look inside it. */
+  mergeReservation: object | undefined
   private readonly fibers = new Set<Host.Running>()
   /** Unset once the database shuts down. */
   private timers: Set<Cancel> | undefined = new Set()

@@ -6,8 +6,8 @@ import type { Column } from "../../Driver.js"
 import type { QueryInput, View } from "../statement/queryInput.js"
 import type { Fault } from "../outcome/errors.js"
 import { toRows } from "../outcome/verdict.js"
-import { QueryImpl } from "../client/query.js"
-import { type Reader, readerOf } from "../statement/rowBuffer.js"
+import { QueryImpl } from "../statement/query.js"
+import { type Reader, readerOf, type Room } from "../statement/rowBuffer.js"
 
 export interface Shard {
   readonly name: string
@@ -21,7 +21,7 @@ export type RawRow = Readonly<Record<string, unknown>>
 export class Read {
   /** Empty until the server has answered, and with a driver that does not tell. */
   columns: ReadonlyArray<Column> = []
-  private readonly declared: QueryInput
+  private readonly input: QueryInput
 
   constructor(
     readonly shard: Shard,
@@ -31,22 +31,22 @@ export class Read {
     /** Asks the driver to keep our columns apart from the caller's, which saves a copy of each row. */
     nested = false
   ) {
-    this.declared = {
+    this.input = {
       view: { ...shard.view, transform: undefined },
       statement,
-      kind: "read",
-      options: undefined,
+      declared: "read",
+      method: "execute",
       nested,
       columns: (columns) => (this.columns = columns)
     }
   }
 
   get rows(): Effect.Effect<ReadonlyArray<RawRow>, Fault> {
-    return new QueryImpl(this.declared, toRows) as Effect.Effect<ReadonlyArray<RawRow>, Fault>
+    return new QueryImpl(this.input, toRows) as Effect.Effect<ReadonlyArray<RawRow>, Fault>
   }
 
-  reader(room: number): Effect.Effect<Reader, Fault, Scope.Scope> {
-    return readerOf(this.declared, room)
+  reader(room: Room): Effect.Effect<Reader, Fault, Scope.Scope> {
+    return readerOf(this.input, room)
   }
 
   /** What the rows call a column that the caller named: the transform applies, and the server ignores case. */

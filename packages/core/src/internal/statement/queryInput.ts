@@ -74,6 +74,7 @@ export interface QueryInput {
   readonly source?: Source | undefined
   readonly columns?: Request["columns"]
   readonly nested?: boolean
+  readonly outline?: Request["outline"]
 }
 
 /** A query builder's statement brings its own way to read rows. */
@@ -127,6 +128,7 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
     maxRows: streamed ? Infinity : maxRows,
     columns,
     nested,
+    outline: input.outline,
     pipelined: mayShare && declared === "read" && mayPipeline(input, target, sql)
   }
   const transform = untransformed || asValues ? undefined : (decoder?.rows ?? input.view.transform)
