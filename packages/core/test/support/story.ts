@@ -2,7 +2,7 @@
 import { type Database, Deadline, DeadlineExceeded } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { expect, it } from "@effect/vitest"
-import { Clock, Duration, Effect, Fiber, type Scope, Stream, TestClock } from "effect"
+import { Clock, Duration, Effect, Fiber, Stream, TestClock } from "effect"
 import type { YieldWrap } from "effect/Utils"
 
 const numberAfter = (word: string, sql: string): number | undefined => {
@@ -39,7 +39,7 @@ export const setUp = (options?: Database.Options) =>
     }
   })
 
-type Step = YieldWrap<Effect.Effect<unknown, unknown, Scope.Scope>>
+type Step = YieldWrap<Effect.Effect<unknown, unknown, unknown>>
 
 /** A test whose clock runs by itself, from 0. One that is still waiting after an hour of that time fails. */
 export const story = (name: string, body: () => Generator<Step, void, never>): void =>

@@ -1,7 +1,8 @@
+import type { Database, Shards } from "@effect-fanout/core"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { Effect, Redacted } from "effect"
 import { MysqlShards } from "../../src/index.js"
-import { freshDatabase, admin as root } from "../support/index.js"
+import { freshDatabase, admin as root, type Untyped } from "../support/index.js"
 
 export const makeShards = (options) => Effect.provide(MysqlShards.make(options), Reactivity.layer)
 
@@ -34,7 +35,7 @@ export const freshShards = (count, options = {}) =>
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index)
 export const ids = (rows) => rows.map(({ id }) => id)
-export const everything = (sql) => sql`SELECT * FROM t`
+export const everything = (sql: Database.Database) => sql<Untyped>`SELECT * FROM t`
 
 /** Shards with a table t, whose rows are dealt out in turn. */
 export const withRows = (count, definition, rows, options?) =>
@@ -52,9 +53,9 @@ export const withRows = (count, definition, rows, options?) =>
 export const inSchema = (url, schema) => Redacted.make(new URL(schema, Redacted.value(url)).href)
 
 /** Reads every page, and gives their rows. */
-export const allPages = (shards, select, options) =>
+export const allPages = (shards: Shards.Shards<Untyped>, select, options) =>
   Effect.gen(function* () {
-    const pages = []
+    const pages: Array<ReadonlyArray<Untyped>> = []
     let after
     do {
       const page = yield* shards.page(select, { ...options, after })

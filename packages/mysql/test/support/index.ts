@@ -5,6 +5,16 @@ import { randomBytes } from "node:crypto"
 import { inject } from "vitest"
 import { onLiveClock } from "../../src/testing/internal/liveClock.js"
 
+declare module "vitest" {
+  interface ProvidedContext {
+    server: { flavor: "mysql" | "mariadb"; host: string; port: number; socketPath: string; rootUrl: string }
+  }
+}
+
+/** Rows, or whatever else a test knows that it gets. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+export type Untyped = any
+
 const shared = inject("server")
 
 /** "mysql" or "mariadb": the server of this test project. */
@@ -13,12 +23,12 @@ export const flavor = shared.flavor
 /** The server that all test files share. A test that kills it or changes its globals must start its own. */
 export const server = { ...shared, rootUrl: Redacted.make(shared.rootUrl) }
 
-const attempt = (work) => Effect.tryPromise({ try: work, catch: (error) => error })
+const attempt = <A>(work: () => Promise<A>) => Effect.tryPromise({ try: work, catch: (error): Untyped => error })
 
 /** A scoped connection to a Redacted URL. `query` and `execute` give the rows, or fail with mysql2's error. */
 export const connect = (url, options = {}) =>
   Effect.acquireRelease(
-    attempt(() => mysql.createConnection({ uri: Redacted.value(url), ...options })),
+    attempt<Untyped>(() => mysql.createConnection({ uri: Redacted.value<string>(url), ...options })),
     (link) => Effect.sync(() => link.connection.stream.destroy())
   ).pipe(
     Effect.map((link) => {
@@ -39,9 +49,9 @@ export const queryAt = (url, sql, values?, options = {}) =>
 export const admin = (sql, values?) => queryAt(server.rootUrl, sql, values)
 
 /** Repeats an effect on the live clock until it succeeds with a value that passes `test`, and returns that value. */
-export const eventually = (effect, test = (_value) => true) =>
+export const eventually = <A = Untyped, E = Untyped, R = never>(effect: Effect.Effect<A, E, R>, test: (value: NoInfer<A>) => unknown = () => true) =>
   effect.pipe(
-    Effect.filterOrFail(test, (value) => new Error(`Waited in vain for ${test}. Last value: ${JSON.stringify(value)}`)),
+    Effect.filterOrFail((value) => Boolean(test(value)), (value) => new Error(`Waited in vain for ${test}. Last value: ${JSON.stringify(value)}`)),
     Effect.retry(Schedule.spaced("20 millis").pipe(Schedule.upTo("30 seconds"))),
     onLiveClock
   )

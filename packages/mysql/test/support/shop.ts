@@ -2,14 +2,14 @@
 //
 // The pool runs on the live clock, with a clean-up budget that no healthy clean-up can use up. Deadlines run on
 // TestClock, which a test moves once the server is where it wants it. So nothing depends on how fast the machine is.
-import { Deadline } from "@effect-fanout/core"
+import { Deadline, type DeadlineExceeded, type Work } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { FaultProxy } from "@effect-fanout/mysql/testing"
 import { Reactivity } from "@effect/experimental"
 import { expect } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { onLiveClock } from "../../src/testing/internal/liveClock.js"
-import { connect, eventually, freshDatabaseOn, server } from "./index.js"
+import { connect, eventually, freshDatabaseOn, server, type Untyped } from "./index.js"
 
 const schema = `
   CREATE TABLE stock (id INT PRIMARY KEY, qty INT NOT NULL);
@@ -23,7 +23,7 @@ const slow = /SLEEP|UPDATE|BENCHMARK|GET_LOCK\(DATABASE|numbers/
 export const makeDatabase = (config) => Effect.provide(Mysql.make(config), Reactivity.layer)
 
 /** `on` is the server. With `testClock`, the pool's own limits follow TestClock too. The rest configures the database. */
-export const shop = ({ on = server, testClock = false, ...config } = {}) =>
+export const shop = ({ on = server, testClock = false, ...config }: Record<string, Untyped> = {}) =>
   Effect.gen(function* () {
     const site = yield* freshDatabaseOn(on)
     yield* site.admin(schema)
@@ -74,7 +74,7 @@ export const shop = ({ on = server, testClock = false, ...config } = {}) =>
   })
 
 /** Starts an effect, and gives its fiber once `moment` has come. Fails if the effect ends before that. */
-export const startUntil = (effect, moment) =>
+export const startUntil = <A, E, R, R2>(effect: Effect.Effect<A, E, R>, moment: Effect.Effect<unknown, unknown, R2>) =>
   Effect.gen(function* () {
     const fiber = yield* Effect.fork(effect)
     const early = Effect.flatMap(Fiber.await(fiber), (exit) => Effect.dieMessage(`It ended too early: ${exit}`))
@@ -83,20 +83,20 @@ export const startUntil = (effect, moment) =>
   })
 
 /** Runs an effect under a deadline that passes at `moment`, and gives the `DeadlineExceeded`. */
-export const expire = (effect, moment) =>
+export const expire = <A, E, R, R2>(effect: Effect.Effect<A, E, R>, moment: Effect.Effect<unknown, unknown, R2>) =>
   Effect.gen(function* () {
     const fiber = yield* startUntil(Deadline.within(effect, "300 millis"), moment)
     yield* TestClock.adjust("300 millis")
     const error = yield* Effect.flip(Fiber.join(fiber))
     expect(error).toMatchObject({ _tag: "DeadlineExceeded" })
-    return error
+    return error as DeadlineExceeded
   })
 
 /** The tags of the verdicts of a deadline's `unfinished` or `finished` statements. */
-export const verdicts = (works) => Effect.forEach(works, (work) => Effect.map(work.verdict, ({ _tag }) => _tag))
+export const verdicts = (works: ReadonlyArray<Work>) => Effect.forEach(works, (work) => Effect.map(work.verdict, ({ _tag }) => _tag))
 
 /** Fills the table `numbers` with 1 to 1,000, and gives a statement of a billion rows that start to come at once. */
-export const billionRows = ({ db, site }) =>
+export const billionRows = ({ db, site }: Effect.Effect.Success<ReturnType<typeof shop>>) =>
   Effect.as(
     site.admin("CREATE TABLE numbers (n INT PRIMARY KEY); INSERT INTO numbers VALUES ?", [
       Array.from({ length: 1000 }, (_, index) => [index + 1])
