@@ -12,6 +12,7 @@ const modules = {
   "mysql2 pool": "clients/bare.js",
   "effect-fanout": "clients/fanout.js",
   "effect-fanout, plain": "clients/plain.js",
+  "effect-fanout, pipelined": "clients/pipelined.js",
   "Effect 3 stock": "clients/stock.js",
   "Effect 4 stock": "../peers/effect4.js",
   Kysely: "../peers/kysely.js",
@@ -20,7 +21,10 @@ const modules = {
 
 export type ClientName = keyof typeof modules
 
-export const everyClient = Object.keys(modules) as Array<ClientName>
+/** Those with default options. Pipelining has a workload of its own. */
+export const everyClient: ReadonlyArray<ClientName> = (Object.keys(modules) as Array<ClientName>).filter(
+  (name) => name !== "effect-fanout, pipelined"
+)
 
 /** After fewer fan-outs, the compiler's threads are still part of a client's CPU time. */
 const untilCompiled = 5000
@@ -32,14 +36,16 @@ export interface Contender {
 
 export interface Arena {
   readonly url: string
-  /** Starts a client, and runs `warmUp` fan-outs on it unmeasured. */
-  readonly enter: (name: ClientName, warmUp?: number) => Effect.Effect<Contender, unknown, Scope.Scope>
+  /** Starts a client, and runs `warmUp` fan-outs on it unmeasured. `via` is the URL of a proxy. */
+  readonly enter: (name: ClientName, warmUp?: number, via?: string) => Effect.Effect<Contender, unknown, Scope.Scope>
   /** The threads that are in one of the storm's SLEEPs. */
   readonly sleepers: Effect.Effect<ReadonlyArray<{ readonly id: number }>, unknown>
   /** Ends the statements that a client left running or queued, so that the next has a quiet server. */
   readonly calm: Effect.Effect<void, unknown>
-  /** How many connections the server has accepted. */
-  readonly accepted: Effect.Effect<number, unknown>
+  /** One of the server's status counters. */
+  readonly count: (name: "Connections" | "Com_kill") => Effect.Effect<number, unknown>
+  /** The server, as root. */
+  readonly sql: SqlClient.SqlClient
 }
 
 export const makeArena = (options: { readonly tls?: boolean } = {}): Effect.Effect<Arena, unknown, Scope.Scope> =>
@@ -60,17 +66,17 @@ export const makeArena = (options: { readonly tls?: boolean } = {}): Effect.Effe
     )
     return {
       url: url.href,
-      enter: (name, warmUp = untilCompiled) =>
+      enter: (name, warmUp = untilCompiled, via = url.href) =>
         Effect.gen(function* () {
           const run = yield* spawn<typeof Load>(new URL("loads/statements.js", import.meta.url))
-          yield* run("open", new URL(modules[name], import.meta.url).href, url.href)
+          yield* run("open", new URL(modules[name], import.meta.url).href, via)
           yield* run("pointReads", warmUp)
           return { name, run }
         }),
       sleepers,
       calm: Effect.asVoid(Effect.repeat(Effect.delay(killAll, "20 millis"), { until: Array.isEmptyReadonlyArray })),
-      accepted: Effect.map(sql<{ Value: string }>`SHOW GLOBAL STATUS LIKE 'Connections'`.unprepared, ([row]) =>
-        Number(row?.Value)
-      )
+      count: (name) =>
+        Effect.map(sql<{ Value: string }>`SHOW GLOBAL STATUS LIKE ${name}`.unprepared, ([row]) => Number(row?.Value)),
+      sql
     }
   })

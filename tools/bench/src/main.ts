@@ -4,6 +4,7 @@ import { NodeContext, NodeRuntime } from "@effect/platform-node"
 import { Console, Effect, Predicate, Record } from "effect"
 import { fileURLToPath } from "node:url"
 import { chart, figure } from "./chart.js"
+import { curves } from "./curves.js"
 import type { Workload } from "./workload.js"
 import { workloads } from "./workloads/index.js"
 
@@ -29,7 +30,9 @@ const bench = Command.make("bench", { chosen }, ({ chosen }) =>
     yield* fs.makeDirectory(out, { recursive: true })
     yield* fs.writeFileString(`${out}/results.json`, JSON.stringify(tables, undefined, 2))
     yield* fs.writeFileString(`${out}/chart.svg`, chart(tables))
-    yield* Console.log("\nWrote out/bench/results.json and out/bench/chart.svg.")
+    const lines = tables.find((table) => table.curves !== undefined)
+    if (lines !== undefined) yield* fs.writeFileString(`${out}/overload.svg`, curves(lines))
+    yield* Console.log("\nWrote the results and their charts to out/bench.")
   })
 )
 

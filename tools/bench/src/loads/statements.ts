@@ -3,9 +3,10 @@ import { setTimeout as pause } from "node:timers/promises"
 import type { Client, Connect } from "../clients/client.js"
 import { median } from "../rounds.js"
 import { liveBytes } from "./memory.js"
+import { offer, type Offered } from "./overload.js"
 
 export const items = 1000
-const poolSize = 10
+export const poolSize = 10
 const generous = 60_000
 
 let client: Client
@@ -70,6 +71,15 @@ export const eightSleeps = async (repeats: number): Promise<number> => {
 /** Milliseconds until the last of 30 callers is back from a 2 s statement with a 100 ms limit. */
 export const storm = (): Promise<number> =>
   timed(() => Promise.all(times(30, () => mustTimeOut(client.sleep([2], 100)))))
+
+/** Milliseconds until one such caller is back, or `patience` if it is not back by then. */
+export const oneTimeout = (patience: number): Promise<number> =>
+  Promise.race([timed(() => mustTimeOut(client.sleep([2], 100))), pause(patience, patience)])
+
+/** Milliseconds for one fan-out of 100 point reads. */
+export const hundredReads = (): Promise<number> => timed(() => client.read(ids(100), generous))
+
+export const overload = (perSecond: number, millis: number): Promise<Offered> => offer(client, perSecond, millis)
 
 /** Keeps that storm up, beside one point read every 10 ms with a 1 s limit. Gives those reads' times. */
 export const longStorm = async (millis: number): Promise<{ latencies: Array<number>; failed: number }> => {

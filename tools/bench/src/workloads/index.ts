@@ -1,6 +1,10 @@
 import type { Workload } from "../workload.js"
+import { cancelling } from "./cancelling.js"
 import { hedging } from "./hedging.js"
+import { optional } from "./optional.js"
 import { cpu, latency } from "./overhead.js"
+import { overload } from "./overload.js"
+import { pipelining } from "./pipelining.js"
 import { shardMemory, shardMerge, shardWidth } from "./shards.js"
 import { longStorm, storm } from "./storm.js"
 import { stream } from "./stream.js"
@@ -11,7 +15,11 @@ export const workloads: Readonly<Record<string, Workload>> = {
   latency,
   storm,
   "long-storm": longStorm,
+  cancelling,
+  overload,
+  pipelining,
   width,
+  optional,
   stream,
   hedging,
   "shard-merge": shardMerge,

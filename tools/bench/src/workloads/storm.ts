@@ -32,9 +32,9 @@ export const longStorm: Workload = Effect.gen(function* () {
   const round = (name: ClientName) =>
     Effect.gen(function* () {
       const { run } = yield* arena.enter(name, 200)
-      const before = yield* arena.accepted
+      const before = yield* arena.count("Connections")
       const { failed, latencies } = yield* run("longStorm", 10_000)
-      const opened = (yield* arena.accepted) - before
+      const opened = (yield* arena.count("Connections")) - before
       return { p99: percentile(latencies, 0.99), failed: (100 * failed) / latencies.length, opened }
     }).pipe(Effect.scoped, Effect.zipLeft(arena.calm))
   const rows = (yield* takeTurns(clients, 3, round)).map(([name, samples]) => ({
