@@ -19,6 +19,8 @@ export interface Driver {
   readonly losslessKeys?: ReadonlyArray<string> | undefined
   /** Whether its links take a `Request` that is `pipelined`. */
   readonly pipelines?: boolean | undefined
+  /** The options that it reads from the object that the database is given. Any other that is unknown gets a warning. */
+  readonly optionNames?: ReadonlyArray<string> | undefined
 }
 
 /**
@@ -38,7 +40,7 @@ export interface Link {
   readonly cancelMode?: CancelMode | undefined
   /** Whether it takes several statements in one text. Default `false`. */
   readonly takesMultipleStatements?: boolean | undefined
-  /** Asks by another route whether its thread is running a statement. `undefined` if that cannot be found out. */
+  /** Asks by another route whether its thread is there and running a statement. `undefined` if it cannot tell. */
   readonly threadIsBusy?: Effect.Effect<boolean | undefined> | undefined
   /** What a cluster needs to ask of its servers. */
   readonly clusterCommands?: ClusterCommands | undefined

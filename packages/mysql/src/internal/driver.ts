@@ -1,9 +1,11 @@
 import type { Driver } from "@effect-fanout/core"
 import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
 import { Effect, type Scope } from "effect"
-import { makeKillConnections } from "./kill/killConnections.js"
+import { optionNames } from "./config/options.js"
+import { KillConnections } from "./kill/killConnections.js"
 import { number } from "./keys/scalar.js"
 import { ordinal } from "./keys/time.js"
+import { Host } from "./link/host.js"
 import { Link } from "./link/link.js"
 import type { Settings } from "./config/settings.js"
 
@@ -23,14 +25,19 @@ const losslessKeysOf = (connection: Settings["connection"]) => {
   return [...(decimalNumbers ? [] : [number.name]), ...(bigNumberStrings ? [] : [ordinal.name])]
 }
 
-/** The mysql2 driver. Its scope owns the control connections, while each link belongs to whoever opened it. */
+/** The mysql2 driver. Its scope owns the kill connections, while each link belongs to whoever opened it. */
 export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, never, Scope.Scope> =>
   Effect.gen(function* () {
-    const controls = settings.cancel ? yield* makeKillConnections(settings) : undefined
+    const route = { takesMultipleStatements: undefined, proxied: false }
+    const killer = settings.cancel === "off" ? undefined : yield* KillConnections.make(settings, route)
+    const host = new Host(settings.pool.name ?? "default", route, killer)
+    for (const warning of settings.warnings) yield* host.warnOnce(warning, warning)
     return {
-      open: (onLost) => new Link(settings, controls, onLost),
+      open: (onLost) => new Link(settings, host, onLost),
       compiler: makeCompiler,
       attributes: attributesOf(settings.connection),
-      losslessKeys: losslessKeysOf(settings.connection)
+      losslessKeys: losslessKeysOf(settings.connection),
+      pipelines: true,
+      optionNames: Object.keys(optionNames)
     }
   })

@@ -1,7 +1,9 @@
+import type { Database } from "@effect-fanout/core"
 import { Either, Predicate, Record, Redacted } from "effect"
 import type { PoolOptions } from "mysql2"
-import type { Options } from "../../Mysql.js"
 import { check, type Checked } from "./invalid.js"
+import { isTlsOption } from "./tls.js"
+import type { Options } from "./types.js"
 import { ConnectionConfig, parseUrl } from "./url.js"
 
 /** An empty string is what an environment variable without a value gives. */
@@ -34,11 +36,42 @@ const poolOnly = [
 /** These would take the values or the socket out of the driver's hands. */
 const unsupported = ["isServer", "pool", "queryFormat"]
 
+/** The options that the driver reads. The others are the pool's. */
+export const optionNames: Readonly<Record<Exclude<keyof Options, keyof Database.Options>, true>> = {
+  affectedRows: true,
+  cancel: true,
+  connectionTTL: true,
+  credentials: true,
+  database: true,
+  disablePreparedStatements: true,
+  exactDates: true,
+  exactNumbers: true,
+  host: true,
+  maxPreparedStatements: true,
+  password: true,
+  poolConfig: true,
+  port: true,
+  protocol: true,
+  sessionVariables: true,
+  socketPath: true,
+  ssl: true,
+  statementTimeout: true,
+  timeZone: true,
+  url: true,
+  username: true
+}
+
+const hintFor = (name: string, known: ReadonlySet<string>): string => {
+  const plain = name.toLowerCase().replace(/[-_]/g, "")
+  const likely = /tls|ssl/.test(plain) ? "ssl" : Array.from(known).find((one) => one.toLowerCase() === plain)
+  return likely === undefined ? "" : `. The likely name is "${likely}"`
+}
+
 const checkNames = (options: PoolOptions): Checked<unknown> => {
   const known = new Set([...Object.keys(new ConnectionConfig({})), ...translated, ...poolOnly])
   return Either.all(
     Object.keys(options).flatMap((name) => [
-      check(known.has(name), `mysql2 has no option "${name}"`),
+      check(known.has(name) || isTlsOption(name), `mysql2 has no option "${name}"${hintFor(name, known)}`),
       check(!unsupported.includes(name), `mysql2's option "${name}" is not supported`)
     ])
   )

@@ -1,9 +1,10 @@
 import type { Database } from "@effect-fanout/core"
-import { Duration, Either, Option, Predicate } from "effect"
+import { Duration, Effect, Either, Option, Predicate, Record } from "effect"
 import Mysql2 from "mysql2"
-import type { Options } from "../../Mysql.js"
 import { check, type Checked, invalid } from "./invalid.js"
 import { gather, given } from "./options.js"
+import { isTlsOption, type Tls, tlsOf } from "./tls.js"
+import type { Options } from "./types.js"
 import { ConnectionConfig } from "./url.js"
 
 /** A configuration that has been checked. It holds the password, so it stays inside the driver. */
@@ -16,16 +17,21 @@ export interface Settings {
   readonly variables: ReadonlyArray<readonly [string, unknown]>
   readonly statementTimeoutMillis: number | undefined
   readonly prepared: boolean
-  readonly cancel: boolean
-  /** The limit on opening a control connection. */
+  readonly cancel: "off" | "ifAllowed" | "required"
+  readonly credentials: Options["credentials"]
+  /** A server that offers no TLS is used without. */
+  readonly tlsIsOptional: boolean
+  /** What is accepted but unsafe, to be logged when the driver is made. */
+  readonly warnings: ReadonlyArray<string>
+  /** The limit on opening a kill connection. */
   readonly connectTimeout: Duration.Duration
-  /** How long a control connection may take to answer, before it is replaced. */
-  readonly controlTimeout: Duration.Duration
+  /** How long a kill connection may take to answer, before it is replaced. */
+  readonly killTimeout: Duration.Duration
 }
 
 const defaultPreparedStatements = 256
 const defaultConnectTimeout = Duration.seconds(10)
-const shortestControlTimeout = Duration.seconds(1)
+const shortestKillTimeout = Duration.seconds(1)
 /** The most that MySQL takes: 49 days. */
 const maxStatementTimeoutMillis = 2 ** 32 - 1
 
@@ -42,7 +48,14 @@ const checkChoices = (config: Options): Checked<unknown> =>
   Either.all([
     oneOf(config, "protocol", ["prepared", "text"]),
     oneOf(config, "affectedRows", ["matched", "changed"]),
-    ...(["cancel", "exactNumbers", "exactDates"] as const).map((name) => oneOf(config, name, [true, false]))
+    ...(["cancel", "disablePreparedStatements", "exactNumbers", "exactDates"] as const).map((name) =>
+      oneOf(config, name, [true, false])
+    ),
+    check(
+      config.disablePreparedStatements !== true || config.protocol !== "prepared",
+      `disablePreparedStatements contradicts protocol: "prepared"`
+    ),
+    check(config.credentials === undefined || Effect.isEffect(config.credentials), "credentials must be an Effect")
   ])
 
 const checkAddress = (options: Mysql2.ConnectionOptions): Checked<unknown> => {
@@ -101,8 +114,35 @@ const flagsOf = (flags: ReadonlyArray<string> | string = [], { affectedRows }: O
   return [...all.filter((flag) => !flag.endsWith("FOUND_ROWS")), ...(affectedRows === "changed" ? ["-FOUND_ROWS"] : [])]
 }
 
-/** mysql2 has no `true`, and writes to the object that it is given. */
-const sslOf = (ssl: unknown) => (ssl === true ? { verifyIdentity: true } : Predicate.isRecord(ssl) ? { ...ssl } : ssl)
+/** A `+` in a URL's query arrives as a space. */
+const toOffset = (zone: unknown): string => String(zone).replace(/^(UTC|Z|-00:00)$/i, "+00:00").replace(/^ /, "+")
+
+const timeZoneOf = (
+  { timeZone }: Options,
+  options: Mysql2.ConnectionOptions,
+  variables: Settings["variables"]
+): Checked<string | undefined> =>
+  Either.gen(function* () {
+    if (timeZone === undefined) return undefined
+    const offset = toOffset(timeZone)
+    yield* check(
+      /^([+-](0\d|1[0-3]):[0-5]\d|\+14:00)$/.test(offset),
+      `timeZone must be "UTC" or an offset such as "+02:00", since mysql2 cannot convert dates to a named zone`
+    )
+    const [, session = offset] = variables.find(([name]) => name.toLowerCase() === "time_zone") ?? []
+    yield* check(toOffset(session) === offset, "timeZone contradicts sessionVariables.time_zone")
+    yield* check(toOffset(options.timezone ?? offset) === offset, "timeZone contradicts mysql2's timezone option")
+    return offset
+  })
+
+const isPrivate = ({ socketPath, stream }: Mysql2.ConnectionOptions, { optional, ssl }: Tls): boolean =>
+  (Boolean(ssl) && !optional) || (socketPath !== undefined && stream === undefined)
+
+const allowsClearText = ({ authPlugins = {}, enableCleartextPlugin }: Mysql2.ConnectionOptions): boolean =>
+  String(enableCleartextPlugin) === "true" || "mysql_clear_password" in authPlugins
+
+const clearTextWarning =
+  "poolConfig lets the password be sent in clear text, on a connection without TLS. Set ssl or socketPath."
 
 export const makeSettings = (input: Options): Checked<Settings> =>
   Either.gen(function* () {
@@ -111,10 +151,18 @@ export const makeSettings = (input: Options): Checked<Settings> =>
     const { connectionLimit, connectTimeout, idleTimeout, queueLimit, waitForConnections, ...options } =
       yield* gather(config)
     yield* checkAddress(options)
+    const { credentials } = config
+    const tls = yield* tlsOf(options)
+    const variables = yield* variablesOf(config)
+    const timeZone = yield* timeZoneOf(config, options, variables)
+    const exposed = allowsClearText(options) && !isPrivate(options, tls)
+    yield* check(!(exposed && credentials), "credentials can be sent in clear text only with ssl or socketPath")
     const connection = {
       maxPreparedStatements: defaultPreparedStatements,
-      ...options,
-      ssl: sslOf(options.ssl) as Mysql2.SslOptions,
+      ...(credentials !== undefined && { enableCleartextPlugin: isPrivate(options, tls) }),
+      ...(Record.filter(options as Record<string, unknown>, (_, name) => !isTlsOption(name)) as typeof options),
+      ...(timeZone !== undefined && { timezone: timeZone }),
+      ssl: tls.ssl as Mysql2.SslOptions,
       flags: flagsOf(options.flags, config),
       connectTimeout: 0
     }
@@ -134,12 +182,15 @@ export const makeSettings = (input: Options): Checked<Settings> =>
       connection,
       pool,
       names: namesOf(charsetNumber),
-      variables: yield* variablesOf(config),
+      variables: timeZone === undefined ? variables : [...variables, ["time_zone", timeZone] as const],
       statementTimeoutMillis: yield* statementTimeoutOf(config),
-      prepared: config.protocol !== "text",
-      cancel: config.cancel !== false,
+      prepared: config.protocol !== "text" && config.disablePreparedStatements !== true,
+      cancel: config.cancel === undefined ? "ifAllowed" : config.cancel ? "required" : "off",
+      credentials,
+      tlsIsOptional: tls.optional,
+      warnings: exposed ? [clearTextWarning] : [],
       connectTimeout: durationOr(pool.connectTimeout, defaultConnectTimeout),
       // When a KILL QUERY has used up its budget, the KILL CONNECTION that follows needs a connection that answers.
-      controlTimeout: Duration.max(durationOr(pool.cleanupBudget, Duration.zero), shortestControlTimeout)
+      killTimeout: Duration.max(durationOr(pool.cleanupBudget, Duration.zero), shortestKillTimeout)
     }
   })

@@ -5,6 +5,7 @@ import { check, type Checked, invalid } from "./invalid.js"
 /** mysql2's own reader of options, which its typings leave out. It throws on a bad one. */
 export const ConnectionConfig = Reflect.get(Mysql2, "ConnectionConfig") as {
   new (options: Mysql2.ConnectionOptions): { readonly charsetNumber: number }
+  readonly getSSLProfile: (name: string) => Mysql2.SslOptions
   readonly parseUrl: (url: string) => Mysql2.PoolOptions
 }
 

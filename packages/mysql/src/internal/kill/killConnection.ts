@@ -1,25 +1,35 @@
 import type { Driver } from "@effect-fanout/core"
 import { type Duration, Effect, Iterable } from "effect"
 import { lost } from "../wire/failure.js"
-import type { Server } from "./server.js"
+import type { Route, Server } from "../wire/peer.js"
 import type { Transcript, Wire } from "../wire/wire.js"
 
-/** The thread of one link. Only `lock` ever names it in a KILL: a thread id can come to mean a stranger. */
+/** The thread of one link. */
 export interface Victim {
   readonly server: Server
-  readonly thread: number
-  readonly lock: string
+  /** Who it logged in as. Without a grant, a user can kill only its own threads. */
+  readonly user: string
+  readonly thread: string
+  /** The named lock that it holds, if its number does not prove which thread it is. */
+  readonly lock: string | undefined
 }
 
 export type Target = "query" | "connection"
 
-/** `"unsent"`: the control connection was lost first, so another can be tried. */
+/** `"unsent"`: the kill connection was given up first, so another can be tried. */
 export type Outcome = Driver.KillResult | "unsent"
 
 interface Order {
   readonly victim: Victim
   readonly target: Target
+  readonly patient: boolean
   readonly resume: (outcome: Effect.Effect<Outcome>) => void
+}
+
+export interface Owner {
+  readonly route: Route
+  readonly timeout: Duration.Duration
+  readonly fork: (work: Effect.Effect<void>) => void
 }
 
 const batchSize = 128
@@ -27,93 +37,136 @@ const noSuchThread = 1094
 
 /**
  * MariaDB stalls a KILL of a thread in SLEEP for 2 seconds if the victim before it still holds the mutex that all
- * sleepers share. A short SLEEP of our own waits for that mutex. It gives 0, and MySQL skips the comment.
+ * sleepers share. A short SLEEP of our own waits for that mutex. It adds 0, and other servers skip the comment.
  */
-const pace = "0 /*M! + SLEEP(0.0002) */"
+const pace = " /*M! + SLEEP(0.0002) */"
 
-/** The server looks the thread up and kills it in one statement. A lock that nobody holds gives error 1094. */
-const killSql = ({ target, victim }: Order) =>
-  `KILL ${target.toUpperCase()} IS_USED_LOCK(IF(${pace}, NULL, '${victim.lock}'))`
+/** By a lock, the server looks the thread up and kills it in one statement. A free lock gives error 1094. */
+const killSql = ({ target, victim: { lock, thread } }: Order, flavor: Driver.Flavor | undefined) =>
+  lock === undefined
+    ? `KILL ${target.toUpperCase()} ${thread}${flavor === "mariadb" ? pace : ""}`
+    : `KILL ${target.toUpperCase()} IS_USED_LOCK(IF(0${pace}, NULL, '${lock}'))`
 
-/** A connection that only sends KILLs. Those that arrive while it is busy go together in its next round trip. */
+const silent = () => lost("ETIMEDOUT", "The kill connection did not answer.")
+
+/**
+ * A connection that sends KILLs to one run of one server. While it lives that server has not restarted, so a thread id
+ * that the same run gave to a link still means that link. KILLs that arrive while it is busy share its next round trip.
+ */
 export class KillConnection {
-  private readonly orders = new Set<Order>()
-  private busy = false
+  private readonly queued = new Set<Order>()
+  private readonly sent = new Set<Order>()
+  /** `Overdue`: it stays open only for the reply that a patient KILL waits for. */
+  private state: "Idle" | "Busy" | "Overdue" = "Idle"
 
   constructor(
     readonly wire: Wire,
-    private readonly server: Server,
-    private readonly timeout: Duration.Duration,
-    private readonly fork: (work: Effect.Effect<void>) => void
+    readonly server: Server,
+    private readonly owner: Owner
   ) {}
 
+  get isUsable(): boolean {
+    return this.wire.failure === undefined && this.state !== "Overdue"
+  }
+
   /** Interrupting it withdraws the KILL, unless that has been sent. */
-  kill(victim: Victim, target: Target): Effect.Effect<Outcome> {
+  kill(victim: Victim, target: Target, patient: boolean): Effect.Effect<Outcome> {
     return Effect.async((resume) => {
-      if (this.wire.failure !== undefined) return resume(Effect.succeed("unsent"))
-      const order = { victim, target, resume }
-      this.orders.add(order)
-      if (!this.busy) {
-        this.busy = true
-        this.fork(this.drain)
+      if (!this.isUsable) return resume(Effect.succeed("unsent"))
+      const order = { victim, target, patient, resume }
+      this.queued.add(order)
+      if (this.state === "Idle") {
+        this.state = "Busy"
+        this.owner.fork(this.drain)
       }
-      return Effect.sync(() => this.orders.delete(order))
+      return Effect.sync(() => this.forget(order))
     })
   }
 
+  threadIsBusy({ lock, thread }: Victim): Effect.Effect<boolean | undefined> {
+    const id = lock === undefined ? thread : `IS_USED_LOCK('${lock}')`
+    const question = `SELECT id FROM information_schema.processlist WHERE id = ${id} AND command <> 'Sleep' LIMIT 1`
+    return Effect.map(this.ask([question]), ({ failure, parts: [rows] }) =>
+      failure === undefined && Array.isArray(rows) ? rows.length > 0 : undefined
+    )
+  }
+
+  /** Keeps the connection from being cut for idleness. One that stays silent for `limit` is given up. */
+  ping(limit: Duration.Duration): void {
+    const { wire } = this
+    if (this.state !== "Idle" || wire.isBusy) return
+    const pinged = Effect.ignore(wire.call((done) => wire.connection.ping(done)))
+    const onTimeout = () => (this.state === "Idle" ? wire.fail(silent()) : undefined)
+    this.owner.fork(Effect.timeoutTo(pinged, { duration: limit, onSuccess: () => undefined, onTimeout }))
+  }
+
   private readonly drain: Effect.Effect<void> = Effect.gen(this, function* () {
-    while (this.orders.size > 0) {
-      const batch = Array.from(Iterable.take(this.orders, batchSize))
-      const { failure, parts } = yield* this.ask(batch.map(killSql))
+    while (this.queued.size > 0) {
+      const size = this.owner.route.takesMultipleStatements === true ? batchSize : 1
+      const batch = Array.from(Iterable.take(this.queued, size))
+      const { failure, parts } = yield* this.send(batch)
       this.settle(batch.splice(0, parts.length), "acknowledged")
       if (failure === undefined) continue
-      if (failure.fate !== "answered") this.settle(batch, failure.fate === "lost" ? "doubt" : "unsent")
-      // The server stops at an error, so the orders after that one stay for the next round.
-      else if (failure.errno === noSuchThread) yield* this.survey(batch)
-      else this.settle(batch.slice(0, 1), "refused")
-    }
-    this.busy = false
-  }).pipe(Effect.onInterrupt(() => Effect.sync(() => this.settle([...this.orders], "doubt"))))
-
-  /**
-   * The first of these orders found no lock. This settles it with all others that would find none, in one round trip.
-   * A thread that has dropped its lock (RELEASE_ALL_LOCKS) and still runs a statement is out of reach, but not absent.
-   */
-  private survey(orders: ReadonlyArray<Order>): Effect.Effect<void> {
-    const victims = orders.map((order) => order.victim)
-    return Effect.map(
-      this.ask([
-        `SELECT ${victims.map(({ lock }) => `IS_USED_LOCK('${lock}') AS holder`).join()} LIMIT 1`,
-        `SELECT id FROM information_schema.processlist WHERE info IS NOT NULL AND id <> CONNECTION_ID() ` +
-          `AND id IN (${victims.map(({ thread }) => thread).join()}) LIMIT ${batchSize}`
-      ]),
-      ({ failure, parts }) => {
-        if (failure !== undefined) return this.settle(orders.slice(0, 1), "refused")
-        const [[holders], running] = parts as [[Array<unknown>], Array<[unknown]>]
-        const threads = new Set(running.map(([thread]) => Number(thread)))
-        orders.forEach((order, index) => {
-          const { server, thread } = order.victim
-          if (holders[index] === null) {
-            this.settle([order], server.boot === this.server.boot && threads.has(thread) ? "refused" : "absent")
-          } else if (index === 0) this.settle([order], "refused")
-        })
+      if (failure.fate !== "answered") {
+        this.settle(batch, failure.fate === "lost" ? "doubt" : "unsent")
+        continue
       }
+      // The server stops at an error, so the orders after that one were not carried out.
+      const [failed, ...rest] = batch as [Order, ...Array<Order>]
+      for (const order of rest) if (this.sent.delete(order)) this.queued.add(order)
+      if (failure.errno !== noSuchThread) this.settle([failed], "refused")
+      else if (failed.victim.lock === undefined) this.settle([failed], "absent")
+      else this.settle([failed], yield* this.withoutLock(failed.victim))
+    }
+    if (this.state === "Busy") this.state = "Idle"
+  }).pipe(Effect.onInterrupt(() => Effect.sync(() => this.settle([...this.sent, ...this.queued], "doubt"))))
+
+  private send(batch: ReadonlyArray<Order>): Effect.Effect<Transcript> {
+    const { owner, wire } = this
+    for (const order of batch) if (this.queued.delete(order)) this.sent.add(order)
+    const watch = Effect.andThen(Effect.sleep(owner.timeout), () => Effect.sync(() => this.giveUp()))
+    return Effect.raceFirst(
+      wire.script(batch.map((order) => killSql(order, wire.flavor))),
+      Effect.zipRight(watch, Effect.never)
     )
+  }
+
+  /** The reply is late. Others turn to a new connection, and this one closes when no patient KILL is left on it. */
+  private giveUp(): void {
+    const { wire } = this
+    const impatient = Array.from(this.sent).filter((order) => !order.patient)
+    if (impatient.length === this.sent.size) return wire.fail(silent())
+    this.state = "Overdue"
+    this.settle(impatient, "doubt")
+    this.settle([...this.queued], "unsent")
+    wire.onLost()
+  }
+
+  /** A thread that has dropped its lock and still runs a statement is out of reach, but not absent. */
+  private withoutLock(victim: Victim): Effect.Effect<Outcome> {
+    return victim.server.boot === this.server.boot
+      ? Effect.map(this.threadIsBusy({ ...victim, lock: undefined }), (busy) => (busy === false ? "absent" : "refused"))
+      : Effect.succeed("absent")
   }
 
   private ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
     return Effect.timeoutTo(this.wire.script(statements), {
-      duration: this.timeout,
+      duration: this.owner.timeout,
       onSuccess: (transcript) => transcript,
       onTimeout: (): Transcript => {
-        const failure = lost("ETIMEDOUT", "The control connection did not answer.")
-        this.wire.fail(failure)
-        return { parts: [], failure }
+        this.giveUp()
+        return { parts: [], failure: silent() }
       }
     })
   }
 
+  private forget(order: Order): boolean {
+    const known = this.queued.delete(order) || this.sent.delete(order)
+    if (this.state === "Overdue" && this.sent.size === 0) this.wire.close()
+    return known
+  }
+
   private settle(orders: ReadonlyArray<Order>, outcome: Outcome): void {
-    for (const order of orders) if (this.orders.delete(order)) order.resume(Effect.succeed(outcome))
+    for (const order of orders) if (this.forget(order)) order.resume(Effect.succeed(outcome))
   }
 }

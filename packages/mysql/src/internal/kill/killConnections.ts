@@ -1,140 +1,254 @@
+// The kill connections of one driver: one for each server that its address leads to, outside the pool.
 import type { Driver } from "@effect-fanout/core"
 import { Deferred, Effect, Exit, FiberSet, Schedule, type Scope } from "effect"
-import { KillConnection, type Outcome, type Target, type Victim } from "./killConnection.js"
-import { cannotCancel, lost } from "../wire/failure.js"
-import { readServer, type Server, serverColumns } from "./server.js"
+import { constVoid } from "effect/Function"
 import type { Settings } from "../config/settings.js"
-import { Wire } from "../wire/wire.js"
+import { isFull, lost } from "../wire/failure.js"
+import { logIn } from "../wire/login.js"
+import { findPeer, type Route } from "../wire/peer.js"
+import type { Wire } from "../wire/wire.js"
+import { KeepAlive } from "./keepAlive.js"
+import { KillConnection, type Outcome, type Target, type Victim } from "./killConnection.js"
 
-/** The control connections of one driver: one for each server that its address leads to, outside the pool. */
-export interface KillConnections {
-  /** Opens the first. A link waits for it, so that the pool cannot take the server's last free connection. */
-  readonly ready: Effect.Effect<void, Driver.Failure>
-  /** Keeps one open to this server, until the returned function is called. */
-  readonly watch: (server: Server) => () => void
-  readonly kill: (victim: Victim, target: Target) => Effect.Effect<Driver.KillResult>
-}
+/** `"unreachable"` is `"refused"` to the pool, but says nothing about what the host allows. */
+export type Attempt = Driver.KillResult | "unreachable"
 
-const maxControls = 16
-/** A balancer chooses the server, so reaching a given one can take several connections. */
+const maxOpen = 16
+/** A balancer chooses the server, so reaching a given one can take several logins. */
 const maxDials = 16
 const maxFailedDials = 3
+/** A search ends when the balancer has given it this many servers that it had already seen. */
+const maxRepeats = 6
+/** After a search in vain, as for a server that the balancer has drained, later ones are shorter and further apart. */
+const afterMiss = { dials: 2, pauseMillis: 500 }
 const reopenDelay = "100 millis"
 const reopenSchedule = Schedule.union(Schedule.exponential(reopenDelay), Schedule.spaced("30 seconds"))
 
 const shutDown = () => lost("CONNECTION_CLOSED", "The database has been closed.")
 
-export const makeKillConnections = (settings: Settings): Effect.Effect<KillConnections, never, Scope.Scope> =>
-  Effect.gen(function* () {
-    const open = new Map<string, KillConnection>()
-    const watchers = new Set<{ readonly server: string }>()
-    const kept = new Set<string>()
-    let dialing: Deferred.Deferred<void, Driver.Failure> | undefined
-    let closed = false
+const keyOf = ({ server, user }: Pick<Victim, "server" | "user">) => JSON.stringify([server.place, server.boot, user])
 
-    const run = yield* FiberSet.makeRuntime()
-    const fork = (work: Effect.Effect<unknown>) => void run(Effect.interruptible(work))
-    yield* Effect.addFinalizer(() =>
-      Effect.sync(() => {
-        closed = true
-        for (const control of open.values()) control.wire.close()
-        open.clear()
-      })
+export const userOf = (wire: Wire): string => wire.connection.config.user ?? ""
+
+/** `undefined` if the host would not say which server it is. */
+type Dialed = KillConnection | undefined
+
+export class KillConnections {
+  // These hold the password. Unlike `private`, `#` keeps them out of a session that is printed.
+  readonly #settings: Settings
+  readonly #open = new Map<string, KillConnection>()
+  /** Every wire that has not been closed, also those that are logging in or overdue. */
+  readonly #wires = new Set<Wire>()
+  private readonly keepAlive = new KeepAlive((key) => this.live(key)?.ping(this.#settings.connectTimeout))
+  private readonly reopening = new Set<string>()
+  private readonly missedAt = new Map<string, number>()
+  #dialing: Deferred.Deferred<Dialed, Driver.Failure> | undefined
+  /** `Seatless`: the server has no connection to spare. `Anonymous`: it does not say which server it is. */
+  private state: "Ready" | "Seatless" | "Anonymous" | "Closed" = "Ready"
+
+  static make(settings: Settings, route: Route): Effect.Effect<KillConnections, never, Scope.Scope> {
+    return Effect.flatMap(FiberSet.makeRuntime(), (run) =>
+      Effect.acquireRelease(
+        Effect.sync(() => new KillConnections(settings, route, (work) => void run(Effect.interruptible(work)))),
+        (made) => Effect.sync(() => made.close())
+      )
     )
+  }
 
-    const isWatched = (server: string) => Array.from(watchers).some((watcher) => watcher.server === server)
-    const live = (server: string) => {
-      const control = open.get(server)
-      return control?.wire.failure === undefined ? control : undefined
-    }
+  private constructor(
+    settings: Settings,
+    private readonly route: Route,
+    private readonly fork: (work: Effect.Effect<unknown>) => void
+  ) {
+    this.#settings = settings
+  }
 
-    const adopt = (wire: Wire, server: Server) => {
-      if (closed || wire.failure !== undefined || live(server.id)) return wire.close()
-      open.delete(server.id)
-      if (open.size >= maxControls) {
-        const servers = Array.from(open.keys())
-        const spare = servers.find((id) => !isWatched(id)) ?? (servers[0] as string)
-        open.get(spare)?.wire.close()
-        open.delete(spare)
+  get isSeatless(): boolean {
+    return this.state === "Seatless"
+  }
+
+  /** Opens the first. A link waits for it, so that the pool cannot take the server's last free connection. */
+  readonly ready: Effect.Effect<void, Driver.Failure> = Effect.suspend(() =>
+    this.#open.size > 0 || this.state === "Anonymous"
+      ? Effect.void
+      : Effect.catchAll(Effect.asVoid(this.dial), (failure) =>
+          isFull(failure) && this.#settings.cancel !== "required" ? Effect.void : Effect.fail(failure)
+        )
+  )
+
+  /** Keeps one open for this link, until the returned function is called. */
+  watch(victim: Victim, wasActive: () => boolean): () => void {
+    if (this.state === "Closed") return constVoid
+    const watcher = { key: keyOf(victim), wasActive }
+    this.keepAlive.add(watcher)
+    this.missedAt.delete(watcher.key)
+    if (!this.live(watcher.key)) this.fork(this.reopen(watcher.key))
+    return () => this.keepAlive.remove(watcher)
+  }
+
+  /** Closes them all, so that a working connection can have the seat. It says whether there was one. */
+  giveUpSeats(): boolean {
+    const held = Array.from(this.#open.keys())
+    for (const key of held) this.drop(key)
+    if (held.length > 0) this.state = "Seatless"
+    return held.length > 0
+  }
+
+  kill(victim: Victim, target: Target, patient: boolean): Effect.Effect<Attempt> {
+    const attempt = Effect.flatMap(this.find(victim), (found): Effect.Effect<Outcome | "unreachable"> =>
+      found instanceof KillConnection ? found.kill(victim, target, patient) : Effect.succeed(found)
+    )
+    return Effect.gen(function* () {
+      const first = yield* attempt
+      // What cut the link has often cut the kill connection too, and a second KILL CONNECTION can do no harm.
+      if (first !== "unsent" && !(first === "doubt" && target === "connection")) return first
+      const second = yield* attempt
+      if (first === "doubt") return second === "acknowledged" || second === "absent" ? second : first
+      return second === "unsent" ? "unreachable" : second
+    })
+  }
+
+  threadIsBusy(victim: Victim): Effect.Effect<boolean | undefined> {
+    return Effect.flatMap(this.find(victim), (found) =>
+      found instanceof KillConnection
+        ? found.threadIsBusy(victim)
+        : Effect.succeed(found === "absent" ? false : undefined)
+    )
+  }
+
+  private close(): void {
+    this.state = "Closed"
+    this.keepAlive.stop()
+    for (const wire of this.#wires) wire.close()
+    this.#open.clear()
+    if (this.#dialing !== undefined) Deferred.unsafeDone(this.#dialing, Exit.fail(shutDown()))
+  }
+
+  private live(key: string): KillConnection | undefined {
+    const connection = this.#open.get(key)
+    return connection?.isUsable === true ? connection : undefined
+  }
+
+  private drop(key: string): void {
+    this.#open.get(key)?.wire.close()
+    this.#open.delete(key)
+  }
+
+  /** The connection through which this victim can be killed and no other thread. */
+  private find(victim: Victim): Effect.Effect<KillConnection | "absent" | "refused" | "unreachable"> {
+    const { boot, place } = victim.server
+    return Effect.map(this.reach(keyOf(victim), place), (found) => {
+      if (found === undefined) return "unreachable"
+      if (victim.lock !== undefined) return found
+      if (this.route.proxied) return "refused"
+      // It logged in after the victim did, so the server has restarted since.
+      return found.server.boot === boot ? found : "absent"
+    })
+  }
+
+  /** The connection with this key, or else one that has just logged in to the same place. */
+  private reach(key: string, place: string): Effect.Effect<KillConnection | undefined> {
+    return Effect.gen(this, function* () {
+      const missedAt = this.missedAt.get(key)
+      if (missedAt !== undefined && performance.now() - missedAt < afterMiss.pauseMillis) return this.live(key)
+      const seen = new Set<Dialed>()
+      const limit = missedAt === undefined ? maxDials : afterMiss.dials
+      let [dials, failures] = [0, 0]
+      for (; !this.live(key) && dials < limit && dials - failures - seen.size < maxRepeats; dials++) {
+        const exit = yield* Effect.exit(this.dial)
+        if (Exit.isSuccess(exit) && exit.value?.server.place === place) return exit.value
+        if (Exit.isSuccess(exit)) seen.add(exit.value)
+        else if (++failures === maxFailedDials) return undefined
       }
-      const control = new KillConnection(wire, server, settings.controlTimeout, fork)
-      open.set(server.id, control)
-      wire.onLost = () => {
-        if (open.get(server.id) === control) open.delete(server.id)
-        // The wait lets links that died with it be noticed, and paces a server that drops every connection.
-        fork(Effect.delay(keep(server.id), reopenDelay))
-      }
-    }
+      if (!this.live(key) && seen.size > 0) this.rememberMiss(key)
+      return this.live(key)
+    })
+  }
 
+  private rememberMiss(key: string): void {
+    if (this.missedAt.size >= maxOpen) this.missedAt.clear()
+    this.missedAt.set(key, performance.now())
+  }
+
+  /** Opens the connection before it is needed, since by then the server may have no room for it. */
+  private reopen(key: string): Effect.Effect<void> {
+    return Effect.suspend(() => {
+      if (this.reopening.has(key)) return Effect.void
+      this.reopening.add(key)
+      const [place] = JSON.parse(key) as [string]
+      const settled = Effect.suspend(() =>
+        this.keepAlive.isWatched(key)
+          ? Effect.map(this.reach(key, place), (found) => found !== undefined)
+          : Effect.succeed(true)
+      )
+      return settled.pipe(
+        Effect.repeat({ schedule: reopenSchedule, until: (done) => done }),
+        Effect.ensuring(Effect.sync(() => this.reopening.delete(key))),
+        Effect.asVoid
+      )
+    })
+  }
+
+  /** Opens one connection for all who ask at once. It goes on if they stop waiting. */
+  private readonly dial: Effect.Effect<Dialed, Driver.Failure> = Effect.flatMap(Effect.fiberId, (fiberId) => {
+    if (this.state === "Closed") return Effect.fail(shutDown())
+    if (this.#dialing !== undefined) return Deferred.await(this.#dialing)
+    const result = (this.#dialing = Deferred.unsafeMake<Dialed, Driver.Failure>(fiberId))
+    const finish = (exit: Exit.Exit<Dialed, Driver.Failure>) => {
+      this.#dialing = undefined
+      Deferred.unsafeDone(result, exit)
+    }
+    this.fork(Effect.map(Effect.exit(this.connect()), finish))
+    return Deferred.await(result)
+  })
+
+  private connect(): Effect.Effect<Dialed, Driver.Failure> {
+    const [route, settings] = [this.route, this.#settings]
     const options = { keepAliveInitialDelay: 60_000, ...settings.connection, multipleStatements: true }
-    const connect = Effect.suspend(() => {
-      let opened: Wire | undefined
-      return Effect.gen(function* () {
-        const wire = yield* Wire.open(options, (wire) => (opened = wire))
-        const { failure, parts } = yield* wire.script([`SELECT ${serverColumns} LIMIT 1`])
-        if (failure) return yield* Effect.fail(failure.fate === "answered" ? cannotCancel(failure) : failure)
-        adopt(wire, readServer((parts as [[Array<unknown>]])[0][0]))
-      }).pipe(Effect.onError(() => Effect.sync(() => opened?.close())))
+    let opened: Wire | undefined
+    const own = (wire: Wire) => {
+      for (const other of this.#wires) if (other.failure !== undefined) this.#wires.delete(other)
+      this.#wires.add((opened = wire))
+    }
+    return Effect.gen(this, function* () {
+      const wire = yield* logIn(settings, options, own)
+      const peer = yield* findPeer(wire, route)
+      if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
+      if (this.state !== "Closed") this.state = peer === undefined ? "Anonymous" : "Ready"
+      if (peer === undefined) return void wire.close()
+      return this.adopt(new KillConnection(wire, peer.server, { route, timeout: settings.killTimeout, fork: this.fork }))
     }).pipe(
       Effect.timeoutFail({
         duration: settings.connectTimeout,
         onTimeout: () => lost("ETIMEDOUT", "The server did not complete the login in time.")
-      })
-    )
-
-    /** Opens one connection for all who ask at once. It goes on if they stop waiting. */
-    const dial = Effect.flatMap(Effect.fiberId, (fiberId) => {
-      if (closed) return Effect.fail(shutDown())
-      if (dialing !== undefined) return Deferred.await(dialing)
-      const result = (dialing = Deferred.unsafeMake<void, Driver.Failure>(fiberId))
-      run(Effect.interruptible(connect)).addObserver((exit) => {
-        dialing = undefined
-        Deferred.unsafeDone(result, Exit.isInterrupted(exit) ? Exit.fail(shutDown()) : exit)
-      })
-      return Deferred.await(result)
-    })
-
-    const reach = (server: string): Effect.Effect<KillConnection | undefined> =>
-      Effect.gen(function* () {
-        let failures = 0
-        for (let dials = 0; !live(server) && dials < maxDials && failures < maxFailedDials; dials++) {
-          if (yield* Effect.isFailure(dial)) failures++
-        }
-        return live(server)
-      })
-
-    /** Opens the connection before it is needed, since by then the server may have no room for it. */
-    const keep = (server: string): Effect.Effect<void> =>
-      Effect.suspend(() => {
-        if (kept.has(server)) return Effect.void
-        kept.add(server)
-        const settled = () => !isWatched(server) || live(server) !== undefined
-        return Effect.unless(reach(server), settled).pipe(
-          Effect.repeat({ schedule: reopenSchedule, until: settled }),
-          Effect.ensuring(Effect.sync(() => kept.delete(server))),
-          Effect.asVoid
-        )
-      })
-
-    const attempt = (victim: Victim, target: Target): Effect.Effect<Outcome> =>
-      Effect.flatMap(reach(victim.server.id), (control) => control?.kill(victim, target) ?? Effect.succeed("refused"))
-
-    return {
-      ready: Effect.suspend(() => (open.size > 0 ? Effect.void : dial)),
-      watch: ({ id }) => {
-        const watcher = { server: id }
-        watchers.add(watcher)
-        if (!live(id)) fork(keep(id))
-        return () => void watchers.delete(watcher)
-      },
-      kill: (victim, target) =>
-        Effect.gen(function* () {
-          const first = yield* attempt(victim, target)
-          // What cut the link has often cut the control connection too, and a second KILL CONNECTION can do no harm.
-          if (first !== "unsent" && !(first === "doubt" && target === "connection")) return first
-          const second = yield* attempt(victim, target)
-          if (second !== "unsent" && second !== "refused") return second
-          return first === "doubt" ? first : "refused"
+      }),
+      Effect.tapError((failure) =>
+        Effect.sync(() => {
+          if (isFull(failure) && this.state === "Ready" && this.#open.size === 0) this.state = "Seatless"
         })
+      ),
+      Effect.onError(() => Effect.sync(() => opened?.close()))
+    )
+  }
+
+  private adopt(connection: KillConnection): KillConnection {
+    const { server, wire } = connection
+    const key = keyOf({ server, user: userOf(wire) })
+    const existing = this.live(key)
+    if (existing !== undefined) {
+      wire.close()
+      return existing
     }
-  })
+    const unused = Array.from(this.#open).filter(([other]) => !this.keepAlive.isWatched(other))
+    for (const [other, held] of unused) if (held.server.place === server.place && !held.wire.isBusy) this.drop(other)
+    if (this.#open.size >= maxOpen) this.drop(unused[0]?.[0] ?? (this.#open.keys().next().value as string))
+    this.#open.set(key, connection)
+    this.missedAt.delete(key)
+    wire.onLost = () => {
+      if (this.#open.get(key) === connection) this.#open.delete(key)
+      // The wait lets links that died with it be noticed, and paces a server that drops every connection.
+      this.fork(Effect.delay(this.reopen(key), reopenDelay))
+    }
+    return connection
+  }
+}

@@ -1,54 +1,86 @@
 import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
-import { randomUUID } from "node:crypto"
-import type { EventEmitter } from "node:events"
-import { toColumns } from "../wire/columns.js"
-import type { KillConnections } from "../kill/killConnections.js"
-import { lost, withholdText } from "../wire/failure.js"
-import type { Part } from "../wire/result.js"
-import { makeSchemaMarks } from "./schemaMarks.js"
 import type { Settings } from "../config/settings.js"
-import { noSchema, type Session, setUp, useSchema } from "./setup.js"
-import { forText, forUnprepared } from "../wire/values.js"
+import type { Victim } from "../kill/killConnection.js"
+import { isFull, isRefusal, lost, neverSent } from "../wire/failure.js"
+import { logIn } from "../wire/login.js"
+import type { Part } from "../wire/result.js"
 import { makeValve } from "../wire/valve.js"
-import { type Callback, type Sink, Wire } from "../wire/wire.js"
-
-type Done = (reply: Driver.Reply) => void
+import type { Sink, Wire } from "../wire/wire.js"
+import type { Host } from "./host.js"
+import { cannotCancel, findProof, takeLock, warnOfNoCancel } from "./killProof.js"
+import { makeSchemaMarks } from "./schemaMarks.js"
+import { type Done, Sender } from "./sender.js"
+import { noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
+import { checkTimeZone } from "./timeZone.js"
 
 const inTransactionFlag = 1
 const autocommitFlag = 2
-const queryInterrupted = 1317
-/** How often the flags are asked for, when KILLs meant for the statement before keep hitting the question. */
-const refreshAttempts = 10
+/** The server frees a seat a moment after its socket has closed. These are the pauses before each login for it. */
+const seatPauses = [10, 50, 200]
 
 const notConnected = (): Driver.Failure => lost("CONNECTION_CLOSED", "The connection is not open.")
 
-/** A pooled connection. Its statements run on callbacks, since that path is hot. */
+const pause = (millis: number): Effect.Effect<void> =>
+  Effect.async((resume) => {
+    const timer = setTimeout(() => resume(Effect.void), millis)
+    return Effect.sync(() => clearTimeout(timer))
+  })
+
+interface Connected {
+  readonly session: Session
+  readonly sender: Sender
+  /** `undefined` if its statements cannot be cancelled. */
+  readonly victim: Victim | undefined
+}
+
+/** A pooled connection. */
 export class Link implements Driver.Link {
   // These two hold the password. Unlike `private`, `#` keeps them out of a session or a query that is printed.
   readonly #settings: Settings
   #wire: Wire | undefined
-  private session: Session | undefined
+  /** It stays after the link's end, for the KILL that may follow. */
+  private connected: Connected | undefined
   private closed = false
-  private unwatch = constVoid
-  /** The named lock by which a KILL finds this link's thread. */
-  private readonly lock: string | undefined
+  private active = false
+  /** Takes the link out of the host's count and watch. */
+  private leave = constVoid
   private readonly markOf: (schema: string) => string
-  private mark = ""
 
   constructor(
     settings: Settings,
-    private readonly controls: KillConnections | undefined,
+    private readonly host: Host,
     private readonly onLost: () => void
   ) {
     this.#settings = settings
-    this.lock = controls && `fanout:${randomUUID()}`
     this.markOf = makeSchemaMarks(settings.connection.database, settings.connection.maxPreparedStatements)
   }
 
   get id(): number {
-    return this.session?.thread ?? 0
+    return Number(this.connected?.session.peer?.thread ?? this.#wire?.greeting.connectionId ?? 0)
+  }
+
+  get serverFlavor(): Driver.Flavor | undefined {
+    return this.#wire?.flavor
+  }
+
+  get serverId(): string | undefined {
+    return this.connected?.session.peer?.server.place
+  }
+
+  get serverReadOnly(): boolean | undefined {
+    return this.connected?.session.peer?.readOnly
+  }
+
+  get cancelMode(): Driver.CancelMode {
+    const victim = this.connected?.victim
+    if (victim === undefined || this.host.killer?.isSeatless === true) return "none"
+    return victim.lock !== undefined ? "lock" : this.host.route.proxied ? "none" : "kill"
+  }
+
+  get takesMultipleStatements(): boolean {
+    return this.#settings.connection.multipleStatements === true && this.host.route.takesMultipleStatements === true
   }
 
   get inTransaction(): boolean {
@@ -60,18 +92,28 @@ export class Link implements Driver.Link {
   }
 
   readonly connect: Effect.Effect<void, Driver.Failure> = Effect.gen(this, function* () {
-    if (this.controls !== undefined) yield* this.controls.ready
-    if (this.closed) return yield* Effect.fail(notConnected())
-    const wire = yield* Wire.open(this.#settings.connection, (wire) => {
-      this.#wire = wire
-      if (this.closed) wire.close()
-    })
-    const session = yield* setUp(wire, this.#settings, this.lock)
+    const { host } = this
+    const settings = this.#settings
+    let unwatch = constVoid
+    host.links++
+    this.leave = () => {
+      this.leave = constVoid
+      host.links--
+      unwatch()
+    }
+    if (host.killer !== undefined) yield* host.killer.ready
+    const wire = yield* Effect.catchAll(this.logIn(), (failure) => this.takeSeat(failure))
+    const session = yield* setUp(wire, settings, host.route)
+    const victim = yield* this.findVictim(wire, session)
+    const prepared = settings.prepared && (yield* this.takesPrepared(wire))
+    yield* checkTimeZone(wire, host)
     if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
-    this.session = session
-    if (this.controls && session.server) this.unwatch = this.controls.watch(session.server)
+
+    const options = { peer: session.peer, prepared, pipelines: !host.route.proxied, lock: victim?.lock }
+    this.connected = { session, victim, sender: new Sender(wire, { ...options, markOf: this.markOf }) }
+    if (victim !== undefined && host.killer !== undefined) unwatch = host.killer.watch(victim, () => this.wasActive())
     wire.onLost = () => {
-      this.unwatch()
+      this.leave()
       this.onLost()
     }
   }).pipe(
@@ -83,24 +125,31 @@ export class Link implements Driver.Link {
     wire.call((done) => wire.connection.ping(done))
   )
 
-  readonly reset: Effect.Effect<void, Driver.Failure> = this.onWire((wire) =>
-    wire
-      .call((done) => wire.connection.reset(done))
-      .pipe(
-        Effect.andThen(() => setUp(wire, this.#settings, this.lock, this.session)),
-        Effect.map(() => void (this.mark = "")),
-        // A session that is half set up may lack its lock or its schema.
-        Effect.catchAll((failure) => this.abandon(wire, failure))
-      )
+  readonly reset: Effect.Effect<void, Driver.Failure> = this.onWire((wire, { sender, session, victim }) =>
+    Effect.gen(this, function* () {
+      yield* wire.call((done) => wire.connection.reset(done))
+      yield* restore(wire, this.#settings, this.host.route, session)
+      sender.mark = ""
+      if (victim?.lock === undefined || (yield* takeLock(wire, victim.lock))) return
+      return yield* Effect.fail(lost("LOCK_NOT_GRANTED", "The server did not grant a named lock."))
+    }).pipe(
+      // A session that is half set up may lack its lock or its schema.
+      Effect.catchAll((failure) => this.abandon(wire, failure))
+    )
   )
+
+  readonly threadIsBusy: Effect.Effect<boolean | undefined> = Effect.suspend(() => {
+    const victim = this.connected?.victim
+    return (victim && this.host.killer?.threadIsBusy(victim)) ?? Effect.succeed(undefined)
+  })
 
   use(schema: string | undefined): Effect.Effect<void, Driver.Failure> {
     const name = schema ?? this.#settings.connection.database
-    return this.onWire((wire) =>
+    return this.onWire((wire, { sender }) =>
       name === undefined
         ? this.abandon(wire, noSchema())
         : Effect.flatMap(wire.script([useSchema(name)]), ({ failure }) =>
-            failure ? Effect.fail(failure) : Effect.sync(() => void (this.mark = this.markOf(name)))
+            failure ? Effect.fail(failure) : Effect.sync(() => void (sender.mark = this.markOf(name)))
           )
     )
   }
@@ -120,78 +169,98 @@ export class Link implements Driver.Link {
   }
 
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {
-    const valve = this.#wire && makeValve(this.#wire)
+    const valve = this.connected && this.#wire && makeValve(this.#wire)
     this.dispatch(request, done, { parts: [], row }, () => valve?.remove())
     return valve ?? { pause: constVoid, resume: constVoid }
   }
 
-  kill(target: "query" | "connection"): Effect.Effect<Driver.KillResult> {
+  kill(target: "query" | "connection", patient = false): Effect.Effect<Driver.KillResult> {
     return Effect.suspend(() => {
-      const { controls, lock, session } = this
-      return controls && lock && session?.server
-        ? controls.kill({ server: session.server, thread: session.thread, lock }, target)
-        : Effect.succeed("refused")
+      const victim = this.connected?.victim
+      const attempt = (victim && this.host.killer?.kill(victim, target, patient)) ?? Effect.succeed("refused" as const)
+      return Effect.map(attempt, (result) => (result === "unreachable" ? "refused" : result))
     })
   }
 
   close(): void {
     this.closed = true
-    this.unwatch()
+    this.leave()
     this.#wire?.close()
   }
 
   private dispatch(request: Driver.Request, done: Done, sink: Sink | undefined, onAnswer?: () => void): void {
-    const wire = this.#wire
-    if (wire === undefined) return process.nextTick(done, { ...notConnected(), fate: "unsent" })
-    wire.run(
-      (callback) => {
-        const nested = request.nested === true && !this.#settings.connection.nestTables
-        const command = this.start(wire, request, nested, callback)
-        if (request.columns !== undefined)
-          command.once("fields", (fields) => request.columns?.(toColumns(fields, nested)))
-        return command
-      },
-      (reply) => {
-        onAnswer?.()
-        if (reply._tag === "Failure" && request.params.length > 0) withholdText(reply)
-        if (reply._tag === "Result") {
-          if (reply.schema !== undefined) this.mark = this.markOf(reply.schema)
-        } else if (reply.fate === "answered") return this.refresh(wire, reply, done, refreshAttempts)
-        done(reply)
-      },
-      sink
+    this.active = true
+    if (this.connected === undefined) process.nextTick(done, neverSent(notConnected()))
+    else this.connected.sender.send(request, done, sink, onAnswer)
+  }
+
+  private wasActive(): boolean {
+    const { active } = this
+    this.active = false
+    return active || this.#wire?.isBusy === true
+  }
+
+  private logIn(): Effect.Effect<Wire, Driver.Failure> {
+    if (this.closed) return Effect.fail(notConnected())
+    return logIn(this.#settings, this.#settings.connection, (wire) => {
+      this.#wire = wire
+      if (this.closed) wire.close()
+    })
+  }
+
+  /** Where the server has room for only one connection, working without cancelling is better than not working. */
+  private takeSeat(refusal: Driver.Failure): Effect.Effect<Wire, Driver.Failure> {
+    const { killer, links } = this.host
+    const isLast = isFull(refusal) && links === 1 && this.#settings.cancel !== "required"
+    return (isLast && killer?.giveUpSeats() === true ? seatPauses : []).reduce<Effect.Effect<Wire, Driver.Failure>>(
+      (before, millis) =>
+        Effect.catchAll(before, (failure) =>
+          isFull(failure) ? Effect.flatMap(pause(millis), () => this.logIn()) : Effect.fail(failure)
+        ),
+      Effect.fail(refusal)
     )
   }
 
-  private start({ connection }: Wire, request: Driver.Request, nested: boolean, callback: Callback): EventEmitter {
-    const { prepared, rowsAsArray, sql } = request
-    const values = request.params as Array<never>
-    const shape = nested ? { rowsAsArray, nestTables: true } : { rowsAsArray }
-    if (!prepared || !this.#settings.prepared) {
-      return connection.query({ sql, values: values.map(prepared ? forText : forUnprepared), ...shape }, callback)
-    }
-    // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
-    return nested || rowsAsArray || connection.config.rowsAsArray
-      ? connection.execute({ sql: sql + this.mark, values, ...shape }, callback)
-      : connection.execute(sql + this.mark, values, callback)
+  private findVictim(wire: Wire, { peer }: Session): Effect.Effect<Victim | undefined, Driver.Failure> {
+    const { host } = this
+    const { killer } = host
+    const required = this.#settings.cancel === "required"
+    if (killer === undefined) return Effect.succeed(undefined)
+    return Effect.gen(function* () {
+      const proof = yield* findProof(wire, peer, host, killer, required)
+      const seatless = killer.isSeatless ? "the server has no connection to spare for KILL" : undefined
+      const whyNot = "whyNot" in proof ? proof.whyNot : seatless
+      if (whyNot !== undefined) yield* required ? Effect.fail(cannotCancel(whyNot)) : warnOfNoCancel(host, whyNot)
+      return "whyNot" in proof ? undefined : proof
+    })
   }
 
-  /** An error carries no status flags, though it can end a transaction or leave one open. `DO 0` fetches them. */
-  private refresh(wire: Wire, answer: Driver.Failure, done: Done, attempts: number): void {
-    wire.run(
-      (callback) => wire.connection.query("DO 0", callback),
-      (reply) => {
-        if (reply._tag === "Result") return done(answer)
-        if (reply.errno === queryInterrupted && attempts > 1) return this.refresh(wire, answer, done, attempts - 1)
-        // The link is of no use without its flags, but the answer stands. It follows `onLost`.
-        wire.fail({ ...reply, fate: "lost" })
-        process.nextTick(done, this.closed ? { ...reply, fate: "lost" } : answer)
+  /** Some proxies refuse prepared statements. */
+  private takesPrepared(wire: Wire): Effect.Effect<boolean, Driver.Failure> {
+    const { host } = this
+    if (!host.route.proxied || host.takesPrepared !== undefined) return Effect.succeed(host.takesPrepared ?? true)
+    return Effect.matchEffect(
+      wire.call((done) => wire.connection.execute("SELECT 1", [], done)),
+      {
+        onSuccess: () => Effect.succeed((host.takesPrepared = true)),
+        // A proxy answers a command that it does not know with 1047.
+        onFailure: (failure) =>
+          failure.errno === 1461
+            ? Effect.succeed(true)
+            : isRefusal(failure) || failure.errno === 1047
+              ? Effect.succeed((host.takesPrepared = false))
+              : Effect.fail(failure)
       }
     )
   }
 
-  private onWire(use: (wire: Wire) => Effect.Effect<void, Driver.Failure>): Effect.Effect<void, Driver.Failure> {
-    return Effect.suspend(() => (this.#wire === undefined ? Effect.fail(notConnected()) : use(this.#wire)))
+  private onWire(
+    use: (wire: Wire, connected: Connected) => Effect.Effect<void, Driver.Failure>
+  ): Effect.Effect<void, Driver.Failure> {
+    return Effect.suspend(() => {
+      this.active = true
+      return this.#wire && this.connected ? use(this.#wire, this.connected) : Effect.fail(notConnected())
+    })
   }
 
   /** Gives the link up, and fails once `onLost` has been called. */

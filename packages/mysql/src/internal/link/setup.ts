@@ -1,20 +1,25 @@
+// Gives a connection its character set, variables and schema: after its login, and again after each reset.
 import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { escapeId } from "mysql2"
 import { isAscii } from "node:buffer"
-import { cannotCancel, lost } from "../wire/failure.js"
-import type { Part } from "../wire/result.js"
-import { readServer, type Server, serverColumns } from "../kill/server.js"
 import type { Settings } from "../config/settings.js"
-import type { Transcript, Wire } from "../wire/wire.js"
+import { isRefusal, lost } from "../wire/failure.js"
+import { ask, findPeer, firstRow, type Peer, peerQuery, readPeer, type Route } from "../wire/peer.js"
+import type { Wire } from "../wire/wire.js"
 
-/** What the server said of a session while it was set up. */
-export interface Session {
-  readonly thread: number
+/** What a reset must bring back. */
+interface Defaults {
   readonly sqlMode: string
   readonly role: string
-  /** Unknown when cancelling is off. */
-  readonly server: Server | undefined
+  readonly hasSchema: boolean
+  readonly hasInitConnect: boolean
+}
+
+/** What the server said of a session when it was first set up. A host may refuse to say either. */
+export interface Session {
+  readonly peer: Peer | undefined
+  readonly defaults: Defaults | undefined
 }
 
 export const useSchema = (schema: string): string => `USE ${escapeId(schema, true)}`
@@ -23,14 +28,18 @@ export const useSchema = (schema: string): string => `USE ${escapeId(schema, tru
 export const noSchema = (): Driver.Failure =>
   lost("NO_DEFAULT_DATABASE", "The connection has chosen a database, and none is configured to go back to.")
 
-/** MySQL before 8.0 has no roles. Each server reads only its own comment. */
-const currentRole = "CONCAT_WS('', '' /*!80000 , CURRENT_ROLE() */ /*M! , CURRENT_ROLE() */)"
-
 const unlikeNew = (why: string): Driver.Failure => lost("NOT_RESET", `A reset cannot restore this connection: ${why}.`)
 
-const assignments = (wire: Wire, settings: Settings, previous: Session | undefined): string => {
+/** MySQL before 8.0 has no roles. Each server reads only its own comment. */
+const currentRole = "CONCAT_WS('', '' /*!80000 , CURRENT_ROLE() */ /*M! , CURRENT_ROLE() */)"
+const defaultsQuery = `SELECT @@sql_mode, ${currentRole}, DATABASE(), LENGTH(@@init_connect) LIMIT 1`
+
+const readDefaults = (row: ReadonlyArray<unknown> | undefined): Defaults | undefined =>
+  row && { sqlMode: String(row[0]), role: String(row[1]), hasSchema: row[2] !== null, hasInitConnect: Number(row[3]) > 0 }
+
+const assignments = (wire: Wire, settings: Settings, sqlMode: string | undefined): string => {
   // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
-  const variables = [...(previous ? [["sql_mode", previous.sqlMode] as const] : []), ...settings.variables]
+  const variables = [...(sqlMode === undefined ? [] : [["sql_mode", sqlMode] as const]), ...settings.variables]
   const millis = settings.statementTimeoutMillis
   return (
     "SET autocommit = 1" +
@@ -42,55 +51,60 @@ const assignments = (wire: Wire, settings: Settings, previous: Session | undefin
   )
 }
 
-const oneByOne = (wire: Wire, statements: ReadonlyArray<string>): Effect.Effect<Transcript> =>
+/**
+ * ProxySQL stops routing a connection that sends SET among other statements. And until SET NAMES has been answered,
+ * text is encoded in whatever character set a reset has left.
+ */
+const fitInOneText = (settings: Settings, route: Route, statements: ReadonlyArray<string>): boolean =>
+  settings.connection.multipleStatements === true &&
+  route.takesMultipleStatements === true &&
+  !route.proxied &&
+  isAscii(Buffer.from(statements.join()))
+
+const run = (wire: Wire, statement: string): Effect.Effect<void, Driver.Failure> =>
+  Effect.flatMap(wire.script([statement]), ({ failure }) => (failure ? Effect.fail(failure) : Effect.void))
+
+/** Sets up a new session. On a host that is known to be a plain server, it takes one round trip. */
+export const setUp = (wire: Wire, settings: Settings, route: Route): Effect.Effect<Session, Driver.Failure> =>
   Effect.gen(function* () {
-    const parts: Array<Part> = []
-    for (const statement of statements) {
-      const step = yield* wire.script([statement])
-      parts.push(...step.parts)
-      if (step.failure !== undefined) return { parts, failure: step.failure }
+    const [names, variables] = [`SET NAMES ${settings.names}`, assignments(wire, settings, undefined)]
+    const statements = [names, peerQuery, defaultsQuery, variables]
+    if (fitInOneText(settings, route, statements)) {
+      const { failure, parts } = yield* wire.script(statements)
+      if (failure === undefined) {
+        return { peer: readPeer(wire, route, firstRow(parts[1])), defaults: readDefaults(firstRow(parts[2])) }
+      }
+      if (!isRefusal(failure)) return yield* Effect.fail(failure)
+      if (parts.length === 0) route.takesMultipleStatements = undefined
     }
-    return { parts, failure: undefined }
+    yield* run(wire, names)
+    const session = { peer: yield* findPeer(wire, route), defaults: readDefaults(yield* ask(wire, defaultsQuery)) }
+    yield* run(wire, variables)
+    return session
   })
 
-/** Sets up a new session, or one that was reset, given its `previous` state. It normally takes one round trip. */
-export const setUp = (
+/** Sets up a session that was reset. It fails if the session cannot be made as it was at first. */
+export const restore = (
   wire: Wire,
   settings: Settings,
-  lock: string | undefined,
-  previous?: Session
-): Effect.Effect<Session, Driver.Failure> =>
+  route: Route,
+  { defaults }: Session
+): Effect.Effect<void, Driver.Failure> =>
   Effect.gen(function* () {
-    const { database, multipleStatements } = settings.connection
-    // mysql2 compiles and keeps a parser for each list of column names, so none may hold the lock's.
-    const proof = lock === undefined ? "" : `, GET_LOCK('${lock}', 0) AS locked, ${serverColumns}`
+    const { database } = settings.connection
+    if (defaults === undefined) return yield* Effect.fail(unlikeNew("the host does not tell its defaults"))
     const statements = [
       `SET NAMES ${settings.names}`,
-      `SELECT CONNECTION_ID(), @@sql_mode, DATABASE(), ${currentRole}, LENGTH(@@init_connect)${proof} LIMIT 1`,
-      assignments(wire, settings, previous),
-      ...(previous && database !== undefined ? [useSchema(database)] : [])
+      defaultsQuery,
+      assignments(wire, settings, defaults.sqlMode),
+      ...(database === undefined ? [] : [useSchema(database)])
     ]
-    // Until SET NAMES has been answered, text is encoded in whatever character set a reset has left.
-    const together = multipleStatements === true && isAscii(Buffer.from(statements.join()))
-    const { failure, parts } = yield* together ? wire.script(statements) : oneByOne(wire, statements)
-
-    const row = Array.isArray(parts[1]) ? (parts[1][0] as ReadonlyArray<unknown> | undefined) : undefined
-    if (failure !== undefined) {
-      const refused = lock !== undefined && failure.fate === "answered" && parts.length > 0 && row === undefined
-      return yield* Effect.fail(refused ? cannotCancel(failure) : failure)
-    }
-    const [thread, sqlMode, schema, role, initLength, locked, ...server] = row ?? []
-    if (lock !== undefined && Number(locked) !== 1) {
-      return yield* Effect.fail(cannotCancel(lost("LOCK_NOT_GRANTED", "The server did not grant a named lock.")))
-    }
-    if (previous && database === undefined && schema !== null) return yield* Effect.fail(noSchema())
-    if (previous && previous.role !== String(role)) return yield* Effect.fail(unlikeNew("its role has changed"))
+    const together = fitInOneText(settings, route, statements)
+    const { failure, parts } = yield* together ? wire.script(statements) : wire.oneByOne(statements)
+    if (failure !== undefined) return yield* Effect.fail(failure)
+    const now = readDefaults(firstRow(parts[1]))
+    if (now?.role !== defaults.role) return yield* Effect.fail(unlikeNew("its role has changed"))
+    if (database === undefined && now.hasSchema) return yield* Effect.fail(noSchema())
     // The server runs it only at login, and a reset undoes what it has set, such as the time zone.
-    if (previous && Number(initLength) > 0) return yield* Effect.fail(unlikeNew("the server has an init_connect"))
-    return {
-      thread: Number(thread),
-      sqlMode: previous?.sqlMode ?? String(sqlMode),
-      role: String(role),
-      server: lock === undefined ? undefined : readServer(server)
-    }
+    if (now.hasInitConnect) return yield* Effect.fail(unlikeNew("the server has an init_connect"))
   })

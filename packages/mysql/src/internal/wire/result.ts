@@ -29,7 +29,8 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     affectedRows += Number(part.affectedRows)
     warnings += part.warningStatus
     const id = Number(part.insertId)
-    if (id !== 0) insertId = Number.isSafeInteger(id) ? id : String(part.insertId)
+    // The protocol's id is unsigned, and mysql2 reads one from 2^63 up as negative.
+    if (id !== 0) insertId = id > 0 && Number.isSafeInteger(id) ? id : String(BigInt.asUintN(64, BigInt(part.insertId)))
     schema = part.stateChanges?.schema ?? schema
   }
   return { _tag: "Result", raw, affectedRows, insertId, warnings, schema }

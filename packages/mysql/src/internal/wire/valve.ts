@@ -16,12 +16,22 @@ export const makeValve = (wire: Wire): Valve => {
   const socket = connection.stream
   let state: "flowing" | "paused" | "removed" = "flowing"
   const isOpen = () => state === "flowing" && wire.failure === undefined
+  // Compressed bytes say little about the size of the rows.
+  const counts = connection.config.compress !== true
+  let received = 0
   const feed = () => {
-    while (isOpen()) if (socket.read(Math.min(sliceBytes, socket.readableLength)) === null) return
+    while (isOpen()) {
+      const size = Math.min(sliceBytes, socket.readableLength)
+      received += size
+      if (socket.read(size) === null) return
+    }
   }
   // With this listener, the socket emits only the data that is asked of it. The pause cancels the last stream's resume.
   socket.on("readable", feed).pause()
   return {
+    get bytesReceived() {
+      return counts ? received : undefined
+    },
     pause: () => {
       if (state !== "flowing") return
       state = "paused"

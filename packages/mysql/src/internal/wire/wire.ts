@@ -2,25 +2,16 @@ import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import * as Mysql2 from "mysql2"
-import type { EventEmitter } from "node:events"
 import { isIP } from "node:net"
-import type { Duplex } from "node:stream"
-import { classify, failure, lost } from "./failure.js"
+import { classify, failure, lost, neverSent } from "./failure.js"
+import type { Callback, Command, Connection, Greeting } from "./mysql2.js"
 import { type Part, partsOf, type Result, summarize } from "./result.js"
 
 type Reply = Result | Driver.Failure
 type Done = (reply: Reply) => void
-export type Callback = (error: unknown, raw?: unknown, fields?: ReadonlyArray<unknown>) => void
 
-// These two hold all that the driver uses of mysql2 beyond its typings.
-interface Connection extends Mysql2.Connection {
-  readonly stream: Duplex
-  readonly serverStatus: number
-}
-interface Command extends EventEmitter {
-  onResult: Callback | undefined
-  readonly next: unknown
-  readonly start: unknown
+interface Pending {
+  readonly done: Done
 }
 
 /** Takes a reply piece by piece. `row` decides whether a row is kept in `rows`, which is the last of `parts`. */
@@ -39,14 +30,17 @@ export interface Transcript {
 const plainRows = { rowsAsArray: true, nestTables: false, typeCast: (_: unknown, next: () => unknown) => next() }
 
 /**
- * One mysql2 connection, with one command at a time. mysql2 may throw, call back at once, twice or never. Here every
- * command ends exactly once, in a later tick and outside mysql2's parser.
+ * One mysql2 connection, whose commands are answered in order. mysql2 may throw, call back at once, twice or never.
+ * Here every command ends exactly once, in a later tick and outside mysql2's parser.
  */
 export class Wire {
   readonly connection: Connection
   /** Why it can no longer be used. */
   failure: Driver.Failure | undefined
-  private pending: { readonly done: Done } | undefined
+  greeting: Greeting = { connectionId: 0, serverVersion: "" }
+  /** Known once the server has named its version. */
+  flavor: Driver.Flavor | undefined
+  private readonly pending: Array<Pending> = []
   /** Called once if the connection dies, but not after `close`. */
   onLost: () => void = constVoid
 
@@ -57,12 +51,16 @@ export class Wire {
       try {
         wire = new Wire(options)
       } catch (error) {
-        return resume(Effect.fail(failure("lost", error)))
+        return resume(Effect.fail({ ...failure("lost", error), lasting: true }))
       }
-      const pending = (wire.pending = {
+      const pending = {
         done: (reply: Reply) => resume(reply._tag === "Failure" ? Effect.fail(reply) : Effect.succeed(wire))
+      }
+      wire.pending.push(pending)
+      wire.connection.once("connect", (greeting: Greeting) => {
+        wire.greeting = greeting
+        process.nextTick(() => wire.settle(pending, summarize(undefined, [])))
       })
-      wire.connection.once("connect", () => process.nextTick(() => wire.settle(pending, summarize(undefined, []))))
       own(wire)
       return Effect.sync(() => wire.close())
     })
@@ -84,37 +82,43 @@ export class Wire {
     this.connection.stream.destroy()
     process.nextTick(() => {
       this.onLost()
-      this.settle(this.pending, reason)
+      for (const { done } of this.pending.splice(0)) done(reason)
     })
   }
 
   close(): void {
-    const { pending } = this
+    const pending = this.pending.splice(0)
     this.onLost = constVoid
-    this.pending = undefined
     // Without COM_QUIT the server counts an aborted client, and MariaDB logs a warning. Nothing waits for it to arrive.
-    if (pending === undefined && this.failure === undefined) this.connection.end()
+    if (pending.length === 0 && this.failure === undefined) this.connection.end()
     this.fail(lost("CONNECTION_CLOSED", "The client closed the connection."))
-    if (pending !== undefined) process.nextTick(pending.done, this.failure)
+    for (const { done } of pending) process.nextTick(done, this.failure)
   }
 
-  private settle(pending: Wire["pending"], reply: Reply): void {
-    if (pending === undefined || pending !== this.pending) return
-    this.pending = undefined
+  get isBusy(): boolean {
+    return this.pending.length > 0
+  }
+
+  private settle(pending: Pending, reply: Reply): void {
+    const index = this.pending.indexOf(pending)
+    if (index === -1) return
+    if (index === 0) this.pending.shift()
+    else this.pending.splice(index, 1)
     pending.done(reply)
   }
 
   /** Starts a command. `start` may throw if it has sent nothing. */
   run(start: (callback: Callback) => unknown, done: Done, sink?: Sink): void {
-    if (this.failure !== undefined) return process.nextTick(done, { ...this.failure, fate: "unsent" })
-    const pending = (this.pending = { done })
+    if (this.failure !== undefined) return process.nextTick(done, neverSent(this.failure))
+    const pending = { done }
+    this.pending.push(pending)
     let command: Command | undefined
     let starting = true
     const callback: Callback = (error, raw, fields) => {
       if (!error) return this.settle(pending, summarize(raw, sink?.parts ?? partsOf(raw, fields)))
       // A command that fails in its first step has written nothing. After a prepare, that step is in a later tick.
       const unsent = starting || (command?.next !== undefined && command.next === command.start)
-      const reply = classify(error, !unsent)
+      const reply = classify(error, !unsent, this.flavor)
       if (reply.fate === "lost") this.fail(reply)
       else process.nextTick(() => this.settle(pending, reply))
     }
@@ -174,6 +178,19 @@ export class Wire {
         (reply) => resume(Effect.succeed({ parts, failure: reply._tag === "Failure" ? reply : undefined })),
         { parts, row: (row, rows) => rows.push(row) }
       )
+    })
+  }
+
+  /** Like `script`, with a round trip for each statement. */
+  oneByOne(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
+    return Effect.gen(this, function* () {
+      const parts: Array<Part> = []
+      for (const statement of statements) {
+        const step = yield* this.script([statement])
+        parts.push(...step.parts)
+        if (step.failure !== undefined) return { parts, failure: step.failure }
+      }
+      return { parts, failure: undefined }
     })
   }
 }

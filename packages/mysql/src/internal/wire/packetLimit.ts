@@ -1,0 +1,33 @@
+// The server closes the connection on a statement over its max_allowed_packet, often before its error can be read.
+// Refusing it here keeps the connection, and proves that the statement did not run.
+import type { Connection } from "./mysql2.js"
+
+const executeCommand = 0x17
+const header = 4
+
+const tooLarge = (bytes: number, limit: number): Error =>
+  Object.assign(new Error(`The statement takes ${bytes} bytes, and the server's max_allowed_packet is ${limit}.`), {
+    code: "ER_NET_PACKET_TOO_LARGE",
+    errno: 1153,
+    sqlState: "08S01"
+  })
+
+/** Throws if the text cannot fit in a packet. */
+export const checkText = ({ clientEncoding }: Connection, sql: string, limit: number): void => {
+  if (sql.length * 3 + 1 < limit) return
+  const bytes = 1 + (clientEncoding === "utf8" ? Buffer.byteLength(sql) : sql.length)
+  if (bytes >= limit) throw tooLarge(bytes, limit)
+}
+
+/** Checks bound values once mysql2 has encoded them. It reports what is thrown here as that command's error. */
+export const checkExecutions = (connection: Connection, limit: number): void => {
+  const { writePacket } = connection
+  connection.writePacket = (packet) => {
+    const bytes = packet.length() - header
+    // A piece of a LOAD DATA LOCAL file can begin with any byte, but it is never the first packet of a command.
+    if (bytes >= limit && packet.buffer[header] === executeCommand && Reflect.get(connection, "sequenceId") === 0) {
+      throw tooLarge(bytes, limit)
+    }
+    writePacket.call(connection, packet)
+  }
+}
