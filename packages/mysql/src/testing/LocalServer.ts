@@ -1,41 +1,14 @@
-import { Effect, type Redacted, type Scope } from "effect"
+import { Effect, type Scope } from "effect"
 import { makeAccounts } from "./internal/admin.js"
 import { find, type Flavor } from "./internal/binary.js"
 import { LocalServerError } from "./internal/error.js"
+import * as Galera from "./internal/galera.js"
+import * as GroupReplication from "./internal/groupReplication.js"
 import * as Replication from "./internal/replication.js"
 import * as Server from "./internal/server.js"
+import type { LocalServer, Options } from "./internal/types.js"
 
-export { type Flavor, LocalServerError }
-
-/** A real server on a loopback port. Its process and its data go with the scope, or with this process. */
-export interface LocalServer {
-  readonly flavor: Flavor
-  readonly host: string
-  readonly port: number
-  readonly socketPath: string
-  /** Logs in as `app`, who has every right on the database `app` and none beyond it. */
-  readonly url: Redacted.Redacted<string>
-  /** Logs in as `root`, to the same database. */
-  readonly rootUrl: Redacted.Redacted<string>
-  /** With `tls`, the PEM certificate to trust. It is valid for `127.0.0.1` and `localhost`. */
-  readonly ca: string | undefined
-  /** Ends the server as a crash would, and waits until it is gone. Committed data is kept. */
-  readonly kill: Effect.Effect<void>
-  /** Starts it again on the same port and data, and waits until it answers. Does nothing while it runs. */
-  readonly start: Effect.Effect<void, LocalServerError>
-}
-
-/** Which server to start, and how. */
-export interface Options {
-  /** By default the first one named in `FANOUT_SERVERS`, or else whichever is found. */
-  readonly flavor?: Flavor | undefined
-  /** The server's executable. By default `FANOUT_MYSQLD` or `FANOUT_MARIADBD`, or else the one on PATH. */
-  readonly binary?: string | undefined
-  /** More server options, such as `--max-connections=10`. They come last, so they win. */
-  readonly args?: ReadonlyArray<string> | undefined
-  /** Offers TLS, with a certificate made by `openssl`. Off by default. */
-  readonly tls?: boolean | undefined
-}
+export { type Flavor, type LocalServer, LocalServerError, type Options }
 
 /** A primary and the read-only replicas that follow it. The same accounts work on all of them. */
 export interface Replicated {
@@ -78,4 +51,30 @@ export const replicated = (
     const [primary, replicas] = yield* Effect.all([member(0), Effect.all(others, { concurrency })], { concurrency })
     yield* Effect.forEach(replicas, (replica) => Replication.follow(replica, primary, accounts.root), { concurrency })
     return { primary, replicas }
+  })
+
+/** Three servers that commit together. The same accounts work on all of them. */
+export interface Group {
+  /** Where only one is writable, it is the first at the start. */
+  readonly members: readonly [LocalServer, LocalServer, LocalServer]
+}
+
+/** Which group to start. */
+export interface GroupOptions extends Options {
+  /** Makes every member of a MySQL group writable. Those of a Galera cluster always are. Default `false`. */
+  readonly multiPrimary?: boolean | undefined
+}
+
+/**
+ * Starts three members and waits until all are online: Group Replication on MySQL, and Galera on MariaDB. Galera needs
+ * the library of the `galera-4` package, or the one that `FANOUT_GALERA` names.
+ *
+ * A member's `start` also rejoins the group, which must still have a majority. A Galera member cannot be started again.
+ */
+export const group = (options: GroupOptions = {}): Effect.Effect<Group, LocalServerError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const binary = yield* find(options)
+    const start = binary.flavor === "mysql" ? GroupReplication.start : Galera.start
+    const members = yield* start(binary, makeAccounts(), options, options.multiPrimary === true)
+    return { members: members as Group["members"] }
   })

@@ -1,9 +1,9 @@
 import { Effect, Schedule } from "effect"
-import type { LocalServer } from "../LocalServer.js"
 import * as Admin from "./admin.js"
 import type { Flavor } from "./binary.js"
 import { type LocalServerError, startFailed } from "./error.js"
 import { onLiveClock } from "./liveClock.js"
+import type { LocalServer } from "./types.js"
 
 /** Server options for one member of a group. Member 0 is the primary. */
 export const args = (flavor: Flavor, member: number): ReadonlyArray<string> => [
