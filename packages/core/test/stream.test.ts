@@ -55,7 +55,8 @@ for (const [name, way] of Object.entries(ways)) {
       expect(yield* now).toBe(0)
       yield* Effect.sleep(500)
       yield* cleanedUp
-      expect([yield* killed, yield* db.stats]).toMatchObject([["SELECT rows"], { idle: 1, inUse: 0 }])
+      // The second connection is the login that asked whether the server was still there.
+      expect([yield* killed, yield* db.stats]).toMatchObject([["SELECT rows"], { idle: 2, inUse: 0 }])
     })
 
     story("P1: is cut by a deadline, while it waits for rows or for its consumer", function* () {

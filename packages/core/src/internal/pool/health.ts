@@ -18,8 +18,8 @@ type State =
 export interface HealthListener {
   /** A pause has ended. With `probe`, a login should be tried even if nobody waits. */
   resume(probe: boolean): void
-  /** The server has been silent for another tick. With `probe`, it should be asked again. */
-  silent(probe: boolean): void
+  /** The server has been silent for another tick. With `probe`, it should be asked again in that way. */
+  silent(probe: "ping" | "login" | undefined): void
 }
 
 const healthy: State = { _tag: "Healthy" }
@@ -29,6 +29,8 @@ const longestPause = 1000
 /** Silence is counted in ticks, so that a stall of this process does not count against the server. */
 const tick = 100
 const leastSilence = 500
+/** When in each second of silence the server is asked again. The first time, that is before it counts as down. */
+const probes: Partial<Record<number, "ping" | "login">> = { 300: "ping", 400: "login" }
 /** Probing goes on for this long after the last caller. */
 const interest = 30_000
 
@@ -40,7 +42,9 @@ export class Health {
   private state: State = healthy
   private failures = 0
   private silence = 0
-  private questions = 0
+  /** The questions that are still open, oldest first. */
+  private readonly questions = new Set<number>()
+  private lastQuestion = 0
   private ticker: Cancel | undefined
   private wantedAt = -Infinity
   private counted = false
@@ -76,16 +80,24 @@ export class Health {
     return this.silence >= limit ? this.silenceError() : undefined
   }
 
-  /** Something was sent that a live server answers at once. `settled` must follow. */
-  asked(): void {
-    this.questions++
+  /** Something was sent that a live server answers at once. `settled` must follow, with the number that this gives. */
+  asked(): number {
+    this.questions.add(++this.lastQuestion)
     const { answers } = this
     this.ticker ??= this.background.timer(tick, () => this.onTick(answers))
+    return this.lastQuestion
   }
 
-  settled(answered: boolean): void {
-    this.questions--
-    if (answered) this.heard()
+  settled(question: number, answered: boolean): void {
+    const { questions } = this
+    questions.delete(question)
+    if (!answered) return
+    // An older question that is still open shows that its own link is dead, and says nothing about the server.
+    for (const older of questions) {
+      if (older > question) break
+      questions.delete(older)
+    }
+    this.heard()
   }
 
   heard(): void {
@@ -132,12 +144,11 @@ export class Health {
 
   private onTick(answersBefore: number): void {
     const { answers } = this
-    const goesOn = this.questions > 0 || (this.silence >= leastSilence && this.isWanted)
+    const goesOn = this.questions.size > 0 || (this.silence >= leastSilence && this.isWanted)
     this.ticker = goesOn ? this.background.timer(tick, () => this.onTick(answers)) : undefined
     this.silence = goesOn && answers === answersBefore ? this.silence + tick : 0
     this.report()
-    // The first probe is early enough to clear the server of what one dead link suggests.
-    if (this.silence > 0) this.listener.silent(this.silence % 1000 === leastSilence - tick && this.isWanted)
+    if (this.silence > 0) this.listener.silent(this.isWanted ? probes[this.silence % 1000] : undefined)
   }
 
   private become(state: State): void {

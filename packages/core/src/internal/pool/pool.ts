@@ -205,8 +205,8 @@ export class Pool implements Lender, Consumer, HealthListener {
     this.dispatch()
   }
 
-  silent(probe: boolean): void {
-    if (probe) this.supply.probe()
+  silent(probe: "ping" | "login" | undefined): void {
+    if (probe !== undefined) this.supply.probe(probe)
     const { health } = this
     if (health.isSuspect) this.refuseWaiting((waiter) => health.refusal(waiter.party?.budget ?? Infinity, true))
   }
@@ -289,10 +289,10 @@ export class Pool implements Lender, Consumer, HealthListener {
   private switchSchema(connection: PooledConnection, waiter: PoolWaiter): void {
     const { background } = this
     this.switching.add(waiter)
-    this.health.asked()
+    const asked = this.health.asked()
     tend(background, connection, connection.link.use(waiter.schema), background.settings.connectTimeout, (failure) => {
       const wanted = this.switching.delete(waiter)
-      this.health.settled(failure?.fate !== "lost")
+      this.health.settled(asked, failure?.fate !== "lost")
       this.connections.move(connection, "Lent")
       if (failure === undefined) connection.enter(waiter.schema)
       if (wanted && failure === undefined) return waiter.grant(connection)

@@ -20,6 +20,8 @@ export type Checked = (result: Driver.Link | SqlError) => void
 
 /** A connection that has been quiet for this many milliseconds is pinged before use. */
 const trustedFor = 1000
+/** A login that has taken this many milliseconds may make way for a new one. */
+const hangsAfter = 900
 
 export class Supply {
   readonly connections: Connections
@@ -82,7 +84,7 @@ export class Supply {
   }
 
   private hangs(connection: PooledConnection, now: number): boolean {
-    return now - connection.openedAt > Math.max(900, 4 * this.lastLoginTook)
+    return now - connection.openedAt > Math.max(hangsAfter, 4 * this.lastLoginTook)
   }
 
   private failedToOpen(connection: PooledConnection, error: SqlError, round: number): void {
@@ -99,15 +101,17 @@ export class Supply {
   }
 
   /** Asks a silent server again, on an idle connection or on a new one. */
-  probe(): void {
+  probe(how: "ping" | "login"): void {
     const { connections } = this
     const idle = connections.idle.at(-1)
-    if (idle !== undefined) this.prepare(idle, "ping")
+    if (how === "ping") return idle && this.prepare(idle, "ping")
+    const now = this.background.now()
     const [oldest, ...others] = connections.inState("Opening")
     // The oldest login may only be slow, so it is kept unless logins are known to be faster.
-    const spare =
-      others.at(-1) ?? (oldest !== undefined && this.hangs(oldest, this.background.now()) ? oldest : undefined)
-    if (spare !== undefined && !this.hasRoom) connections.move(spare, "Dropped")
+    const hung = others.findLast(({ openedAt }) => now - openedAt > hangsAfter)
+    const spare = hung ?? (oldest !== undefined && this.hangs(oldest, now) ? oldest : undefined)
+    const unused = spare ?? (this.hasRoom ? undefined : connections.idle[0])
+    if (unused !== undefined) connections.move(unused, "Dropped")
     if (this.hasRoom) this.open()
   }
 

@@ -39,9 +39,9 @@ export const tend = (
 /** `tend`, for a command that a live server answers at once. */
 export const question: typeof tend = (background, connection, command, limit, then) => {
   const { health } = connection.home
-  health.asked()
+  const asked = health.asked()
   tend(background, connection, command, limit, (failure) => {
-    health.settled(failure === undefined || failure.errno !== undefined || failure.code === "ECONNREFUSED")
+    health.settled(asked, failure === undefined || failure.errno !== undefined || failure.code === "ECONNREFUSED")
     then(failure)
   })
 }

@@ -137,8 +137,10 @@ export class Cancellation {
     return Effect.acquireUseRelease(
       Effect.sync(() => home.health.asked()),
       () => (this.patience === undefined ? link.kill(target) : link.kill(target, true)),
-      (_, exit) =>
-        Effect.sync(() => home.health.settled(Exit.isSuccess(exit) && !["doubt", "refused"].includes(exit.value)))
+      (asked, exit) =>
+        Effect.sync(() =>
+          home.health.settled(asked, Exit.isSuccess(exit) && !["doubt", "refused"].includes(exit.value))
+        )
     )
   }
 
