@@ -1,0 +1,87 @@
+import { Cleanup, Database, Deadline, Fanout } from "@effect-fanout/core"
+import { describe, expect } from "@effect/vitest"
+import { Effect } from "effect"
+import { cleanedUp, exceeded, failure, now, setUp, story, verdicts } from "./support/story.js"
+
+const minutes = (count: number) => count * 60_000
+
+describe("P8: a statement that commits implicitly", () => {
+  for (const sql of [
+    "ALTER TABLE t ADD COLUMN c INT",
+    "/* 0002_index */ create index i on t (c)",
+    "-- a note\nTRUNCATE t",
+    "RENAME TABLE a TO b",
+    "OPTIMIZE TABLE t",
+    "SET STATEMENT lock_wait_timeout = 5 FOR DROP TABLE t",
+    "UPDATE t SET c = 1; ALTER TABLE t DROP COLUMN d"
+  ]) {
+    story(`runs to its end while the caller returns on time: ${JSON.stringify(sql)}`, function* () {
+      const { db, server } = yield* setUp()
+      yield* server.on(sql, { delay: minutes(10) })
+      const error = yield* exceeded(100, db.withTransaction(Effect.all([db`INSERT migration`, db.unsafe(sql)])))
+      expect([yield* now, error.retryable]).toEqual([100, false])
+      yield* Effect.sleep(minutes(10))
+      expect((yield* server.statements)[2]).toMatchObject({ sql, status: "completed" })
+      expect([yield* server.kills, (yield* db.stats).inUse]).toEqual([[], 0])
+    })
+  }
+
+  story("runs to its end when a sibling fails, or a plain timeout passes", function* () {
+    const { applied, db, server } = yield* setUp()
+    const migrate = (name: string) => db.transaction(db.unsafe(`CREATE TABLE ${name} AFTER 60000`))
+    yield* Effect.flip(Fanout.all([migrate("a"), Effect.delay(Effect.fail("no"), 10)]))
+    yield* Effect.timeoutOption(migrate("b"), 10)
+    expect(yield* now).toBe(20)
+    yield* Effect.sleep(minutes(2))
+    expect([(yield* applied).length, yield* server.kills]).toEqual([2, []])
+  })
+
+  story("spares the write that follows it too, since no ROLLBACK could undo the rest", function* () {
+    const { applied, db } = yield* setUp()
+    yield* exceeded(100, db.transaction(Effect.all([db`CREATE TABLE t`, db`UPDATE backfill AFTER 60000`])))
+    yield* Effect.sleep(minutes(1))
+    expect(yield* applied).toEqual(["CREATE TABLE t", "UPDATE backfill AFTER 60000"])
+  })
+
+  story("is killed outside a transaction, on a temporary table, or if the caller asks", function* () {
+    const { db, killed, write } = yield* setUp()
+    yield* exceeded(10, write("CREATE TABLE a HANG"))
+    yield* exceeded(10, db.transaction(write("CREATE TEMPORARY TABLE b HANG")))
+    yield* exceeded(10, db.transaction(db.write(db`CREATE TABLE c HANG`, { cleanup: Cleanup.cancel() })))
+    yield* cleanedUp
+    expect(yield* killed).toHaveLength(3)
+  })
+})
+
+describe("P6: an implicit commit that fails", () => {
+  for (const error of [1205, 1213, 1290, 1317, 1180]) {
+    story(`with ${error} fails the transaction, though the body ignores it`, function* () {
+      const { applied, db, server } = yield* setUp()
+      yield* server.on("TRUNCATE", { error, outcome: "rolledBack" })
+      const body = Effect.all([db`INSERT a`, Effect.ignore(db`TRUNCATE t`), db`INSERT b`])
+      const refusal = yield* failure("Rejected", db.transaction(body))
+      expect([refusal.message, refusal.retryable]).toEqual([expect.stringContaining("may be lost"), false])
+      expect(yield* applied).toEqual([])
+    })
+  }
+
+  story("fails it when nothing follows, and no earlier write is called Completed", function* () {
+    const { db, server } = yield* setUp()
+    yield* server.on("TRUNCATE", { error: 1205, outcome: "rolledBack" })
+    const work = failure("Rejected", db.transaction(Effect.all([db`INSERT a`, Effect.ignore(db`TRUNCATE t`)])))
+    const { finished } = yield* exceeded(100, Effect.zipRight(work, Effect.never))
+    expect(yield* verdicts(finished)).toEqual(["Unknown", "Unknown"])
+  })
+
+  story("is told from DDL that fails after its commit, which a migration may ignore", function* () {
+    const { applied, db } = yield* setUp()
+    yield* db.transaction(Effect.all([db`INSERT a`, Effect.ignore(db`CREATE TABLE t FAIL 1050`), db`INSERT b`]))
+    expect(yield* applied).toEqual(expect.arrayContaining(["INSERT a", "INSERT b"]))
+  })
+
+  story("is not retryable, since the commit may be what succeeded", function* () {
+    const { db } = yield* setUp()
+    const work = db.transaction(Effect.all([db`INSERT a`, db`CREATE TABLE t FAIL 1205`]))
+    expect(Database.isRetryable(yield* Effect.flip(Deadline.within(work, 100)))).toBe(false)
+  })
+})
