@@ -2,9 +2,10 @@ import { Function } from "effect"
 import type { Failure, Reply, Request } from "../../Driver.js"
 import type { Plan } from "./extension.js"
 import { errnos, scriptFailure, serverFailure } from "./failures.js"
+import { endsInCommit, type LedgerOperation, ledgerOperationOf } from "./ledgerSql.js"
 import type { Live, Statement } from "./record.js"
 import type { Answer } from "./script.js"
-import { type Meaning, meaningOf, needsScript, writes } from "./sql.js"
+import { type Meaning, meaningInLedger, meaningOf, needsScript, writes } from "./sql.js"
 import type { Thread } from "./thread.js"
 import { type Cancel, millis } from "./timeline.js"
 
@@ -34,6 +35,7 @@ export class Execution {
   private cancel: Cancel = Function.constVoid
   private blocked = false
   private readonly meaning: Meaning
+  private readonly operation: LedgerOperation | undefined
 
   constructor(
     private readonly thread: Thread,
@@ -41,7 +43,8 @@ export class Execution {
     private readonly request: Request,
     private readonly receiver: Receiver
   ) {
-    this.meaning = meaningOf(statement.sql)
+    this.operation = ledgerOperationOf(statement.sql)
+    this.meaning = this.operation === undefined ? meaningOf(statement.sql) : meaningInLedger(this.operation)
   }
 
   start(): void {
@@ -69,10 +72,31 @@ export class Execution {
 
   private readOnlyRefusal() {
     const { readOnly, session } = this.thread
+    // It is the row that is refused, so the COMMIT does not run and the transaction stays open.
+    if (readOnly && endsInCommit(this.operation)) return errnos.readOnlyServer
     return readOnly && session.refusedAsReadOnly(this.statement, this.meaning) ? errnos.readOnlyServer : undefined
   }
 
+  /** A row that travels with a COMMIT is written first, and is locked for as long as the COMMIT takes. */
   private work() {
+    if (endsInCommit(this.operation)) this.useLedger(() => this.takeTime())
+    else this.takeTime()
+  }
+
+  private useLedger(then: () => void) {
+    const { operation, statement, thread } = this
+    if (operation === undefined) return then()
+    let waits = true
+    const cancel = thread.server.ledger.run(operation, statement, thread, ({ error, ...answer }) => {
+      waits = false
+      if (error !== undefined) return this.fail(serverFailure(error))
+      this.behavior = { ...this.behavior, ...answer }
+      then()
+    })
+    if (waits) this.cancel = cancel
+  }
+
+  private takeTime() {
     const { thread } = this
     const { outcome, until } = this.behavior
     if (outcome !== "rolledBack") thread.session.commitImplicitly(this.meaning)
@@ -110,12 +134,21 @@ export class Execution {
     this.end(status)
   }
 
-  private choose() {
-    const { statement, thread } = this
-    const scripted = thread.server.extensions.reduce<Plan | undefined>(
-      (before, { plan }) => plan?.(before, { ...statement }, this.request, thread) ?? before,
-      thread.server.rules.choose({ ...statement }, thread.session.variables)
+  private script(): Plan | undefined {
+    const { request, statement, thread } = this
+    const { extensions, faults, rules } = thread.server
+    if (this.meaning.kind === "ledger") {
+      return typeof faults.ledger === "function" ? faults.ledger({ ...statement }) : faults.ledger
+    }
+    const seen = () => ({ ...statement, ...(this.operation && { sql: "COMMIT" }) })
+    return extensions.reduce<Plan | undefined>(
+      (before, { plan }) => plan?.(before, seen(), request, thread) ?? before,
+      rules.choose(seen(), thread.session.variables)
     )
+  }
+
+  private choose() {
+    const scripted = this.script()
     if (scripted === undefined) return needsScript(this.meaning) ? undefined : this.behavior
     const { delay, replyDelay, rowDelay, sendDelay, undoDelay } = scripted
     this.delays = {
@@ -143,11 +176,18 @@ export class Execution {
   }
 
   private worked() {
-    const { columns, drop, rows } = this.behavior
+    const { drop, error, outcome } = this.behavior
     if (drop === "statement") {
       this.abort("dropped")
       return this.thread.hangUp(true)
     }
+    const takesEffect = error === undefined || outcome === "applied"
+    if (this.meaning.kind === "ledger" && takesEffect) this.useLedger(() => this.answer())
+    else this.answer()
+  }
+
+  private answer() {
+    const { columns, rows } = this.behavior
     if (columns !== undefined) this.receiver.columns(columns)
     if (rows === undefined || !this.thread.open) return this.finish()
     const iterator = this.guard(() => rows[Symbol.iterator]())

@@ -3,7 +3,10 @@ import type { ServerError } from "./script.js"
 
 export const errnos = {
   tooManyConnections: 1040,
+  duplicate: 1062,
   unknown: 1105,
+  unknownTable: 1146,
+  lockWaitTimeout: 1205,
   deadlock: 1213,
   readOnlyServer: 1290,
   noSuchSavepoint: 1305,

@@ -14,6 +14,7 @@ import type { Ask } from "./extension.js"
 import { errnos, linkFailure, serverFailure } from "./failures.js"
 import { buffered, type Inbox, streamed } from "./inbox.js"
 import { sendKill } from "./kill.js"
+import { endsInCommit, ledgerOperationOf } from "./ledgerSql.js"
 import type { Breach, Command, Kill, Live, Statement } from "./record.js"
 import type { CommandFault } from "./script.js"
 import type { Server } from "./server.js"
@@ -40,6 +41,7 @@ export class FakeLink implements Link {
   serverReadOnly: boolean | undefined
   readonly serverFlavor: Flavor
   readonly cancelMode: CancelMode
+  readonly takesMultipleStatements: boolean
   private state: "new" | "open" | "closed" = "new"
   private thread: Thread | undefined
   private readonly pending: Array<Pending> = []
@@ -54,6 +56,7 @@ export class FakeLink implements Link {
   ) {
     this.serverFlavor = server.traits.flavor ?? "mysql"
     this.cancelMode = server.traits.cancelMode
+    this.takesMultipleStatements = server.traits.multipleStatements
   }
 
   get clusterCommands(): ClusterCommands | undefined {
@@ -155,6 +158,7 @@ export class FakeLink implements Link {
     const pending = this.claim(sql, (reply) => done(inbox.complete(reply)), pipelined)
     if (pending === undefined) return
     const { server } = this
+    const operation = ledgerOperationOf(sql)
     const statement: Live<Statement> = {
       _tag: "Statement",
       ...this.entry(),
@@ -162,6 +166,7 @@ export class FakeLink implements Link {
       params,
       prepared,
       ...(pipelined && { pipelined }),
+      ...(operation !== undefined && !endsInCommit(operation) && { ledger: true }),
       schema: this.thread?.session.schema,
       transaction: undefined,
       isolation: undefined,

@@ -18,6 +18,8 @@ export interface Statement extends Entry {
   readonly prepared: boolean
   /** Set on a read that may share its connection with others that are not answered yet. */
   readonly pipelined?: true
+  /** Set on a statement that the ledger sent for itself. It is not set on a COMMIT that carries a ledger row. */
+  readonly ledger?: true
   /** The connection's default schema. */
   readonly schema: string | undefined
   /** A number that the statements of one transaction share, from BEGIN to COMMIT. */
@@ -30,7 +32,7 @@ export interface Statement extends Entry {
   readonly status: "sent" | "running" | "completed" | "failed" | "killed" | "dropped"
   /** The error that it ended with. */
   readonly errno: number | undefined
-  /** What became of a write. `"pending"` waits for its transaction. Reads and transaction control are `"no"`. */
+  /** What became of a write. `"pending"` waits for its transaction. It is `"no"` for all but the caller's writes. */
   readonly applied: "no" | "pending" | "partly" | "yes"
 }
 

@@ -84,6 +84,8 @@ export interface Faults {
   readonly reset?: CommandFault | ((command: Command) => CommandFault) | undefined
   readonly use?: CommandFault | ((command: Command) => CommandFault) | undefined
   readonly kill?: KillFault | ((kill: Kill) => KillFault) | undefined
+  /** Delays, errors and drops for the ledger's own statements, which no rule sees. A COMMIT follows the rules. */
+  readonly ledger?: Behavior | ((statement: Statement) => Behavior) | undefined
   /** A connect past this many gets error 1040. A closed connection counts while its statement runs on. */
   readonly connectionLimit?: number | undefined
   /** Writes, locking reads and the COMMIT of a transaction that has written get error 1290. That COMMIT rolls back. */

@@ -1,5 +1,6 @@
 import type { CancelMode, Flavor, GtidRange } from "../../Driver.js"
 import type { Extension } from "./extension.js"
+import { LedgerTables } from "./ledger.js"
 import type { Entry, Event, Statement } from "./record.js"
 import { type Faults, Rules } from "./script.js"
 import { Thread } from "./thread.js"
@@ -10,6 +11,7 @@ export interface Traits {
   readonly schema: string | undefined
   readonly flavor: Flavor | undefined
   readonly cancelMode: CancelMode
+  readonly multipleStatements: boolean
 }
 
 /** What all connections share: the script, the faults, the log, and the network between server and clients. */
@@ -22,6 +24,8 @@ export class Server {
   readonly extensions: Array<Extension> = []
   readonly schema: string | undefined
   faults: Faults = {}
+  /** Servers that hold the same data share one. */
+  ledger = new LedgerTables()
   /** Its role, which `heal` leaves as it is. */
   replica = false
   /** Counts the switchovers. A thread of an earlier term is on a server that takes no writes. */

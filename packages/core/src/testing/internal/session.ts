@@ -27,7 +27,7 @@ export class Session {
   private transaction: Transaction | undefined
   private nextIsolation: string | undefined
 
-  constructor(private readonly server: Pick<Server, "committed" | "schema">) {
+  constructor(private readonly server: Pick<Server, "committed" | "ledger" | "schema">) {
     this.schema = server.schema
   }
 
@@ -52,6 +52,7 @@ export class Session {
   /** Whether a read-only server refuses it. A commit that it refuses rolls back. */
   refusedAsReadOnly({ sql }: Statement, meaning: Meaning): boolean {
     if (writes(meaning) || (meaning.kind === "read" && locksRows(sql))) return true
+    if (meaning.kind === "ledger") return meaning.changes
     const commits = meaning.kind === "commit" || meaning.kind === "begin"
     if (!commits || (this.transaction?.writes.length ?? 0) === 0) return false
     this.end("no")
@@ -117,6 +118,7 @@ export class Session {
   end(applied: "yes" | "no"): void {
     const writes = this.transaction?.writes ?? []
     for (const write of writes) write.applied = applied
+    if (this.inTransaction) this.server.ledger.end(this, applied === "yes")
     this.transaction = undefined
     if (applied === "yes" && writes.length > 0) this.report(writes)
   }

@@ -1,7 +1,10 @@
+import { changesLedger, endsInCommit, type LedgerOperation } from "./ledgerSql.js"
+
 /** As much as the fake understands of a statement. It runs transaction control and USE without a script. */
 export type Meaning =
   | { readonly kind: "read"; readonly rows: boolean }
   | { readonly kind: "write" | "ddl" | "commit" | "rollback" }
+  | { readonly kind: "ledger"; readonly changes: boolean }
   | { readonly kind: "begin"; readonly readOnly: boolean }
   | { readonly kind: "autocommit"; readonly on: boolean }
   | { readonly kind: "savepoint" | "rollbackTo" | "release" | "isolation" | "use"; readonly name: string }
@@ -31,6 +34,9 @@ export const meaningOf = (sql: string): Meaning => {
   }
   return { kind: "write" }
 }
+
+export const meaningInLedger = (operation: LedgerOperation): Meaning =>
+  endsInCommit(operation) ? { kind: "commit" } : { kind: "ledger", changes: changesLedger(operation) }
 
 export const writes = ({ kind }: Meaning): boolean => kind === "write" || kind === "ddl"
 
