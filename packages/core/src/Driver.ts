@@ -77,6 +77,8 @@ export interface Request {
   /** `false` asks for the text protocol. */
   readonly prepared: boolean
   readonly rowsAsArray: boolean
+  /** Asks for DATE, DATETIME and TIMESTAMP values as the server's text, whatever the driver's settings. */
+  readonly datesAsText?: boolean | undefined
   /** `Infinity` when there is no cap. */
   readonly maxRows: number
   /** Told of the result's columns before its first row, if the driver knows them. */

@@ -5,6 +5,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Statement } from "@effect/sql/Statement"
 import type { Effect, Stream } from "effect"
+import type { Compiled } from "./Compiled.js"
 import type { Database, Refined } from "./Database.js"
 import type { KeyType } from "./Driver.js"
 import type { DeadlineExceeded, Inexact, MissingShard, Rejected, SqlError, TooFewShards } from "./Errors.js"
@@ -20,6 +21,9 @@ export interface SortKey<Column extends string = string> {
 
 /** Makes a shard's SELECT, with no ORDER BY or LIMIT. It becomes a derived table, so its column names must differ. */
 export type Select<Row> = (sql: Database, shard: string) => Statement<Row>
+
+/** A `Select`, or a query builder's SELECT: one for all shards, or a function that makes each shard's. */
+export type Mergeable<Row> = Compiled<Row> | ((sql: Database, shard: string) => Statement<Row> | Compiled<Row>)
 
 // TypeScript checks the options once before it has inferred Row from a function that is written in place.
 type ColumnOf<Row> = unknown extends Row ? string : keyof Row & string
@@ -102,12 +106,12 @@ export interface Calls<Key, M extends Mode> {
    * shards.merge((sql) => sql<Order>`SELECT id, total FROM orders`, { orderBy: [SortKey.number("id", "desc")], limit: 20 })
    */
   readonly merge: <Row>(
-    select: Select<Row>,
+    select: Mergeable<Row>,
     options: Ordered<NoInfer<Row>> & Fanout.Options
   ) => Gathered<M, Array<Row>, SqlError | Rejected, Inexact>
   /** `merge`, a page at a time. A cursor fits only the statement, values, order and shards that it was made with. */
   readonly page: <Row>(
-    select: Select<Row>,
+    select: Mergeable<Row>,
     options: PageOptions<NoInfer<Row>>
   ) => Gathered<M, Page<Row>, SqlError | Rejected, Inexact>
   /** Groups the rows of all shards. The groups come in the order of `groupBy`, and without it there is one. */
@@ -116,7 +120,7 @@ export interface Calls<Key, M extends Mode> {
     const Aggregates extends Readonly<Record<string, Aggregate<ColumnOf<Row>>>>,
     By extends ColumnOf<Row> = never
   >(
-    select: Select<Row>,
+    select: Mergeable<Row>,
     options: { readonly groupBy?: ReadonlyArray<SortKey<By>> | undefined; readonly select: Aggregates } & Fanout.Options
   ) => Gathered<M, Array<Group<Row, By, Aggregates>>, SqlError | Rejected, Inexact>
 }
@@ -129,7 +133,7 @@ export interface Shards<Key = string> extends Calls<Key, "all"> {
   readonly route: (key: Key) => Effect.Effect<Database, Rejected>
   /** `merge` with backpressure. It holds a connection to each shard, and stopping early cancels them all. */
   readonly stream: <Row>(
-    select: Select<Row>,
+    select: Mergeable<Row>,
     options: Ordered<NoInfer<Row>>
   ) => Stream.Stream<Row, SqlError | Rejected | Inexact>
   /** Some of the shards. With a name that is not in the set, each call is `Rejected("invalid")`. */

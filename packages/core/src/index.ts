@@ -1,6 +1,9 @@
 /** What happens to a statement that nobody waits for any more. */
 export * as Cleanup from "./Cleanup.js"
 
+/** A query builder's query, ready for a `Database` or `Shards` to run. */
+export type * as Compiled from "./Compiled.js"
+
 /** A pooled `SqlClient` whose statements stop when their caller does. */
 export * as Database from "./Database.js"
 

@@ -10,7 +10,7 @@ import { currentRecorder } from "../deadline/recorder.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { refineErrors, toPlain } from "../outcome/errors.js"
-import { toDone, toRows, type TransformRows } from "../outcome/verdict.js"
+import type { TransformRows } from "../outcome/verdict.js"
 import { BackgroundTasks } from "../pool/backgroundTasks.js"
 import { poolMetrics } from "../pool/metrics.js"
 import type { Options } from "../pool/options.js"
@@ -19,9 +19,7 @@ import { optionNames, type Settings, toSettings } from "../pool/settings.js"
 import { shutdown } from "../pool/shutdown.js"
 import { boundConnection } from "../statement/connection.js"
 import { currentPlacement, place } from "../statement/placement.js"
-import { QueryImpl } from "../statement/query.js"
 import type { View } from "../statement/queryInput.js"
-import { streamOf } from "../statement/rowBuffer.js"
 import { inSchema, type Target } from "../statement/target.js"
 import { makeLedger, resolveId } from "../transaction/ledger/ledger.js"
 import { once } from "../transaction/once.js"
@@ -29,6 +27,7 @@ import type { TransactionOptions } from "../transaction/options.js"
 import { afterCommitOf, runTransaction } from "../transaction/run.js"
 import { hold, SessionImpl } from "../transaction/session.js"
 import type { Database } from "./database.js"
+import * as Declared from "./declared.js"
 import { plainConstructor } from "./plainStatement.js"
 
 /** All that a client has besides its target. */
@@ -70,12 +69,9 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
     reactiveMailbox: reactivity.query,
 
     // The casts give the rows their type, and say that a read never fails with OutcomeUnknown.
-    query: (statement, options) =>
-      new QueryImpl({ view, statement, declared: "read", method: "execute", options }, toRows) as never,
-    stream: (statement, options) =>
-      streamOf({ view, statement, declared: "read", method: "executeStream", options }) as never,
-    write: (statement, options) =>
-      new QueryImpl({ view, statement, declared: "write", method: "execute", options }, toDone),
+    query: (statement, options) => Declared.read(view, statement, options) as never,
+    stream: (statement, options) => Declared.stream(view, statement, options) as never,
+    write: (statement, options) => Declared.write(view, statement, options),
     transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
       runTransaction(view, () => refineErrors(body), options ?? {}, identity),
     once: once(view) as never,

@@ -2,6 +2,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Statement } from "@effect/sql/Statement"
 import { Context, type Effect, type Scope, type Stream } from "effect"
+import type { Compiled } from "../../Compiled.js"
 import type { CancelMode } from "../../Driver.js"
 import type { OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
 import type { Done, Verdict } from "../../Verdict.js"
@@ -22,14 +23,20 @@ export interface Query<A, E> extends Effect.Effect<A, E> {
 /** A `SqlClient`, with typed errors, sessions and verdicts besides. */
 export interface Database extends SqlClient {
   /** Declares a read. Any other statement is taken to be a write. */
-  readonly query: <A>(statement: Statement<A>, options?: ReadOptions) => Query<ReadonlyArray<A>, SqlError | Rejected>
+  readonly query: <A>(
+    statement: Statement<A> | Compiled<A>,
+    options?: ReadOptions
+  ) => Query<ReadonlyArray<A>, SqlError | Rejected>
   /** Runs a write, and gives its counts. */
   readonly write: (
-    statement: Statement<unknown>,
+    statement: Statement<unknown> | Compiled<unknown>,
     options?: SendOptions
   ) => Query<Done, SqlError | Rejected | OutcomeUnknown>
   /** Streams a read with backpressure. Stopping early cancels it. */
-  readonly stream: <A>(statement: Statement<A>, options?: ReadOptions) => Stream.Stream<A, SqlError | Rejected>
+  readonly stream: <A>(
+    statement: Statement<A> | Compiled<A>,
+    options?: ReadOptions
+  ) => Stream.Stream<A, SqlError | Rejected>
   /** `withTransaction` with options and typed errors. Without a ledger, a lost COMMIT is `OutcomeUnknown`. */
   readonly transaction: <A, E, R>(
     effect: Effect.Effect<A, E, R>,

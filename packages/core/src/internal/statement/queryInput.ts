@@ -51,6 +51,8 @@ export interface View {
   readonly target: Target
   readonly sql: Statement.Constructor
   readonly transform: TransformRows
+  /** How a query builder wants its rows. Its SQL is written for the text protocol, which its own driver uses. */
+  readonly builder?: Pick<Request, "rowsAsArray" | "datesAsText">
 }
 
 /** The ways to run a plain statement, by the names of the stock client's spans. */
@@ -75,13 +77,6 @@ export interface QueryInput {
   readonly columns?: Request["columns"]
   readonly nested?: boolean
   readonly outline?: Request["outline"]
-}
-
-/** A query builder's statement brings its own way to read rows. */
-export const RowDecoder: unique symbol = Symbol.for("@effect-fanout/core/RowDecoder")
-
-export interface Decoded {
-  readonly [RowDecoder]?: { readonly asArrays: boolean; readonly rows: NonNullable<TransformRows> }
 }
 
 const kindOf = ({ declared, method, options }: QueryInput, sql: string): Kind => {
@@ -117,21 +112,22 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
   if (policy !== undefined && Either.isLeft(policy)) return Host.leftOf(policy)
 
   const streamed = method === "executeStream"
-  const decoder = untransformed ? undefined : (statement as Decoded)[RowDecoder]
+  const { builder } = input.view
   const asValues = method === "executeValues" || method === "executeValuesUnprepared"
-  const asText = method === "executeUnprepared" || method === "executeValuesUnprepared"
+  const asText = builder !== undefined || method === "executeUnprepared" || method === "executeValuesUnprepared"
   const request: Request = {
     sql,
     params,
     prepared: options?.prepared ?? !(asText || (streamed && declared === "plain")),
-    rowsAsArray: asValues || decoder?.asArrays === true,
+    rowsAsArray: asValues || builder?.rowsAsArray === true,
+    datesAsText: builder?.datesAsText,
     maxRows: streamed ? Infinity : maxRows,
     columns,
     nested,
     outline: input.outline,
     pipelined: mayShare && declared === "read" && mayPipeline(input, target, sql)
   }
-  const transform = untransformed || asValues ? undefined : (decoder?.rows ?? input.view.transform)
+  const transform = untransformed || asValues ? undefined : input.view.transform
   return { target, request, kind: kindOf(input, sql), policy: policy && Host.rightOf(policy), transform }
 }
 
@@ -199,11 +195,8 @@ export const withPrepared = <A, E, R>(input: QueryInput, use: Use<A, E, R>): Eff
 
 export const transformed = (input: QueryInput, caller: Caller, span: Tracer.Span): Effect.Effect<QueryInput> => {
   const transformer = HostSql.transformerOf(caller.fiber)
-  const original = input.statement as Statement.Statement<unknown> & Decoded
+  const original = input.statement as Statement.Statement<unknown>
   // The methods of a Connection get text that has been transformed already.
   if (transformer === undefined || !("segments" in original)) return Effect.succeed(input)
-  return Effect.map(transformer(original, input.view.sql, span), (statement) => ({
-    ...input,
-    statement: { compile: (raw?: boolean) => statement.compile(raw), [RowDecoder]: original[RowDecoder] }
-  }))
+  return Effect.map(transformer(original, input.view.sql, span), (statement) => ({ ...input, statement }))
 }

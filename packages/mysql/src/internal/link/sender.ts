@@ -86,17 +86,17 @@ export class Sender {
 
   private start(request: Driver.Request, bound: boolean, nested: boolean, callback: Callback): Command {
     const { connection } = this.#wire
-    const { prepared, rowsAsArray } = request
+    const { datesAsText, prepared, rowsAsArray } = request
     const values = request.params as Array<never>
     const sql = bound
       ? request.sql + this.mark
       : connection.format(request.sql, values.map(prepared ? forText : forUnprepared))
     checkText(connection, sql, this.maxPacket)
     // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
-    if (bound && !nested && !rowsAsArray && !connection.config.rowsAsArray) {
+    if (bound && !nested && !rowsAsArray && !datesAsText && !connection.config.rowsAsArray) {
       return connection.execute(sql, values, callback) as never
     }
-    const shape = nested ? { rowsAsArray, nestTables: true } : { rowsAsArray }
+    const shape = { rowsAsArray, ...(nested && { nestTables: true }), ...(datesAsText && { dateStrings: true }) }
     return (
       bound ? connection.execute({ sql, values, ...shape }, callback) : connection.query({ sql, ...shape }, callback)
     ) as never

@@ -1,0 +1,85 @@
+/** Kysely builds the query and its plugins map the rows, and a `Database` runs it. This module needs `kysely`. */
+import type { Compiled } from "@effect-fanout/core"
+import { Predicate } from "effect"
+import {
+  type Compilable,
+  type CompiledQuery,
+  DummyDriver,
+  Kysely,
+  type KyselyPlugin,
+  MysqlAdapter,
+  MysqlIntrospector,
+  MysqlQueryCompiler,
+  type QueryExecutorProvider,
+  type QueryResult,
+  type RawBuilder,
+  type Simplify,
+  sql,
+  type UnknownRow
+} from "kysely"
+
+const applyPlugins = async (
+  plugins: ReadonlyArray<KyselyPlugin>,
+  { queryId }: CompiledQuery,
+  rows: ReadonlyArray<unknown>
+): Promise<ReadonlyArray<unknown>> => {
+  let result: QueryResult<UnknownRow> = { rows: rows as Array<UnknownRow> }
+  for (const plugin of plugins) result = await plugin.transformResult({ queryId, result })
+  return result.rows
+}
+
+/** Plugins such as CamelCasePlugin rename identifiers, which only compiling one shows. */
+const columnOf = (kysely: QueryExecutorProvider, field: string): string =>
+  sql.id(field).compile(kysely).sql.slice(1, -1).replaceAll("``", "`")
+
+/**
+ * Compiles a query or a `sql` template. The plugins of `kysely` map its rows. A query does not tell which plugins it
+ * has, so add one with `kysely.withPlugin`, and not with the query's own `withPlugin`.
+ *
+ * @example
+ * db.query(fromKysely(kysely, kysely.selectFrom("orders").selectAll().where("status", "=", "paid")))
+ */
+export const fromKysely = <Row>(
+  kysely: QueryExecutorProvider,
+  query: Compilable<Row> | RawBuilder<Row>
+): Compiled.Compiled<Simplify<Row>> => {
+  if (!Predicate.hasProperty(kysely, "getExecutor") || !Predicate.hasProperty(query, "compile")) {
+    throw new TypeError("fromKysely takes a Kysely instance, and then a query that is not yet compiled or executed.")
+  }
+  type Rows = ReadonlyArray<Simplify<Row>>
+  const compiled = query.compile(kysely)
+  const { plugins } = kysely.getExecutor()
+  const mapRows = (rows: ReadonlyArray<object>) => rows as Rows
+  return {
+    _tag: "Compiled",
+    sql: compiled.sql,
+    params: compiled.parameters,
+    writes: compiled.query.kind !== "SelectQueryNode" && compiled.query.kind !== "RawNode",
+    rowsAsArray: false,
+    datesAsText: false,
+    mapRows,
+    mapRowsAsync: plugins.length > 0 ? (rows) => applyPlugins(plugins, compiled, rows) as Promise<Rows> : undefined,
+    asTable: () => ({ sql: compiled.sql, columnOf: (field) => columnOf(kysely, field), mapRows })
+  }
+}
+
+/** DummyDriver alone would answer every query with no rows. */
+class NoDriver extends DummyDriver {
+  override acquireConnection(): Promise<never> {
+    return Promise.reject(
+      new Error("This Kysely instance only builds queries. Run one with db.query(fromKysely(kysely, query)).")
+    )
+  }
+}
+
+/** A Kysely instance that has no connection. Executing one of its queries is an error. */
+export const makeKysely = <Tables>(config?: { readonly plugins?: Array<KyselyPlugin> | undefined }): Kysely<Tables> =>
+  new Kysely<Tables>({
+    plugins: config?.plugins ?? [],
+    dialect: {
+      createAdapter: () => new MysqlAdapter(),
+      createDriver: () => new NoDriver(),
+      createIntrospector: (kysely) => new MysqlIntrospector(kysely),
+      createQueryCompiler: () => new MysqlQueryCompiler()
+    }
+  })
