@@ -32,7 +32,7 @@ export const members = {
   },
   Clock: { make: "Shims.liveClock" },
   Config: { "Config.Wrap": "Config.Wrap", redacted: "Config.Redacted" },
-  Context: { GenericTag: "Context.Service", Tag: "Context.Service" },
+  Context: { GenericTag: "Context.Service", Tag: "Context.Service", "Tag.Service": "Context.Service.Shape" },
   Deferred: { await: "Shims.awaitDeferred", unsafeDone: "Deferred.doneUnsafe", unsafeMake: "Shims.makeDeferred" },
   Duration: {
     decode: "Duration.fromInputUnsafe",
@@ -90,7 +90,9 @@ export const members = {
   Encoding: {
     decodeBase64Url: "Base64Url.decode",
     decodeBase64UrlString: "Base64Url.decodeString",
-    encodeBase64Url: "Base64Url.encode"
+    decodeHexString: "Hex.decodeString",
+    encodeBase64Url: "Base64Url.encode",
+    encodeHex: "Hex.encode"
   },
   ExecutionStrategy: { sequential: "Shims.sequential" },
   Exit: { as: "Shims.exitAs", isInterrupted: "Exit.hasInterrupts" },
@@ -108,7 +110,7 @@ export const members = {
 }
 
 /** Modules that `effect` itself does not export. */
-export const homes = { Base64Url: "effect/encoding/Base64Url" }
+export const homes = { Base64Url: "effect/encoding/Base64Url", Hex: "effect/encoding/Hex" }
 
 /** Words of comments, which hovers show. */
 export const words = [

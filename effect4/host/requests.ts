@@ -15,3 +15,7 @@ export const separateRequests = <A, E, R>(place: object, effect: Effect.Effect<A
     const key = Context.get(context, BatchedBy) === undefined ? place : {}
     return Context.add(Context.add(context, Place, key), BatchedBy, Place)
   })
+
+/** For work that leaves a transaction, and is still on its shard or replica. */
+export const batchedByPlace = <R>(context: Context.Context<R>): Context.Context<R> =>
+  Context.getOrUndefined(context, Place) === undefined ? context : Context.add(context, BatchedBy, Place)

@@ -8,7 +8,6 @@ import { unknownOptions } from "../common/optionNames.js"
 import { currentNode } from "../deadline/deadlineNode.js"
 import { currentRecorder } from "../deadline/recorder.js"
 import * as Host from "../host/fibers.js"
-import * as HostSql from "../host/sql.js"
 import { refineErrors, toPlain } from "../outcome/errors.js"
 import type { TransformRows } from "../outcome/verdict.js"
 import { BackgroundTasks } from "../pool/backgroundTasks.js"
@@ -24,10 +23,11 @@ import { inSchema, type Target } from "../statement/target.js"
 import { makeLedger, resolveId } from "../transaction/ledger/ledger.js"
 import { once } from "../transaction/once.js"
 import type { TransactionOptions } from "../transaction/options.js"
-import { afterCommitOf, runTransaction } from "../transaction/run.js"
+import { runTransaction } from "../transaction/run.js"
 import { hold, SessionImpl } from "../transaction/session.js"
 import type { Database } from "./database.js"
 import * as Declared from "./declared.js"
+import { type Own, ownMembers } from "./ownMembers.js"
 import { plainConstructor } from "./plainStatement.js"
 
 /** All that a client has besides its target. */
@@ -54,7 +54,7 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
     Host.withFiber((fiber) => use(place(target, fiber)))
   const cancelMode = placed(({ pool }) => pool.check)
 
-  const members: Omit<Database, keyof Statement.Constructor | HostSql.Own> = {
+  const members: Omit<Database, keyof Statement.Constructor | Own> = {
     safe: client,
     withoutTransforms: () =>
       transform === undefined
@@ -86,7 +86,7 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
     recycle: placed(({ pool }) => Effect.sync(() => pool.recycle())),
     cancelMode
   }
-  return Object.assign(client, members, HostSql.ownMembers(afterCommitOf(target)), { [ViewKey]: view })
+  return Object.assign(client, members, ownMembers(view), { [ViewKey]: view })
 }
 
 /** No deadline, timeline or shard of the fiber that makes them reaches these tasks. Their owner must stop them. */

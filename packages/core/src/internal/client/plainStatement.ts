@@ -63,10 +63,6 @@ export class PlainStatement extends BaseQuery<Rows, Stock.SqlError> {
     return this.stock.compile(withoutTransform)
   }
 
-  toJSON(): unknown {
-    return (this.stock as unknown as PlainStatement).toJSON()
-  }
-
   private inputFor(method: Method): QueryInput {
     return { view: this.view, statement: this, declared: "plain", method }
   }
@@ -76,7 +72,12 @@ export class PlainStatement extends BaseQuery<Rows, Stock.SqlError> {
   }
 }
 
-Object.assign(PlainStatement.prototype, HostSql.fragmentBrand)
+// Only Effect 4 declares `toJSON` on the base class, so a method would need `override` on one edition alone.
+Object.assign(PlainStatement.prototype, HostSql.fragmentBrand, {
+  toJSON(this: { readonly stock: { toJSON(): unknown } }) {
+    return this.stock.toJSON()
+  }
+})
 
 /** The stock constructor, with our statements. `view` is asked for late, since it holds the constructor. */
 export const plainConstructor = (compiler: Statement.Compiler, view: () => View): Statement.Constructor => {

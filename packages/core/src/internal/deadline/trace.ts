@@ -29,6 +29,11 @@ export class Trace {
     return this.tracing.statementName(attributes)
   }
 
+  connected(span: Tracer.Span): void {
+    if (!this.tracing.recordsWait || !this.tracing.timed) return
+    span.attribute("db.client.connection.wait_time_ms", Number(this.now() - span.status.startTime) / 1e6)
+  }
+
   /** A success is recorded without its value, which holds the user's rows. */
   end(span: Tracer.Span | undefined, exit: Exit.Exit<unknown, unknown>): void {
     if (span?.status._tag === "Started") span.end(this.now(), Exit.asVoid(exit))

@@ -17,13 +17,14 @@ export class Binding {
   ) {}
 }
 
-export const bindingOf = (context: Context.Context<never>): Binding | undefined => {
-  const connection: unknown = HostSql.transactionConnectionOf(context)
-  return connection instanceof Binding ? connection : undefined
-}
+const asBinding = (connection: unknown): Binding | undefined => (connection instanceof Binding ? connection : undefined)
+
+export const bindingOf = (context: Context.Context<never>): Binding | undefined =>
+  asBinding(HostSql.transactionConnectionOf(context))
 
 export const sourceFor = (target: Target, context: Context.Context<never>): Source => {
-  for (let binding = bindingOf(context); binding !== undefined; binding = binding.enclosing) {
+  const innermost = asBinding(HostSql.connectionFor(context, target.pool))
+  for (let binding = innermost; binding !== undefined; binding = binding.enclosing) {
     if (binding.target.pool === target.pool && binding.target.schema === target.schema) return binding.source
   }
   return target.pool

@@ -183,7 +183,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     this.threadId = link.id
     enclosure?.sending(request.sql, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
-    if (this.span !== undefined) describeServer(this.caller.span, link)
+    if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")
     const done = (reply: Driver.Reply) => this.receive(connection, reply)
     if (this.listener?.rows !== undefined)

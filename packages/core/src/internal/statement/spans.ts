@@ -1,6 +1,7 @@
 // The attributes of a statement's span: the stock client's, and OpenTelemetry's stable ones for databases.
 import { Cause, Exit, Option, type Tracer } from "effect"
 import type * as Driver from "../../Driver.js"
+import type { Trace } from "../deadline/trace.js"
 import * as HostSql from "../host/sql.js"
 import { type Attributes, stockSpans } from "../host/telemetry.js"
 import { isFault, refine } from "../outcome/errors.js"
@@ -15,8 +16,11 @@ export const spanAttributes = (spec: Spec, method: string): Attributes => ({
   "db.query.text": spec.request.sql
 })
 
-export const describeServer = (span: Tracer.AnySpan | undefined, link: Driver.Link): void => {
-  if (link.serverFlavor === "mariadb" && span?._tag === "Span") span.attribute("db.system.name", "mariadb")
+/** What is known once the span's work has its connection. */
+export const describeServer = (span: Tracer.AnySpan | undefined, link: Driver.Link, trace: Trace | undefined): void => {
+  if (span?._tag !== "Span") return
+  if (link.serverFlavor === "mariadb") span.attribute("db.system.name", "mariadb")
+  trace?.connected(span)
 }
 
 export const describeEnd = (span: Tracer.Span, exit: Exit.Exit<unknown, unknown>): void => {

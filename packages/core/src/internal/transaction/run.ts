@@ -1,5 +1,5 @@
 // Runs an effect in a transaction: its span, its context, and what follows its COMMIT.
-import { Cause, Context, Effect } from "effect"
+import { Cause, type Context, Effect } from "effect"
 import { unknownOptions } from "../common/optionNames.js"
 import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
@@ -30,12 +30,13 @@ export const afterCommitOf =
   (target: Target): HostSql.AfterCommit =>
   <R>(hook: Effect.Effect<void, never, R>) =>
     withCaller<void, never, R>((caller) => {
-      const savepoint = savepointAround(place(target, caller.fiber), caller)
+      const placed = place(target, caller.fiber)
+      const savepoint = savepointAround(placed, caller)
       if (savepoint === undefined) return logged(hook)
       if (savepoint.hooks === undefined) {
         return Effect.die(new Error("SqlClient.afterCommit: the transaction has already ended"))
       }
-      const outside = Context.omit(HostSql.TransactionConnection)(caller.context as Context.Context<unknown>)
+      const outside = HostSql.outsideTransactions(caller.context, [target.pool, placed.pool])
       savepoint.hooks.push(logged(Effect.provide(hook, outside as Context.Context<R>)))
       return Effect.void
     })
@@ -75,7 +76,12 @@ export const runTransaction = <A, E, R, F>(
       const connection = boundConnection({ ...view, target }, transaction.held, bindingOf(caller.context))
       const inside = (savepoint: Savepoint) =>
         body(transaction, savepoint).pipe(
-          HostSql.inTransaction(connection, savepoint.depth, afterCommitOf(view.target)),
+          HostSql.inTransaction({
+            connection,
+            depth: savepoint.depth,
+            afterCommit: afterCommitOf(view.target),
+            pools: [view.target.pool, target.pool]
+          }),
           Effect.withParentSpan(span),
           Effect.tap(() => Effect.mapError(transaction.keep(savepoint), mapFault))
         )

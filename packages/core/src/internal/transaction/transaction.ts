@@ -10,6 +10,7 @@ import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { awaitExecution, type Execution } from "../statement/execution.js"
 import type { Source } from "../statement/source.js"
+import { describeServer } from "../statement/spans.js"
 import type { Target } from "../statement/target.js"
 import { askOn, type Control, controlExecution } from "./control.js"
 import { HeldConnection } from "./heldConnection.js"
@@ -86,6 +87,7 @@ export class Transaction {
   begin(): Effect.Effect<Savepoint, Fault> {
     return Effect.flatMap(this.held.acquire, (connection) => {
       const { link } = connection
+      describeServer(this.caller.span, link, this.caller.trace)
       this.released = Deferred.unsafeMake<void>(FiberId.none)
       // BEGIN would commit what the caller has open, so this is a savepoint in it.
       if (this.parent === undefined && (link.inTransaction || !link.autocommit)) this.parent = begunByHand(this.held)
