@@ -1,0 +1,130 @@
+// The reference is the same builder's query on one table that holds all the rows.
+import { describe, expect, it } from "@effect/vitest"
+import { count, desc, eq, max, min, sql, sum } from "drizzle-orm"
+import { Effect, Stream } from "effect"
+import { fromDrizzle } from "../../src/Drizzle.js"
+import { SortKey } from "../../src/index.js"
+import { fromKysely } from "../../src/Kysely.js"
+import { freshShards } from "../shards/support.js"
+import type { Untyped } from "../support/index.js"
+import { makeDatabase } from "../support/shop.js"
+import { buyerRows, buyers, drizzle, kysely, saleRows, sales, tables } from "./support.js"
+
+const fill = `${tables}; INSERT INTO buyers VALUES ?; INSERT INTO sales VALUES ?`
+
+const split = Effect.gen(function* () {
+  // A builder's names and rows must get past these untouched.
+  const set = yield* freshShards(3, { transformQueryNames: (name) => `${name}?`, transformResultNames: () => "lost" })
+  for (const [index, name] of set.names.entries()) {
+    yield* set.at(name, fill, [buyerRows, saleRows.filter((_, at) => Math.floor(at / 2) % 3 === index)])
+  }
+  yield* set.db.admin(fill, [buyerRows, saleRows])
+  return { shards: set.shards as Untyped, whole: yield* makeDatabase({ url: set.db.url }) }
+})
+
+const expectMerges = (shards, select, orderBy, expected) =>
+  Effect.gen(function* () {
+    expect(expected.length).toBeGreaterThan(5)
+    expect(yield* shards.merge(select, { orderBy })).toEqual(expected)
+    expect(yield* shards.merge(() => select, { orderBy, limit: 4 })).toEqual(expected.slice(0, 4))
+    expect((yield* shards.partial().merge(select, { orderBy })).value).toEqual(expected)
+    expect(Array.from(yield* Stream.runCollect(shards.stream(select, { orderBy })))).toEqual(expected)
+    const paged = []
+    let after
+    do {
+      const page = yield* shards.page(select, { orderBy, limit: 5, after })
+      paged.push(...page.rows)
+      after = page.next
+    } while (after !== undefined)
+    expect(paged).toEqual(expected)
+  })
+
+const newestFirst = [SortKey.datetime("soldAt", "desc"), SortKey.number("id")]
+
+describe("Drizzle on shards", () => {
+  it.scoped("merges by the row's fields, and maps each column", () =>
+    Effect.gen(function* () {
+      const { shards, whole } = yield* split
+      const selects = [
+        () => drizzle.select().from(sales).$dynamic(),
+        () =>
+          drizzle
+            .select({ id: sales.id, soldAt: sales.soldAt, ID: sql`${sales.id} + ${1}`, buyer: buyers })
+            .from(sales)
+            .leftJoin(buyers, eq(buyers.id, sales.buyerId))
+            .$dynamic(),
+        () => {
+          const paid = drizzle.$with("paid").as(drizzle.select().from(sales).where(eq(sales.paid, true)))
+          return drizzle.with(paid).select().from(paid).$dynamic()
+        }
+      ] as Array<Untyped>
+      for (const select of selects) {
+        const ordered = select().orderBy(({ id, soldAt }) => [desc(soldAt), id])
+        yield* expectMerges(shards, fromDrizzle(select()), newestFirst, yield* whole.query(fromDrizzle(ordered)))
+      }
+      const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ orderBy: sales.id })))
+      yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany()), [SortKey.number("id")], all)
+    })
+  )
+
+  it.scoped("maps a group's keys, minimums and maximums", () =>
+    Effect.gen(function* () {
+      const { shards, whole } = yield* split
+      const grouped = drizzle
+        .select({
+          paid: sales.paid,
+          n: count(),
+          total: sum(sales.total),
+          last: max(sales.soldAt),
+          low: min(sales.serialNo)
+        })
+        .from(sales)
+        .groupBy(sales.paid)
+        .orderBy(sales.paid)
+      const groups = yield* shards.aggregate(fromDrizzle(drizzle.select().from(sales)), {
+        groupBy: [SortKey.number("paid")],
+        select: {
+          n: "count",
+          total: { sum: "total" },
+          last: { max: SortKey.datetime("soldAt") },
+          low: { min: SortKey.number("serialNo") }
+        }
+      })
+      expect(groups).toEqual(yield* whole.query(fromDrizzle(grouped)))
+      expect(groups[0]).toMatchObject({ paid: false, last: expect.any(Date), low: 9007199254740993n })
+    })
+  )
+
+  it.scoped("refuses a write, and a query that was not compiled", () =>
+    Effect.gen(function* () {
+      const { shards } = yield* split
+      const refusal = (select) => Effect.flip<Untyped, Untyped, never>(shards.merge(select, { orderBy: newestFirst }))
+      expect((yield* refusal(fromDrizzle(drizzle.delete(sales)))).message).toMatch(/db\.write/)
+      expect((yield* refusal(drizzle.select().from(sales))).message).toMatch(/fromDrizzle/)
+      expect((yield* refusal(() => kysely.selectFrom("sales").selectAll())).message).toMatch(/fromKysely/)
+    })
+  )
+})
+
+describe("Kysely on shards", () => {
+  it.scoped("merges and groups by the names that its plugins give", () =>
+    Effect.gen(function* () {
+      const { shards, whole } = yield* split
+      const select = kysely.selectFrom("sales").selectAll().where("id", ">", 1)
+      const expected = yield* whole.query(fromKysely(kysely, select.orderBy("soldAt", "desc").orderBy("id")))
+      yield* expectMerges(shards, fromKysely(kysely, select), newestFirst, expected)
+
+      const grouped = select
+        .clearSelect()
+        .select(({ fn }) => ["buyerId", fn.count("buyerId").as("saleCount"), fn.max("soldAt").as("lastSale")])
+        .groupBy("buyerId")
+        .orderBy("buyerId")
+      expect(
+        yield* shards.aggregate(fromKysely(kysely, select), {
+          groupBy: [SortKey.number("buyerId")],
+          select: { saleCount: { count: "buyerId" }, lastSale: { max: SortKey.datetime("soldAt") } }
+        })
+      ).toEqual(yield* whole.query(fromKysely(kysely, grouped)))
+    })
+  )
+})
