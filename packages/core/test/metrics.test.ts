@@ -114,3 +114,33 @@ story("each deadline that passes is counted once, an optional branch's too", fun
   yield* Fanout.all([Fanout.optional(read("SELECT HANG"))], { within: 100 })
   expect(yield* since).toBe(2)
 })
+
+story("statements that an overloaded pool never sends are counted as shed, and no others", function* () {
+  const { read } = yield* setUp({ name: "shed", maxConnections: 1 })
+  const shed = count("fanout_pool_shed", { database: "shed" })
+  const crowd = (size: number) =>
+    Effect.replicateEffect(Effect.either(Deadline.within(read("SELECT 1 AFTER 40"), 100)), size, {
+      concurrency: "unbounded"
+    })
+  yield* crowd(2)
+  expect(yield* shed).toBe(0)
+  yield* crowd(20)
+  expect(yield* shed).toBeGreaterThanOrEqual(15)
+  expect(yield* shed).toBeLessThanOrEqual(18)
+})
+
+for (const fault of ["down", "silence"] as const) {
+  story(`fanout_server_down is 1 from a server's ${fault} to its return`, function* () {
+    const { read, server } = yield* setUp({ name: fault })
+    const down = Effect.map(state("fanout_server_down", { database: fault }), (gauge) => gauge?.value ?? 0)
+    yield* read("SELECT 1")
+    expect(yield* down).toBe(0)
+    yield* server[fault]
+    yield* Effect.repeatN(Effect.either(Deadline.within(read("SELECT 1"), 200)), 5)
+    expect(yield* down).toBe(1)
+    yield* server.heal
+    yield* Effect.sleep("2 seconds")
+    yield* read("SELECT 1")
+    expect(yield* down).toBe(0)
+  })
+}

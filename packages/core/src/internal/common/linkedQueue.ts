@@ -27,6 +27,15 @@ export class LinkedQueue<T extends Linked<T>> {
     this.length++
   }
 
+  unshift(item: T): void {
+    item.queue = this
+    item.next = this.first
+    if (this.first === undefined) this.last = item
+    else this.first.previous = item
+    this.first = item
+    this.length++
+  }
+
   remove(item: T): void {
     const { next, previous } = item
     if (previous === undefined) this.first = next

@@ -15,8 +15,8 @@ export interface Ticket {
   readonly timeLeft: number
   /** The fiber that asked. */
   readonly fiber: object
-  /** Its caller left while it held a connection. */
-  readonly abandoned: boolean
+  /** A statement was abandoned on the connection that it holds. */
+  abandoned: boolean
   /** Unset unless it waits. */
   readonly queue: object | undefined
   party: Party | undefined

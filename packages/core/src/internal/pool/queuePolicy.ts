@@ -88,6 +88,9 @@ export class QueuePolicy {
     const party = oldest.party as Party
     if (party.served === 0 && party.budget !== Infinity && party.queue !== this.hopeless) {
       if (overload.isHopeless(party, now)) overload.enter(party, now)
+    } else if (party.served > 0 && party.held === 0 && party.lane?.size === 0 && now - oldest.queuedAt > party.budget / 4) {
+      // A sequence waits this long for each of its statements, so few will reach their last.
+      overload.enter(party, now)
     }
     const overloaded = overload.isOn(now)
     const contested = this.wideParties > 0 || now - oldest.queuedAt > shortWait
@@ -101,7 +104,7 @@ export class QueuePolicy {
     return last !== undefined && this.overload.mightMakeIt(last, now) ? last : undefined
   }
 
-  /** From the lane that holds the fewest connections. Under overload a stale caller comes after any fresh one. */
+  /** From the lane that holds the fewest connections. Under overload, stale callers of busy lanes come last. */
   private fairest(newest: Party, now: number, overloaded: boolean): Party | undefined {
     const { overload, poolSize, turns } = this
     let best: Party | undefined
@@ -112,7 +115,8 @@ export class QueuePolicy {
       if (lane.isEmpty) turns.remove(lane)
       if (party !== undefined) {
         const late = overloaded && party.served === 0 && overload.isStale(party, now) && !overload.isPatient(party, now)
-        const cost = lane.held + (late ? poolSize : 0)
+        const quiet = 4 * lane.parties < (newest.lane?.parties ?? 0)
+        const cost = lane.held + (late && !quiet ? poolSize : 0)
         if (cost < least) [best, least] = [party, cost]
         seen++
       }
@@ -149,7 +153,9 @@ export class QueuePolicy {
   /** The newest once the oldest is stale. When all are stale, as after one burst, the order of arrival is kept. */
   private end({ first, last }: LinkedQueue<Party>, now: number): Party | undefined {
     if (first === undefined || last === undefined) return undefined
-    return this.overload.isStale(first, now) && !this.overload.isStale(last, now) ? last : first
+    // The newest may have a shorter deadline, for which the queue is already too long.
+    const tooLong = this.overload.isStale(first, now) || now - first.arrivedAt > last.budget / 4
+    return tooLong && !this.overload.isStale(last, now) ? last : first
   }
 
   private setAside(line: LinkedQueue<Party>, end: "first" | "last", now: number): void {
@@ -164,7 +170,10 @@ export class QueuePolicy {
     const lane = party.lane as Lane
     if (party.served > 0) (lane.size === 0 ? this.begun : lane.begun).push(party)
     else (party.budget === Infinity ? lane.untimed : lane.timed).push(party)
-    if (lane.queue === undefined) this.turns.push(lane)
+    if (lane.queue !== undefined) return
+    // Under overload, a tenant that has nothing else waiting or running gets the next turn.
+    if (lane.parties === 1 && party.served === 0 && this.overload.isOn(party.arrivedAt)) this.turns.unshift(lane)
+    else this.turns.push(lane)
   }
 
   private knownParty({ party, partyOwner }: Ticket): Party | undefined {

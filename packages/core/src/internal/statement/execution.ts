@@ -152,7 +152,9 @@ export class Execution implements Borrower, Tracked, Abandonable {
   /** The caller has gone without the answer. Clean-up starts now, and nobody has to wait for it. */
   abandon(): void {
     if (this.writes && this.sent) this.source.enclosure?.markRollbackOnly()
-    this.checkout.abandoned = true
+    // In a transaction the holder is not this statement's checkout, but the transaction's.
+    const holder = this.state._tag === "Running" ? this.state.connection.holder : undefined
+    if (holder !== undefined) holder.abandoned = true
     this.checkout.leave()
     this.part(interrupted)
     if (this.state._tag === "Queued") this.finish(unsent)
