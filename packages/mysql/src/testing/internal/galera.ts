@@ -1,10 +1,12 @@
 // A Galera cluster of MariaDB servers. The tools that copy state between members are not in the server's package, so
-// the members start with equal data and skip that step.
+// each member starts with equal data and the cluster's current position, and needs no copy.
 import { Effect, Schedule, type Scope } from "effect"
 import { existsSync } from "node:fs"
+import { writeFile } from "node:fs/promises"
+import { join } from "node:path"
 import * as Admin from "./admin.js"
 import { type Binary, setting } from "./binary.js"
-import { LocalServerError, startFailed } from "./error.js"
+import { attempt, LocalServerError, startFailed } from "./error.js"
 import { onLiveClock } from "./liveClock.js"
 import { host } from "./port.js"
 import * as Server from "./server.js"
@@ -29,6 +31,19 @@ const synced = (member: LocalServer, root: Admin.Account) =>
     Effect.retry(Schedule.spaced("50 millis").pipe(Schedule.upTo("1 minute"))),
     onLiveClock
   )
+
+/** Tells a member that is not running that it has all that the founder has. */
+const copyPosition = (founder: LocalServer, member: LocalServer, root: Admin.Account) =>
+  Effect.gen(function* () {
+    const names = "('wsrep_last_committed', 'wsrep_local_state_uuid')"
+    const rows = yield* Effect.mapError(
+      Admin.query(founder.socketPath, root, `SHOW GLOBAL STATUS WHERE Variable_name IN ${names}`),
+      (error) => startFailed(`The first member did not give its position: ${error.message}`)
+    )
+    const status = Object.fromEntries(rows.map((row) => [row.Variable_name, row.Value])) as Record<string, string>
+    const state = `version: 2.1\nuuid: ${status.wsrep_local_state_uuid}\nseqno: ${status.wsrep_last_committed}\n`
+    yield* attempt("write a member's position", () => writeFile(join(member.socketPath, "../data/grastate.dat"), state))
+  })
 
 const cannotRestart = (member: LocalServer, root: Admin.Account) =>
   Effect.mapBoth(Admin.query(member.socketPath, root, "SELECT 1"), {
@@ -64,6 +79,11 @@ export const start = (
     }
     // Each makes its accounts alone, and then starts again as a member.
     const members = yield* Effect.forEach(ports, launch, { concurrency: "unbounded" })
-    for (const member of members) yield* Effect.all([member.kill, member.start, synced(member, accounts.root)])
+    const founder = members[0] as LocalServer
+    for (const member of members) {
+      yield* member.kill
+      if (member !== founder) yield* copyPosition(founder, member, accounts.root)
+      yield* Effect.zipRight(member.start, synced(member, accounts.root))
+    }
     return members.map((member) => ({ ...member, start: cannotRestart(member, accounts.root) }))
   })
