@@ -14,6 +14,15 @@ const proxy = {
   holdReply: trap
 }
 
+const witness = {
+  busy: Effect.succeed([]),
+  killWriters: Effect.void,
+  lock: Effect.void,
+  unlock: Effect.void,
+  readOnly: () => Effect.void
+}
+const extras = { crowd: () => Effect.void, migration: () => Effect.void }
+
 it.effect("a soak that ends during a restart waits until the server is back", () =>
   Effect.gen(function* () {
     let server = "up"
@@ -22,7 +31,7 @@ it.effect("a soak that ends during a restart waits until the server is back", ()
       yield* Effect.interruptible(Effect.sleep("1 minute"))
       server = "back"
     })
-    const weather = yield* Effect.fork(new Faults(proxy, { busy: Effect.succeed([]), restart }, new Tally()).run)
+    const weather = yield* Effect.fork(new Faults(proxy, { ...witness, restart }, new Tally()).run(extras))
     while (server === "up") yield* TestClock.adjust("10 seconds")
     yield* Fiber.interruptFork(weather)
     yield* TestClock.adjust("1 minute")

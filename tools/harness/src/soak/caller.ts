@@ -1,6 +1,6 @@
 // One caller: it draws operations, and judges how each one ends.
 import { Cause, Effect, Exit, Option, Random } from "effect"
-import type { Faults } from "./faults.js"
+import type { Faults, Harm } from "./faults.js"
 import type { Operation } from "./operations.js"
 import type { Tally } from "./tally.js"
 import type { Failure } from "./verdicts.js"
@@ -8,7 +8,14 @@ import type { Failure } from "./verdicts.js"
 const outcomeOf = (error: Failure): string =>
   error._tag === "SqlError" || error._tag === "Rejected" ? `${error._tag} ${error.reason}` : error._tag
 
-const lostLink = new Set(["SqlError connectionLost", "OutcomeUnknown", "Rejected closed"])
+const harms: Partial<Record<string, Harm>> = {
+  "SqlError connectionLost": "lostLink",
+  OutcomeUnknown: "lostLink",
+  "Rejected closed": "lostLink",
+  "SqlError connectionFailed": "unreachable",
+  "SqlError readOnly": "readOnly",
+  "SqlError lockWaitTimeout": "lockWait"
+}
 
 export const caller = (
   operations: Record<string, readonly [number, Operation]>,
@@ -24,11 +31,11 @@ export const caller = (
     const error = Cause.isDie(cause) ? undefined : Option.getOrUndefined(Cause.failureOption(cause))
     const outcome = error === undefined ? "defect" : outcomeOf(error)
     if (outcome === "DeadlineExceeded" || outcome === "GaveUp") return outcome
-    const explained = faults.brokeLinksSince(start)
-    const describe = () => `${name}: ${error?.message ?? Cause.pretty(cause)}`
-    if (outcome === "SqlError interrupted") tally.breach("bystanders", describe())
-    else if (lostLink.has(outcome)) tally.expect("bystanders", explained, describe)
-    else tally.expect("callers", explained && outcome === "SqlError connectionFailed", describe)
+    const harm = harms[outcome]
+    // With no fault to blame, only a stray KILL can stop a statement or lose a link.
+    const check = harm === "lostLink" || outcome === "SqlError interrupted" ? "bystanders" : "callers"
+    const describe = () => `${name}, ${faults.moment}: ${error?.message ?? Cause.pretty(cause)}`
+    tally.expect(check, harm !== undefined && faults.explain(harm, start), describe)
     return outcome
   }
 
@@ -39,8 +46,8 @@ export const caller = (
     const outcome = Exit.isSuccess(exit) ? "succeeded" : judge(name, start, exit.cause)
     tally.operations.add(name)
     tally.outcomes.add(outcome)
-    // A server that is down refuses at once, and would use up the run's operations.
-    if (outcome === "SqlError connectionFailed") yield* Effect.sleep("50 millis")
+    // These come back at once, and would use up the run's operations.
+    if (outcome === "SqlError connectionFailed" || outcome === "SqlError readOnly") yield* Effect.sleep("50 millis")
   })
   return Effect.whileLoop({ while: goOn, body: () => one, step: () => {} })
 }

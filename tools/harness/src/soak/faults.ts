@@ -4,8 +4,24 @@ import { Effect, Fiber, Random } from "effect"
 import type { Tally } from "./tally.js"
 import type { Witness } from "./witness.js"
 
-/** How long after a fault its victims may still be finding out, in milliseconds. */
-const aftermath = 250
+/** What a fault can do to a caller, each with the milliseconds for which that may go on after the fault has ended. */
+const aftermath = {
+  lostLink: 250,
+  /** The pool promises to use a server again within two seconds of its return. */
+  unreachable: 2000,
+  readOnly: 250,
+  lockWait: 250
+}
+
+export type Harm = keyof typeof aftermath
+
+/** Load that a fault brings with it. */
+export interface Extras {
+  /** Far more callers than the pool can serve, for this many milliseconds. */
+  readonly crowd: (millis: number) => Effect.Effect<void>
+  /** A transaction with DDL in it, which runs `beforeDdl` once it has written. */
+  readonly migration: (beforeDdl: Effect.Effect<void>) => Effect.Effect<void>
+}
 
 /** No statement of the load, with its clean-up, lasts this many seconds. */
 const longestStatement = 15
@@ -17,7 +33,8 @@ const kill = /\bKILL\b/
 const between = (least: number, most: number) => Effect.flatMap(Random.nextIntBetween(least, most), Effect.sleep)
 
 export class Faults {
-  private brokenUntil = -Infinity
+  private readonly harmedUntil = new Map<Harm, number>()
+  private latest = { name: "the start", at: performance.now() }
 
   constructor(
     private readonly proxy: FaultProxy.FaultProxy,
@@ -25,16 +42,26 @@ export class Faults {
     private readonly tally: Tally
   ) {}
 
-  /** Whether links were being broken at any time since `start`. Otherwise only a stray KILL can lose one. */
-  brokeLinksSince(start: number): boolean {
-    return start <= this.brokenUntil
+  /** Whether a fault could do this harm at any time since `start`. */
+  explain(harm: Harm, start: number): boolean {
+    return start <= (this.harmedUntil.get(harm) ?? -Infinity)
+  }
+
+  /** Says where in the run we are, for a report. */
+  get moment(): string {
+    return `${Math.round(performance.now() - this.latest.at)} ms after ${this.latest.name}`
   }
 
   /** Deals every fault once before any comes again. It can only be interrupted in a calm. */
-  get run(): Effect.Effect<never> {
+  run(extras: Extras): Effect.Effect<never> {
     const strike = ([name, fault]: [string, Effect.Effect<unknown>]) =>
-      Effect.zipRight(fault, Effect.orDie(this.proxy.heal)).pipe(
-        Effect.map(() => this.tally.faults.add(name)),
+      Effect.sync(() => this.note(`the start of "${name}"`)).pipe(
+        Effect.zipRight(fault),
+        Effect.zipRight(Effect.orDie(this.proxy.heal)),
+        Effect.map(() => {
+          this.note(`the end of "${name}"`)
+          this.tally.faults.add(name)
+        }),
         // In a fiber of its own, since a server's start can be interrupted even in an uninterruptible region.
         Effect.forkDaemon,
         Effect.flatMap(Fiber.join),
@@ -43,11 +70,11 @@ export class Faults {
         // Where a restart is slow, the server would otherwise be down for most of the run.
         Effect.flatMap(([took]) => Effect.zipRight(Effect.sleep(took), between(500, 1500)))
       )
-    const round = Effect.flatMap(Random.shuffle(Object.entries(this.kinds)), Effect.forEach(strike))
+    const round = Effect.flatMap(Random.shuffle(Object.entries(this.kinds(extras))), Effect.forEach(strike))
     return Effect.zipRight(between(500, 1000), Effect.forever(round))
   }
 
-  private get kinds(): Record<string, Effect.Effect<unknown>> {
+  private kinds({ crowd, migration }: Extras): Record<string, Effect.Effect<unknown>> {
     const { proxy, tally, witness } = this
     const often = (fault: Effect.Effect<unknown>) => Effect.repeatN(Effect.zipRight(fault, between(5, 50)), 9)
     /** A trap that meets nothing fails when the proxy is healed. */
@@ -65,8 +92,9 @@ export class Faults {
       }
     })
     return {
-      "cut links": this.breaking(proxy.cut),
-      "lost replies": this.breaking(
+      "cut links": this.causing(["lostLink"], proxy.cut),
+      "lost replies": this.causing(
+        ["lostLink"],
         often(
           Effect.all([
             counted("write's reply lost", proxy.dropReply("INSERT INTO writes")),
@@ -75,29 +103,48 @@ export class Faults {
           ])
         )
       ),
-      "lost COMMIT replies": this.breaking(often(Effect.repeatN(loseCommit, 1))),
+      "lost COMMIT replies": this.causing(["lostLink"], often(Effect.repeatN(loseCommit, 1))),
       // Some outlast the clean-up budget, so that they reach the server after their client has closed the socket.
-      "held COMMITs": Effect.all(
-        [150, 150, 500, 1500, 2000].flatMap((longest) => [
-          holding("COMMIT held", proxy.hold(commit), longest),
-          holding("COMMIT's reply held", proxy.holdReply(commit), longest)
-        ]),
-        { concurrency: 2 }
+      "held COMMITs": this.causing(
+        ["lostLink"],
+        Effect.all(
+          [150, 150, 500, 1500, 2000].flatMap((longest) => [
+            holding("COMMIT held", proxy.hold(commit), longest),
+            holding("COMMIT's reply held", proxy.holdReply(commit), longest)
+          ]),
+          { concurrency: 2 }
+        )
       ),
       "lost KILL replies": often(counted("KILL's reply lost", proxy.dropReply(kill))),
       "late KILLs": often(holding("KILL held", proxy.hold(kill), 150)),
       "slow replies": Effect.zipRight(Effect.flatMap(Random.nextIntBetween(2, 40), proxy.delay), between(200, 600)),
-      silence: Effect.zipRight(proxy.silence, between(100, 2500)),
-      restart: Effect.zipRight(inspect, this.breaking(witness.restart))
+      silence: this.causing(["lostLink", "unreachable"], Effect.zipRight(proxy.silence, between(100, 2500))),
+      "refused logins": this.causing(
+        ["lostLink", "unreachable"],
+        Effect.all([proxy.refuse, proxy.cut, between(100, 1500)])
+      ),
+      restart: Effect.zipRight(inspect, this.causing(["lostLink", "unreachable"], witness.restart)),
+      // MariaDB answers with an error of its own, which proves nothing about a write.
+      "KILLs by an administrator": this.causing(["lostLink"], often(witness.killWriters)),
+      "read-only spell": this.causing(
+        ["readOnly"],
+        Effect.all([witness.readOnly(true), between(100, 600), witness.readOnly(false)])
+      ),
+      "backup beside a migration": this.causing(["lockWait"], Effect.zipRight(migration(witness.lock), witness.unlock)),
+      crowd: Effect.flatMap(Random.nextIntBetween(300, 1200), crowd)
     }
   }
 
-  private breaking(fault: Effect.Effect<unknown>): Effect.Effect<void> {
+  private note(name: string): void {
+    this.latest = { name, at: performance.now() }
+  }
+
+  private causing(harms: ReadonlyArray<Harm>, fault: Effect.Effect<unknown>): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      this.brokenUntil = Infinity
+      for (const harm of harms) this.harmedUntil.set(harm, Infinity)
       yield* fault
       yield* Effect.orDie(this.proxy.heal)
-      this.brokenUntil = performance.now() + aftermath
+      for (const harm of harms) this.harmedUntil.set(harm, performance.now() + aftermath[harm])
     })
   }
 }

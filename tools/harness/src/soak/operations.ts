@@ -1,6 +1,6 @@
 // The mixed load. Every read carries a nonce, and every write an id of its own.
 import { Cleanup, Database, Deadline, Fanout, type Replicas, Session } from "@effect-fanout/core"
-import { Effect, Either, Random, Schema, Stream } from "effect"
+import { Effect, Either, identity, Random, Schema, Stream } from "effect"
 import { Pace } from "./pace.js"
 import type { Tally } from "./tally.js"
 import { type Failure, GaveUp, ledgerVerdictOf, verdictOf } from "./verdicts.js"
@@ -30,6 +30,22 @@ const pause = Effect.map(Random.next, (draw) => Math.max(0, 0.032 * draw - 0.024
 const policy = Effect.map(Random.next, (draw) =>
   draw < 0.9 ? undefined : draw < 0.98 ? Cleanup.drain("10 millis") : Cleanup.close()
 )
+
+/** Ignores the DDL's error, which may be that of its implicit commit. A success must still mean both writes. */
+export const migration = ({ db, log, tally }: Load, beforeDdl: Effect.Effect<void>): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    const ids = [log.open(), log.open()] as const
+    const insert = (id: number) => db.write(db`INSERT INTO writes (id, parts) VALUES (${id}, 1)`)
+    const ddl = Effect.tapError(db.write(db`DROP TABLE IF EXISTS absent`), () =>
+      Effect.sync(() => tally.trapped.add("implicit commit failed"))
+    )
+    const steps = Effect.all([insert(ids[0]), beforeDdl, Effect.ignore(ddl), insert(ids[1])])
+    const said = yield* Effect.matchEffect(db.transaction(steps), {
+      onSuccess: () => Effect.succeed<Said>("Completed"),
+      onFailure: (error) => Effect.succeed<Said>(Database.isRetryable(error) ? "NotApplied" : "Unknown")
+    })
+    for (const id of ids) log.record(id, said)
+  })
 
 /** Each operation, with its weight in the mix. */
 export const operations = ({
@@ -87,7 +103,10 @@ export const operations = ({
     })
 
   /** `run` says whether it was this call that applied the write. Some have the time to wait out a lost COMMIT. */
-  const committing = (run: (id: number, seconds: number) => Effect.Effect<boolean, Failure>) =>
+  const committing = (
+    run: (id: number, seconds: number) => Effect.Effect<boolean, Failure>,
+    ofThisWrite: (verdict: Said) => Said = identity
+  ) =>
     Effect.flatMap(pause, (seconds) => {
       const id = log.open()
       return Effect.matchEffect(limited(run(id, seconds), 8), {
@@ -98,7 +117,7 @@ export const operations = ({
           }),
         onFailure: (error) =>
           ledgerVerdictOf(db, tally, error).pipe(
-            Effect.map((verdict) => log.record(id, verdict)),
+            Effect.map((verdict) => log.record(id, ofThisWrite(verdict))),
             Effect.zipRight(Effect.fail(error))
           )
       })
@@ -106,15 +125,25 @@ export const operations = ({
 
   /** Four calls in a row share a key, so most repeats run beside the first. */
   let keys = 0
-  const once = committing((id, seconds) => {
+  const once = Effect.suspend(() => {
     const key = keys++ >> 2
-    const charge = db`INSERT INTO writes (id, parts, once_key) SELECT ${id}, 1, ${key} FROM DUAL WHERE SLEEP(${seconds}) >= 0`
-    const body = Effect.flatMap(db.write(charge), () =>
-      id % 10 === 0 ? Effect.fail(new GaveUp()) : Effect.succeed(id)
-    )
-    return Effect.map(db.once(`key ${key}`, body, { result: Schema.Number }), (result) => {
-      log.recordResult(key, result, tally)
-      return result === id
+    let isFirst = false
+    const run = (id: number, seconds: number) => {
+      const charge = db`INSERT INTO writes (id, parts, once_key) SELECT ${id}, 1, ${key} FROM DUAL WHERE SLEEP(${seconds}) >= 0`
+      const body = Effect.flatMap(db.write(charge), () =>
+        id % 10 === 0 ? Effect.fail(new GaveUp()) : Effect.succeed(id)
+      )
+      const noted = Effect.suspend(() => ((isFirst = true), body))
+      return Effect.map(db.once(`key ${key}`, noted, { result: Schema.Number }), (result) => {
+        log.recordResult(key, result, tally)
+        return result === id
+      })
+    }
+    // For a repeat, Completed says that the key's work is done, and it was another call that did it.
+    return committing(run, (verdict) => {
+      if (isFirst || verdict !== "Completed") return verdict
+      log.recordDone(key)
+      return "NotApplied"
     })
   })
 

@@ -6,8 +6,8 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import { Cause, Console, type Duration, Effect, Exit, Fiber, FiberRef, HashSet, Random, type Scope } from "effect"
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
-import { Faults } from "./faults.js"
-import { operations } from "./operations.js"
+import { type Extras, Faults } from "./faults.js"
+import { migration, operations } from "./operations.js"
 import { Tally } from "./tally.js"
 import { Witness } from "./witness.js"
 import { WriteLog } from "./writeLog.js"
@@ -37,6 +37,7 @@ export interface Result {
 }
 
 const callers = 12
+const crowdSize = 80
 const maxConnections = 10
 
 /** Runs the load to its end, and gives the size of the heap once it had warmed up. */
@@ -44,13 +45,23 @@ const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults:
   Effect.gen(function* () {
     const seeded = (name: string) => Effect.withRandom(Random.make(`${options.seed} ${name}`))
     const replicas = yield* Effect.orDie(Replicas.make({ a: db, b: db }, { hedgeAfter: "4 millis" }))
-    const mix = operations({ db, replicas, log, tally, ledger: options.ledger })
+    const load = { db, replicas, log, tally, ledger: options.ledger }
+    const mix = operations(load)
     const start = performance.now()
     let started = 0
     const progress = () => Math.max(started / options.operations, (performance.now() - start) / 1000 / options.seconds)
     const goOn = () => progress() < 1 && ++started > 0
 
-    const weather = yield* Effect.forkScoped(options.faults ? seeded("faults")(faults.run) : Effect.void)
+    const extras: Extras = {
+      migration: (beforeDdl) => migration(load, beforeDdl),
+      crowd: (millis) => {
+        const end = performance.now() + millis
+        const member = Effect.interruptible(caller(mix, faults, tally, () => performance.now() < end && goOn()))
+        const arrive = Effect.replicateEffect(Effect.forkDaemon(member), crowdSize, { discard: true })
+        return Effect.zipRight(arrive, Effect.sleep(millis))
+      }
+    }
+    const weather = yield* Effect.forkScoped(options.faults ? seeded("faults")(faults.run(extras)) : Effect.void)
     const tell = Effect.suspend(() =>
       Console.log(`${tally.operations.total} operations, ${tally.breaches.size} checks failed`)
     )
@@ -94,12 +105,12 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
     const audit = { tally, proxy, patience: options.patience }
 
     const run = yield* Effect.gen(function* () {
-      // Only a KILL must be able to end a read of the gate.
+      // Only a KILL must be able to end a read of the gate. A wait for a backup's lock ends by itself.
       const real = yield* Mysql.make({
         url: proxy.url,
         maxConnections,
         ledger: options.ledger,
-        sessionVariables: { innodb_lock_wait_timeout: 86_400 }
+        sessionVariables: { innodb_lock_wait_timeout: 86_400, lock_wait_timeout: 1 }
       })
       const db = options.wrap === undefined ? real : yield* options.wrap(real)
       const { seconds, warm } = yield* runLoad(options, db, log, new Faults(proxy, witness, tally), tally)

@@ -52,6 +52,22 @@ export class Witness {
     yield* this.attend("DO 0")
   })
 
+  readonly killWriters: Effect.Effect<void> = Effect.gen(this, function* () {
+    const writers = yield* this.ask<Pick<Busy, "id">>(
+      "SELECT id AS id FROM information_schema.processlist WHERE user = 'app' AND info RLIKE '^(INSERT|UPDATE|COMMIT)'"
+    )
+    // One that has gone by now is an error.
+    for (const { id } of writers) yield* Effect.exit(this.ask(`KILL CONNECTION ${id}`))
+  })
+
+  /** Holds up every write and every COMMIT, as a backup does. */
+  readonly lock: Effect.Effect<void> = Effect.asVoid(this.ask("FLUSH TABLES WITH READ LOCK"))
+  readonly unlock: Effect.Effect<void> = Effect.asVoid(this.ask("UNLOCK TABLES"))
+
+  readOnly(on: boolean): Effect.Effect<void> {
+    return Effect.asVoid(this.ask(`SET GLOBAL read_only = ${on ? "ON" : "OFF"}`))
+  }
+
   /** Leaves out the connections that were reported as unconfirmed. */
   readonly busy: Effect.Effect<ReadonlyArray<Busy>> = Effect.map(
     this.ask<Busy>(

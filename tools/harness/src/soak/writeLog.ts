@@ -47,6 +47,8 @@ export class WriteLog {
   private readonly said = new Numbers()
   /** For each key, the write that `db.once` gave as its result. */
   private readonly results = new Numbers()
+  /** 1 for each key that was said to be done, with no result. */
+  private readonly done = new Numbers()
   private last = 0
 
   /** Gives a new write its id, from 1. */
@@ -63,6 +65,10 @@ export class WriteLog {
     const before = this.results.get(key)
     tally.expect("once", before === 0 || before === id, () => `Key ${key} gave ${before}, and then ${id}.`)
     this.results.set(key, id)
+  }
+
+  recordDone(key: number): void {
+    this.done.set(key, 1)
   }
 
   audit(table: Iterable<Found>, tally: Tally): void {
@@ -84,6 +90,9 @@ export class WriteLog {
     for (const { copies, id, key } of table) {
       tally.expect("once", copies === 1, () => `Key ${key} was applied ${copies} times.`)
       applied.set(key, id)
+    }
+    for (let key = 0; key < this.done.length; key++) {
+      tally.expect("once", this.done.get(key) <= applied.get(key), () => `Key ${key} is called done, and is not.`)
     }
     for (let key = 0; key < this.results.length; key++) {
       const [result, id] = [this.results.get(key), applied.get(key)]
