@@ -14,6 +14,8 @@ export interface World {
   readonly replicas: Replicas.Replicas
   /** Starts work that no caller waits for. It is interrupted when the callers are. */
   readonly background: (effect: Effect.Effect<unknown, unknown>) => Effect.Effect<void>
+  /** Like `background`, for work that is under none of the caller's deadlines and transactions. */
+  readonly apart: (effect: Effect.Effect<unknown>) => Effect.Effect<void>
   /** Waits in the background for something that must come, such as a verdict. */
   readonly collect: <A>(effect: Effect.Effect<A>, keep: (value: A) => void) => Effect.Effect<void>
 }

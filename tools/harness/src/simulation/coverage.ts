@@ -1,7 +1,7 @@
 // What a run got to, so that a pass can be told from runs that tested nothing.
 import { OutcomeUnknown, Rejected } from "@effect-fanout/core"
 import { Exit } from "effect"
-import { type Evidence, isApplied, ranPast, type Sent } from "./evidence.js"
+import { type Evidence, isApplied, isCommit, ranPast, type Sent } from "./evidence.js"
 import { errorOf } from "./journal.js"
 import { mustFinish } from "./oracles/kills.js"
 import { dueAt } from "./program.js"
@@ -47,6 +47,8 @@ const commands =
   ({ logs }) =>
     count(logs.flat(), (event) => event._tag === "Command" && event.command === name)
 
+const isFence = ({ sql }: Sent) => sql.includes("(id, applied, at) VALUES") && sql.includes("', 0, ")
+
 const arrival = (statement: Sent | undefined) => statement?.call?.place.around.at(-1)?.startedAt ?? 0
 
 export const measures: Readonly<Record<string, Measure>> = {
@@ -60,6 +62,20 @@ export const measures: Readonly<Record<string, Measure>> = {
   savepoints: ({ sent }) => count(sent, ({ sql }) => sql.startsWith("SAVEPOINT")),
   "commits of unknown outcome": ({ journal }) =>
     count(journal.blocks, ({ exit, step }) => step._tag === "transaction" && errorOf(exit) instanceof OutcomeUnknown),
+  "ledger rows sent": ({ sent }) => count(sent, ({ sql }) => sql.includes(", 1, GREATEST(")),
+  "fences set": ({ sent }) => count(sent, (one) => isFence(one) && one.status === "completed"),
+  "COMMITs stopped by a fence": ({ sent }) => count(sent, (one) => isCommit(one) && one.errno === 1062),
+  "lost COMMITs that succeeded": ({ journal, sent }) =>
+    count(journal.blocks, (top) => {
+      const member = sent.find(({ call }) => call?.levels[0] === top)
+      const after = sent.filter(({ id, server }) => member !== undefined && server === member.server && id > member.id)
+      const commit = after.find((one) => isCommit(one) && one.connection === member?.connection)
+      return top.exit !== undefined && Exit.isSuccess(top.exit) && commit?.kills.length
+    }),
+  "ids resolved by their caller": ({ journal }) =>
+    count(journal.resolutions.values(), (said) => said.some(({ _tag }) => _tag !== "Unknown")),
+  "repeats of db.once": ({ journal }) =>
+    count(journal.blocks, ({ exit, id, key }) => key && exit && Exit.isSuccess(exit) && exit.value !== id),
   "statements of held sessions": ({ sent }) => count(sent, ({ call }) => call?.session),
   streams: ({ sent }) => count(sent, ({ call }) => call?.stream),
   "hedges and failovers": ({ sent }) => count(sent, ({ call }) => call?.hedge === 2),

@@ -5,7 +5,7 @@ import type { Call, Journal } from "./journal.js"
 import type { Scenario } from "./scenario.js"
 import type { Server } from "./servers.js"
 
-/** A statement as its server saw it. Only those that control a transaction have no call. */
+/** A statement as its server saw it. Only transaction control and the ledger's statements have no call. */
 export interface Sent extends FakeServer.Statement {
   readonly server: number
   readonly call: Call | undefined
@@ -68,5 +68,8 @@ export const isApplied = ({ applied }: Sent): boolean => applied === "yes" || ap
 export const ranPast = ({ endedAt, receivedAt }: Sent, time: number): boolean =>
   receivedAt !== undefined && (endedAt ?? Infinity) > time
 
+/** With a ledger, its row comes first in the same text. */
+export const isCommit = ({ sql }: FakeServer.Statement): boolean => sql.endsWith("COMMIT")
+
 export const describe = ({ call, id, sql }: Sent): string =>
-  call === undefined ? `${sql} (entry ${id})` : `${call.sql.text} ${call.id}`
+  call === undefined ? `${sql.slice(0, 60)} (entry ${id})` : `${call.sql.text} ${call.id}`

@@ -132,9 +132,11 @@ const checkout = fc.record({
   key,
   body: statementOf(tameWrite)
 })
+const anyDdl = sqlOf(oneOf("ddl"), oneOf(1))
+const failedImplicitCommit = anyDdl.map((one): Sql => ({ ...one, troubles: [{ error: 1205, outcome: "rolledBack" }] }))
 /** A write, and then DDL that commits it. */
 const migration = fc
-  .tuple(tameWrite, sqlOf(oneOf("ddl"), oneOf(1)), tameWrite, fc.boolean())
+  .tuple(tameWrite, fc.oneof(anyDdl, failedImplicitCommit), tameWrite, fc.boolean())
   .map(([first, ddl, last, ignoreErrors]): Step => {
     const steps = [first, ddl, last].map((sql): Step => ({ _tag: "statement", on: "first", sql }))
     return {
@@ -183,6 +185,13 @@ const step = weighted<Step>([1, shallow], [2, around(shallow)], [1, around(aroun
 
 const commandFault = oneOf({}, {}, { delay: 5 }, { delay: 20 }, { delay: Infinity }, { drop: true }, { error: 1040 })
 
+const answered = (count: number) => Array.from({ length: count }, (): Trouble => ({}))
+const inquiryTrouble = oneOf<Trouble>({ delay: 5 }, { delay: 30 }, { sendDelay: 30 }, { error: 1213 }, ...stalls)
+/** Setting a ledger up takes eight statements. Each round ends with enough that are answered to resolve a COMMIT. */
+const inquiries = fc
+  .tuple(oneOf(8, 8, 9, 10, 11, 12, 0, 4), sometimes(inquiryTrouble))
+  .map(([before, troubles]) => (troubles.length === 0 ? [] : [...answered(before), ...troubles, ...answered(8)]))
+
 const faults = fc.record<Faults>({
   outages: sometimes(
     fc.record<Outage>({
@@ -203,10 +212,7 @@ const faults = fc.record<Faults>({
   upkeep: sometimes(commandFault),
   controls: sometimes(oneOf<Trouble>({}, {}, {}, { delay: 5 }, { delay: 10 }, { error: 1205 }, ...stalls)),
   commits: sometimes(commitTrouble),
-  // Each round ends with some that are answered, so that the server can be said to return.
-  inquiries: sometimes(oneOf<Trouble>({ delay: 5 }, { drop: "statement" }, { drop: "reply" }, { error: 1213 })).map(
-    (troubles) => [...troubles, {}, {}, {}, {}]
-  )
+  inquiries
 })
 
 const pool = fc.record<Pool>({
@@ -265,7 +271,34 @@ const crowded = fc
   .tuple(mixed, crowd)
   .map(([rest, crowd]): Scenario => ({ ...rest, callers: [], crowd, faults: sound, shutdownAt: null }))
 
+/** A steady trickle of callers beside a server that is away for longer than the pool needs to notice. */
+const deserted = fc
+  .tuple(mixed, oneOf("silence", "down"), oneOf(0, 30, 100), oneOf(30, 100))
+  .map(([rest, kind, at, within]): Scenario => {
+    const members = [{ width: 2, within, tenant: null, writes: false, pipeline: false }]
+    const outages = [{ at, server: 0, kind, lasts: 1500 } as const]
+    const crowd = { members, rounds: 28, every: 50, delay: 5 }
+    return { ...rest, callers: [], crowd, faults: { ...sound, outages }, shutdownAt: null, probe: true }
+  })
+
+/** Transactions with a ledger, whose every COMMIT is in trouble. */
+const ledgered = fc
+  .tuple(
+    mixed,
+    list(fc.record({ at: oneOf(0, 0, 5, 20, 100), within: oneOf(null, null, 20, 60, 200), checkout }), 1, 4),
+    list(commitTrouble, 1, 3)
+  )
+  .map(([rest, checkouts, commits]): Scenario => {
+    const callers = checkouts.map(({ at, checkout, within }) => {
+      const step: Step = within === null ? checkout : { _tag: "deadline", time: within, body: checkout }
+      return { at, step }
+    })
+    return { ...rest, callers, faults: { ...rest.faults, commits }, pool: { ...rest.pool, ledger: true } }
+  })
+
 export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
-  { weight: 30, arbitrary: mixed },
-  { weight: 1, arbitrary: crowded }
+  { weight: 60, arbitrary: mixed },
+  { weight: 10, arbitrary: ledgered },
+  { weight: 2, arbitrary: crowded },
+  { weight: 1, arbitrary: deserted }
 )

@@ -40,6 +40,10 @@ export interface Block extends Timed {
   soonestAt?: number
   /** When the last finalizer in it ended. Only those may make it late. */
   excusedUntil?: number
+  /** What the body of a transaction failed with. */
+  bodyError?: unknown
+  /** Set for a `db.once`. Its result is the `id` of the block whose body ran. */
+  key?: string
 }
 
 /** One statement. Its `id` is its only value, and comes back in its rows or as its `insertId`. */
@@ -100,6 +104,8 @@ export class Journal {
   readonly blocks: Array<Block> = []
   /** By a list that each error has of its own, since Effect wraps an error that passes through a span. */
   readonly expiries = new Map<object, Expiry>()
+  /** The ids that errors have carried, each with what `db.resolve` then said of it. */
+  readonly resolutions = new Map<string, Array<Verdict>>()
   readonly violations: Array<Violation> = []
   private ids = 0
 

@@ -130,6 +130,7 @@ export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
       replicas: yield* Effect.orDie(Replicas.make({ first, second }, { hedgeBudget: 1 })),
       background: (effect) =>
         Effect.uninterruptible(Effect.map(Effect.forkDaemon(Effect.interruptible(effect)), (one) => daemons.push(one))),
+      apart: (effect) => Effect.sync(() => void daemons.push(Runtime.runFork(runtime)(observed(effect)))),
       // Outside the caller's fiber, so that a verdict asked for in a transaction waits for the end of that.
       collect: (effect, keep) =>
         Effect.sync(() => {

@@ -1,6 +1,6 @@
 // Turns a step into the effect that a user would have written, and notes in the journal what it is told.
-import { Database, Deadline, DeadlineExceeded, Fanout } from "@effect-fanout/core"
-import { Data, Effect, Either, Exit, Fiber, Predicate, Stream } from "effect"
+import { Database, Deadline, DeadlineExceeded, Fanout, OutcomeUnknown, type Verdict } from "@effect-fanout/core"
+import { Data, Effect, Either, Exit, Fiber, Predicate, Schema, Stream } from "effect"
 import { bare, hedged, makeCall, streamed, type World } from "./calls.js"
 import { type Block, errorOf, inside, levelsOf, type Place, type Told, untold } from "./journal.js"
 import type { Step } from "./scenario.js"
@@ -33,15 +33,24 @@ const limit = ({ journal }: World, block: Block, budget: number | null, partial:
     return effect
   })
 
+/** Asks at once, which races the COMMIT and the library's own resolver, and again later. One server is unrelated. */
+const resolve = ({ apart, databases, journal }: World, transactionId: string | undefined): Effect.Effect<void> => {
+  if (transactionId === undefined || journal.resolutions.has(transactionId)) return Effect.void
+  const said: Array<Verdict> = []
+  journal.resolutions.set(transactionId, said)
+  const ask = (db: Database.Database) => Effect.ignore(Effect.map(db.resolve(transactionId), (one) => said.push(one)))
+  const askAll = Effect.forEach([databases.first, databases.second], ask)
+  return apart(Effect.zipRight(askAll, Effect.delay(askAll, 300)))
+}
+
 /** Collects the verdicts of a deadline's error, where it first appears. Gives nothing for one seen before. */
 const expired = (world: World, block: Block, error: unknown): Effect.Effect<void> => {
   const { journal } = world
   if (!(error instanceof DeadlineExceeded) || journal.expiries.has(error.unfinished)) return Effect.void
   const works: Array<Told> = [...error.unfinished, ...error.finished].map((work) => ({ work }))
   journal.expiries.set(error.unfinished, { block, at: journal.now, error, works })
-  return Effect.forEach(works, (told) => world.collect(told.work.verdict, (verdict) => (told.verdict = verdict)), {
-    discard: true
-  })
+  const collect = (told: Told) => world.collect(told.work.verdict, (verdict) => (told.verdict = verdict))
+  return Effect.zipRight(Effect.forEach(works, collect), resolve(world, error.transactionId))
 }
 
 const fanout = (world: World, step: Of<"fanout">, block: Block, place: Place): Program => {
@@ -96,13 +105,21 @@ const fanout = (world: World, step: Of<"fanout">, block: Block, place: Place): P
 
 const transaction = (world: World, step: Of<"transaction">, block: Block, place: Place): Program => {
   const nested = levelsOf(block.place, step.on).length > 0
-  let failure: unknown
-  const body = Effect.tapError(program(world, step.body, place), (error) => Effect.sync(() => (failure = error)))
+  const body = Effect.tapError(program(world, step.body, place), (error) =>
+    Effect.sync(() => (block.bodyError = error))
+  )
   const isolation = nested ? undefined : (step.isolation ?? undefined)
-  return Effect.tapError(world.databases[step.on].transaction(body, { isolation }), (error) =>
-    Effect.sync(() => {
-      const kept = !(failure instanceof Mistake) || error instanceof Mistake
+  const db = world.databases[step.on]
+  if (world.pool.ledger && !nested && step.key !== null) block.key = step.key
+  const run =
+    block.key === undefined
+      ? db.transaction(body, { isolation })
+      : db.once(block.key, Effect.as(body, block.id), { isolation, result: Schema.Number })
+  return Effect.tapError(run, (error) =>
+    Effect.suspend(() => {
+      const kept = !(block.bodyError instanceof Mistake) || error instanceof Mistake
       world.journal.expect("P8", kept, `transaction ${block.id} lost its caller's own error`)
+      return resolve(world, error instanceof OutcomeUnknown ? error.transactionId : undefined)
     })
   )
 }

@@ -101,7 +101,7 @@ export interface Faults {
   readonly controls: ReadonlyArray<Trouble>
   /** COMMIT alone, in place of `controls`. */
   readonly commits: ReadonlyArray<Trouble>
-  /** What the library sends to find out what became of a COMMIT. */
+  /** The ledger's own statements, which set it up, claim keys and find out what became of a COMMIT. */
   readonly inquiries: ReadonlyArray<Trouble>
 }
 

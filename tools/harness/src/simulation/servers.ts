@@ -36,15 +36,16 @@ export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect
     const commit = faults.commits.length > 0 ? dealer(faults.commits) : control
     const script: FakeServer.Script = ({ params: [id], sql }, session) => {
       const call = journal.calls.get(id as number)
-      if (call === undefined) return behavior(sql.endsWith("COMMIT") ? commit() : control(), 0)
+      if (call === undefined) return behavior(sql === "COMMIT" ? commit() : control(), 0)
       call.leftBy = session.get("holder")
       if (call.session !== undefined) session.set("holder", call.session)
       const rows = call.sql.text === "select" ? rowsOf(call) : undefined
       return { delay: call.sql.delay, rows, ...behavior(call.trouble, call.id) }
     }
-    const fake = yield* FakeServer.make({ cancelMode: host.cancelMode, script: [[() => true, script]] })
-    const [kill, connect] = [dealer(faults.kills), dealer(faults.connects)]
-    const misbehave = fake.faults({ kill, connect, ping: upkeep, reset: upkeep, use: upkeep })
+    const fake = yield* FakeServer.make({ ...host, script: [[() => true, script]] })
+    const [kill, connect, inquiry] = [dealer(faults.kills), dealer(faults.connects), dealer(faults.inquiries)]
+    const ledger = () => behavior(inquiry(), 0)
+    const misbehave = fake.faults({ kill, connect, ledger, ping: upkeep, reset: upkeep, use: upkeep })
     yield* misbehave
     const start = {
       silence: fake.silence,

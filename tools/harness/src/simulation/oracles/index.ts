@@ -2,7 +2,8 @@ import type { Evidence } from "../evidence.js"
 import { answersAreTrue } from "./answers.js"
 import { allIsBounded } from "./bounds.js"
 import { abandonedStatementsStop, noBystanderIsKilled } from "./kills.js"
-import { demotedServersAreLeft, nobodyStarves, refusalsHaveCauses } from "./queue.js"
+import { keysAreUsedOnce, ledgersAlwaysAnswer, resolutionsAreTrue } from "./ledger.js"
+import { deadServersAreSpared, demotedServersAreLeft, nobodyStarves, refusalsHaveCauses } from "./queue.js"
 import { noPolling, oneDeadline } from "./time.js"
 import { connectionsAreClean, transactionsAreWhole } from "./transactions.js"
 import { deadlinesTellOfWrites, retriesAreSafe, verdictsAreTrue } from "./writes.js"
@@ -20,9 +21,13 @@ export const promises: ReadonlyArray<Oracle> = [
   retriesAreSafe,
   connectionsAreClean,
   transactionsAreWhole,
+  ledgersAlwaysAnswer,
+  resolutionsAreTrue,
+  keysAreUsedOnce,
   allIsBounded,
   nobodyStarves,
   refusalsHaveCauses,
   demotedServersAreLeft,
+  deadServersAreSpared,
   noPolling
 ]

@@ -57,3 +57,23 @@ export const demotedServersAreLeft = ({ journal, scenario, sent }: Evidence): vo
     journal.expect("P7", later === undefined, `connection ${connection} was used after it proved read-only`)
   }
 }
+
+/** By this many milliseconds into an outage, a steady trickle of callers has shown the pool that its server is away. */
+const noticing = 1000
+/** Those that fail before the pool backs off, and those that probe in an outage of a second and a half. */
+const mostFailedLogins = 20
+
+export const deadServersAreSpared = ({ journal, logs, scenario }: Evidence): void => {
+  const { callers, crowd, faults } = scenario
+  const [outage, ...others] = faults.outages
+  const alone = others.length === 0 && hasSoundNetwork({ ...scenario, faults: { ...faults, outages: [] } })
+  if (!alone || crowd === null || callers.length > 0 || outage === undefined) return
+  const logins = logs
+    .flat()
+    .filter((one) => one._tag === "Command" && one.command === "connect" && one.connection === 0)
+  journal.expect("P10", logins.length <= mostFailedLogins, `a dead server got ${logins.length} logins`)
+  for (const { endedAt, id, startedAt = 0, step } of journal.blocks) {
+    if (step._tag !== "fanout" || startedAt < outage.at + noticing || startedAt >= outage.at + outage.lasts) continue
+    journal.expect("P10", endedAt === startedAt, `fan-out ${id} waited for a server that was known to be away`)
+  }
+}

@@ -1,7 +1,7 @@
 // P1 and P11: deadlines hold, and all waiting is done on the Clock.
 import { DeadlineExceeded } from "@effect-fanout/core"
 import { Exit } from "effect"
-import { describe, type Evidence } from "../evidence.js"
+import { describe, type Evidence, isCommit } from "../evidence.js"
 import { type Block, errorOf } from "../journal.js"
 import { dueAt } from "../program.js"
 
@@ -45,7 +45,7 @@ export const oneDeadline = ({ journal, sent }: Evidence): void => {
         other.server === statement.server && other.transaction === statement.transaction && other.call?.levels[0]
     )
     const place =
-      statement.sql === "COMMIT" && statement.transaction !== undefined
+      isCommit(statement) && statement.transaction !== undefined
         ? member?.call?.levels[0]?.place
         : statement.call?.place
     const due = place === undefined ? Infinity : dueAt(place)
