@@ -17,11 +17,12 @@ const ada = [{ id: 1, fullName: "Ada" }]
 it.scoped("an instance of @effect/sql-drizzle works as before, and its queries can be cancelled once compiled", () =>
   Effect.gen(function* () {
     const { db, recovered, running } = yield* withSales()
-    const drizzle = yield* Effect.provideService(EffectDrizzle.make(drizzleConfig), SqlClient, db)
+    // Its declarations are read as CommonJS, and so name another copy of Drizzle's classes.
+    const drizzle: Untyped = yield* Effect.provideService(EffectDrizzle.make(drizzleConfig), SqlClient, db)
     const find = () => drizzle.select().from(buyers).where(eq(buyers.id, 1))
-    expect(yield* find() as Untyped).toEqual(ada)
+    expect(yield* find()).toEqual(ada)
     expect(yield* db.query(fromDrizzle(find()))).toEqual(ada)
-    expect((yield* Effect.flip(db.query(find() as Untyped))).message).toMatch(/fromDrizzle/)
+    expect((yield* Effect.flip(db.query(find()))).message).toMatch(/fromDrizzle/)
     yield* expire(db.query(fromDrizzle(drizzle.select({ slept: sql`SLEEP(600)` }).from(buyers))), running(1))
     yield* recovered
   })
