@@ -1,5 +1,5 @@
 // A pool beside a server that is down, silent or no longer the primary.
-import { Deadline } from "@effect-fanout/core"
+import { Deadline, isRetryable } from "@effect-fanout/core"
 import type { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect } from "@effect/vitest"
 import { Array, Effect, Either } from "effect"
@@ -92,7 +92,9 @@ describe("a server that is silent", () => {
     yield* server.faults({ connect: { delay: 3000 } })
     yield* exceeded(200, read("SELECT 1"))
     yield* Effect.sleep(600)
-    expect(yield* failure("SqlError", Deadline.within(read("SELECT 1"), 200))).toMatchObject({ code: "ETIMEDOUT" })
+    expect(yield* failure("SqlError", Deadline.within(read("SELECT 1"), 200))).toMatchObject({
+      message: expect.stringContaining("ETIMEDOUT")
+    })
     expect(yield* Deadline.within(read("SELECT 1"), 5000)).toEqual([{ n: 1 }])
   })
 })
@@ -129,7 +131,7 @@ describe("a primary that is demoted", () => {
     const { applied, read, server, write } = yield* setUp()
     yield* Effect.replicateEffect(read("SELECT 1 AFTER 5"), 10, together)
     yield* server.switchover
-    const calls = yield* steadily(20, 1, Effect.retry(write("UPDATE t"), { while: (error) => error.retryable }))
+    const calls = yield* steadily(20, 1, Effect.retry(write("UPDATE t"), { while: isRetryable }))
     expect(calls.every(({ result }) => Either.isRight(result))).toBe(true)
     expect([(yield* applied).length, (yield* server.statements).filter(({ errno }) => errno).length]).toEqual([20, 1])
     expect((yield* server.connections).every(({ id }) => id > 10)).toBe(true)

@@ -62,11 +62,23 @@ describe("ready", () => {
     expect(yield* open).toEqual([1, 2])
   })
 
+  story("succeeds on a server that has no connection to spare, while the pool has some", function* () {
+    const { db, read, server } = yield* pool()
+    yield* server.faults({ connectionLimit: 0 })
+    expect(yield* failure("SqlError", db.ready)).toMatchObject({ reason: "tooManyConnections" })
+    yield* server.faults({ connectionLimit: 1 })
+    yield* Effect.forkScoped(read("SELECT HANG"))
+    yield* Effect.delay(db.ready, 10)
+  })
+
   story("fails with the cause while the server is down, and succeeds once it is back", function* () {
     const { db, server } = yield* pool()
     yield* db.ready
     yield* server.down
-    expect(yield* failure("SqlError", db.ready)).toMatchObject({ reason: "connectionFailed", code: "ECONNREFUSED" })
+    expect(yield* failure("SqlError", db.ready)).toMatchObject({
+      reason: "connectionFailed",
+      message: expect.stringContaining("ECONNREFUSED")
+    })
     yield* server.heal
     yield* db.ready
   })
@@ -76,7 +88,7 @@ describe("ready", () => {
     yield* db.ready
     yield* server.silence
     yield* exceeded(600, db.ready)
-    expect(yield* failure("SqlError", db.ready)).toMatchObject({ code: "ETIMEDOUT" })
+    expect(yield* failure("SqlError", db.ready)).toMatchObject({ message: expect.stringContaining("ETIMEDOUT") })
     expect(yield* now).toBe(600)
   })
 

@@ -112,7 +112,8 @@ describe("a read that cannot be pipelined runs as usual", () => {
     "outside a fan-out": ({ piped }) => piped("SELECT 1"),
     "in a transaction": ({ db, piped }) => db.transaction(twice(piped("SELECT 1"))),
     "in a fiber of its own": ({ piped }) => twice(Effect.asVoid(piped("SELECT 1"))),
-    "with a clean-up of its own": ({ db }) => twice(db.query(db`SELECT 1`, { pipeline: true, cleanup: Cleanup.drain() })),
+    "with a clean-up of its own": ({ db }) =>
+      twice(db.query(db`SELECT 1`, { pipeline: true, cleanup: Cleanup.drain() })),
     "if it takes a named lock": ({ piped }) => twice(piped("SELECT GET_LOCK('a', 0)"))
   }
   for (const [name, way] of Object.entries(ways)) {

@@ -59,6 +59,37 @@ for (const [name, way] of Object.entries(ways)) {
       expect([yield* killed, yield* db.stats]).toMatchObject([["SELECT rows"], { idle: 2, inUse: 0 }])
     })
 
+    story("reads ahead by bytes, so that large rows cannot fill memory", function* () {
+      const { db, server } = yield* setUp()
+      const text = "x".repeat(2 ** 20)
+      let made = 0
+      function* rows() {
+        while (made < 600) yield { n: ++made, text }
+      }
+      yield* server.on("SELECT rows", () => ({ rows: rows(), rowDelay: 1 }))
+      const stalled = yield* Effect.fork(Stream.runForEach(rowsOf(db), () => Effect.never))
+      yield* Effect.sleep(300)
+      expect(made).toBeGreaterThan(1)
+      expect(made).toBeLessThan(32)
+      yield* Fiber.interrupt(stalled)
+      yield* cleanedUp
+    })
+
+    story("keeps none of the rows that arrive after its database has begun to close", function* () {
+      const { made, server } = yield* table(20_000)
+      yield* server.faults({ kill: { delay: 5 } })
+      const scope = yield* Scope.make()
+      const db = yield* Scope.extend(server.database(), scope)
+      const stalled = Stream.tap(rowsOf(db), ({ n }) => (n === 1 ? Effect.sleep(100) : Effect.void))
+      const consumer = yield* Effect.fork(collect(stalled))
+      const before = yield* Effect.delay(Effect.sync(made), 10)
+      yield* Scope.close(scope, Exit.void)
+      const { error, seen } = yield* Fiber.join(consumer)
+      expect(made()).toBeGreaterThan(before)
+      expect(seen.length).toBeLessThanOrEqual(before)
+      expect(error).toHaveProperty("_tag", "SqlError")
+    })
+
     story("P1: is cut by a deadline, while it waits for rows or for its consumer", function* () {
       const { db, killed, server } = yield* table(1_000_000)
       yield* exceeded(

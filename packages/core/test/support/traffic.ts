@@ -99,16 +99,21 @@ export interface Traffic<A> {
   readonly beside?: (db: Database.Database) => Effect.Effect<A, unknown>
 }
 
-export const traffic = <const Flows extends ReadonlyArray<Flow>, A = undefined>(flows: Flows, setting: Traffic<A> = {}) =>
+export const traffic = <const Flows extends ReadonlyArray<Flow>, A = undefined>(
+  flows: Flows,
+  setting: Traffic<A> = {}
+) =>
   Effect.gen(function* () {
     const { beside, length = 5000, options, seed = 0 } = setting
     const server = yield* FakeServer.make({ script: [[/\?/, ({ params }) => ({ delay: Number(params[0]) })]] })
     yield* server.faults({ kill: { delay: 1, ackDelay: 1 } })
     const db = yield* server.database(options)
     const other = yield* Effect.fork(beside?.(db) ?? Effect.succeed(undefined as A))
-    const offered = flows.map((flow, index) => offer(db, flow, options?.maxConnections ?? 10, length, 10 * seed + index))
+    const offered = flows.map((flow, index) =>
+      offer(db, flow, options?.maxConnections ?? 10, length, 10 * seed + index)
+    )
     const served = (yield* Effect.all(offered, together)) as { -readonly [K in keyof Flows]: Served }
     const result = yield* Fiber.join(other)
     const sent = (yield* server.statements).filter(({ params }) => params.length > 0)
     return { served, result, sent, killed: (100 * (yield* server.killed).length) / sent.length }
-  }).pipe(Effect.scoped, inVirtualTime)
+  }).pipe(Effect.scoped, (all) => inVirtualTime(all))

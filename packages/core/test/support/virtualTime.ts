@@ -9,13 +9,16 @@ interface Sleeper {
   readonly wake: () => void
 }
 
-/** Runs an effect from time 0, and moves the clock on whenever no fiber can run. */
-export const inVirtualTime = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+/**
+ * Runs an effect from time 0, and moves the clock on whenever no fiber can run. Each reading of the clock takes
+ * `cost` milliseconds, which stands in for the time that the CPU takes.
+ */
+export const inVirtualTime = <A, E>(effect: Effect.Effect<A, E>, cost = 0): Effect.Effect<A, E> =>
   Effect.suspend(() => {
     const scheduler = new Scheduler.ControlledScheduler()
     const sleepers = new Heap<Sleeper>((a, b) => (a.at === b.at ? a.serial < b.serial : a.at < b.at))
     let [now, serial] = [0, 0]
-    const nanos = () => BigInt(Math.round(now * 1e6))
+    const nanos = () => BigInt(Math.round((now += cost) * 1e6))
     const clock: Clock.Clock = {
       [Clock.ClockTypeId]: Clock.ClockTypeId,
       unsafeCurrentTimeMillis: () => now,
@@ -37,7 +40,7 @@ export const inVirtualTime = <A, E>(effect: Effect.Effect<A, E>): Effect.Effect<
       if (exit !== null) return exit
       if (next === undefined || next.at > 3_600_000) return Effect.dieMessage("It is still waiting after an hour.")
       sleepers.remove(next)
-      now = next.at
+      now = Math.max(now, next.at)
       next.wake()
     }
   })

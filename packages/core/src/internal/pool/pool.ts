@@ -23,6 +23,8 @@ type State =
 
 /** How long connections stay idle beside callers that seem hopeless, before those get their chance after all. */
 const secondChance = 100
+/** Checks that begin this close together share a round trip. An older one may hang. */
+const sharedFor = 100
 
 const overloaded = (message: string): Rejected => new Rejected({ reason: "overloaded", message, retryable: true })
 
@@ -38,7 +40,7 @@ export class Pool implements Lender, Consumer, HealthListener {
   private readonly deadlocks: DeadlockWatch
   /** Waiters whose connection is changing schema for them. */
   private readonly switching = new Set<PoolWaiter>()
-  private checks: Set<Checked> | undefined
+  private checks: { readonly at: number; readonly listeners: Set<Checked> } | undefined
   private dispatching = false
   private idling: Cancel | undefined
 
@@ -143,15 +145,15 @@ export class Pool implements Lender, Consumer, HealthListener {
     if (this.state._tag !== "Open") return resume(Effect.fail(this.state.refusal))
     const hear: Checked = (result) =>
       resume(result instanceof SqlError ? Effect.fail(result) : Effect.succeed(result.cancelMode ?? "kill"))
-    this.health.wanted(this.background.now())
+    const now = this.background.now()
+    this.health.wanted(now)
     const refusal = this.health.refusal(0, false)
     if (refusal !== undefined) return hear(refusal)
-    // Checks that overlap share one round trip.
-    if (this.checks !== undefined) return void this.checks.add(hear)
-    const checks = (this.checks = new Set([hear]))
+    if (this.checks !== undefined && now - this.checks.at < sharedFor) return void this.checks.listeners.add(hear)
+    const checks = (this.checks = { at: now, listeners: new Set([hear]) })
     this.supply.check((result) => {
-      this.checks = undefined
-      checks.forEach((one) => one(result))
+      if (this.checks === checks) this.checks = undefined
+      checks.listeners.forEach((one) => one(result))
     })
   })
 

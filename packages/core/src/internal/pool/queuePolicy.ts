@@ -88,7 +88,12 @@ export class QueuePolicy {
     const party = oldest.party as Party
     if (party.served === 0 && party.budget !== Infinity && party.queue !== this.hopeless) {
       if (overload.isHopeless(party, now)) overload.enter(party, now)
-    } else if (party.served > 0 && party.held === 0 && party.lane?.size === 0 && now - oldest.queuedAt > party.budget / 4) {
+    } else if (
+      party.served > 0 &&
+      party.held === 0 &&
+      party.lane?.size === 0 &&
+      now - oldest.queuedAt > party.budget / 4
+    ) {
       // A sequence waits this long for each of its statements, so few will reach their last.
       overload.enter(party, now)
     }

@@ -1,6 +1,6 @@
 // Opens, checks and retires a pool's connections. It does not know who wants them.
 import type * as Driver from "../../Driver.js"
-import type { SqlError } from "../../Errors.js"
+import { SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
 import { loginError } from "../outcome/errors.js"
 import type { BackgroundTasks } from "./backgroundTasks.js"
@@ -120,11 +120,16 @@ export class Supply {
     const { background } = this
     const idle = this.connections.idle.at(-1)
     if (idle !== undefined) return this.prepare(idle, "ping", (alive) => (alive ? then(idle.link) : this.check(then)))
-    if (this.hasRoom) return this.open(then)
+    // A full server has answered, and the connections that we hold still work.
+    const loggedIn: Checked = (result) => {
+      const isFull = result instanceof SqlError && HostSql.kindOf(result) === "tooManyConnections"
+      then((isFull ? this.connections.inState("Lent")[0]?.link : undefined) ?? result)
+    }
+    if (this.hasRoom) return this.open(loggedIn)
     const extra = new PooledConnection(this.driver, this.pool, background.now(), () => {})
     question(background, extra, extra.link.connect, background.settings.connectTimeout, (failure) => {
       extra.close()
-      then(failure === undefined ? extra.link : loginError(failure))
+      loggedIn(failure === undefined ? extra.link : loginError(failure))
     })
   }
 
