@@ -13,7 +13,9 @@ export const startDemo = (args, env = {}, [command, ...before] = [process.execPa
       const output = { stdout: "", stderr: "" }
       for (const name of ["stdout", "stderr"])
         child[name].setEncoding("utf8").on("data", (text) => (output[name] += text))
-      const closed = new Promise((resolve) => child.on("close", (code) => resolve({ code, ...output })))
+      const closed = new Promise<typeof output & { code: number }>((resolve) =>
+        child.on("close", (code) => resolve({ code, ...output }))
+      )
       return { child, output, ended: Effect.promise(() => closed) }
     }),
     ({ child, ended }) =>

@@ -8,6 +8,8 @@ const event = (millis, _tag, connection?, more = {}) => ({
   at: BigInt(millis * 1e6),
   connection,
   database: "default",
+  branch: undefined,
+  detail: undefined,
   ...more
 })
 

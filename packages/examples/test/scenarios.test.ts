@@ -82,7 +82,7 @@ describe("sql-error", () => {
 
   variation("a missing table is not swallowed", function* () {
     const error = yield* Effect.flip(sqlError(yield* plainSession, "qty"))
-    expect([error._tag, error.errno]).toEqual(["SqlError", 1146])
+    expect(error).toMatchObject({ _tag: "SqlError", errno: 1146 })
   })
 })
 

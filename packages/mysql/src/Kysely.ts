@@ -2,7 +2,6 @@
 import type { Compiled } from "@effect-fanout/core"
 import { Predicate } from "effect"
 import {
-  type Compilable,
   type CompiledQuery,
   DummyDriver,
   Kysely,
@@ -12,11 +11,28 @@ import {
   MysqlQueryCompiler,
   type QueryExecutorProvider,
   type QueryResult,
-  type RawBuilder,
-  type Simplify,
   sql,
   type UnknownRow
 } from "kysely"
+
+// These are structural, since a program can hold Kysely's types twice: once as CommonJS and once as an ES module.
+
+/** A Kysely instance with a MySQL dialect. */
+export interface KyselyInstance {
+  readonly getExecutor: () => unknown
+}
+
+/** A query, a schema change or a `sql` template. */
+export interface KyselyQuery {
+  readonly compile: (kysely: never) => { readonly sql: string }
+  readonly execute: (kysely: never) => Promise<unknown>
+}
+
+/** One row of a query. */
+export type RowOf<Query extends KyselyQuery> =
+  Awaited<ReturnType<Query["execute"]>> extends ReadonlyArray<infer Row> | { readonly rows: ReadonlyArray<infer Row> }
+    ? Row
+    : never
 
 const applyPlugins = async (
   plugins: ReadonlyArray<KyselyPlugin>,
@@ -39,16 +55,17 @@ const columnOf = (kysely: QueryExecutorProvider, field: string): string =>
  * @example
  * db.query(fromKysely(kysely, kysely.selectFrom("orders").selectAll().where("status", "=", "paid")))
  */
-export const fromKysely = <Row>(
-  kysely: QueryExecutorProvider,
-  query: Compilable<Row> | RawBuilder<Row>
-): Compiled.Compiled<Simplify<Row>> => {
+export const fromKysely = <Query extends KyselyQuery>(
+  kysely: KyselyInstance,
+  query: Query
+): Compiled.Compiled<RowOf<Query>> => {
   if (!Predicate.hasProperty(kysely, "getExecutor") || !Predicate.hasProperty(query, "compile")) {
     throw new TypeError("fromKysely takes a Kysely instance, and then a query that is not yet compiled or executed.")
   }
-  type Rows = ReadonlyArray<Simplify<Row>>
-  const compiled = query.compile(kysely)
-  const { plugins } = kysely.getExecutor()
+  type Rows = ReadonlyArray<RowOf<Query>>
+  const instance = kysely as QueryExecutorProvider
+  const compiled = query.compile(instance as never) as CompiledQuery
+  const { plugins } = instance.getExecutor()
   const mapRows = (rows: ReadonlyArray<object>) => rows as Rows
   return {
     _tag: "Compiled",
@@ -59,7 +76,7 @@ export const fromKysely = <Row>(
     datesAsText: false,
     mapRows,
     mapRowsAsync: plugins.length > 0 ? (rows) => applyPlugins(plugins, compiled, rows) as Promise<Rows> : undefined,
-    asTable: () => ({ sql: compiled.sql, columnOf: (field) => columnOf(kysely, field), mapRows })
+    asTable: () => ({ sql: compiled.sql, columnOf: (field) => columnOf(instance, field), mapRows })
   }
 }
 

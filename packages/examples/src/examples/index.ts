@@ -1,5 +1,6 @@
 import type { Example } from "../runner/Example.js"
 import cancelOnDeadline from "./cancelOnDeadline.js"
+import checkoutOnce from "./checkoutOnce.js"
 import deadlineRecovery from "./deadlineRecovery.js"
 import firstSelect from "./firstSelect.js"
 import hedgedReads from "./hedgedReads.js"
@@ -20,6 +21,7 @@ export const examples: ReadonlyArray<Example> = [
   deadlineRecovery,
   cancelOnDeadline,
   writeOutcome,
+  checkoutOnce,
   hedgedReads,
   shardedReport
 ]

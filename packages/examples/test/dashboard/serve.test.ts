@@ -4,7 +4,7 @@ import { Mysql } from "@effect-fanout/mysql"
 import { Context, Duration, Effect, Exit, Fiber, Layer, Scope } from "effect"
 import { once } from "node:events"
 import { connect } from "node:net"
-import workspace from "../../../../package.json"
+import workspace from "../../../../package.json" with { type: "json" }
 import { eventually, freshDatabase } from "../../../mysql/test/support/index.js"
 import { seed } from "../../src/dashboard/seed.js"
 import { serve } from "../../src/dashboard/serve.js"

@@ -16,7 +16,10 @@ export interface Event {
   /** The server's thread id. */
   readonly connection: number | undefined
   readonly branch: string | undefined
-  /** The policy of a `Cleanup`, the target of a `Kill`, the result of a `Cleaned`, or `"error"` for such an answer. */
+  /**
+   * The policy of a `Cleanup`, the target of a `Kill`, the result of a `Cleaned`, or `"error"` for such an answer. It is
+   * `"ledger"` when a statement is `Sent` to find out what became of a COMMIT.
+   */
   readonly detail: string | undefined
 }
 

@@ -6,6 +6,7 @@ import { toBudget, toMillis } from "../../common/budget.js"
 import { type Names, unknownOptions } from "../../common/optionNames.js"
 import type { Caller } from "../../deadline/caller.js"
 import { remaining } from "../../deadline/deadlineNode.js"
+import { currentRecorder, type Recorder } from "../../deadline/recorder.js"
 import * as Host from "../../host/fibers.js"
 import { type Fault, invalid } from "../../outcome/errors.js"
 import { committed } from "../../outcome/verdict.js"
@@ -27,10 +28,17 @@ const mostSites = 10_000
 /** How long a COMMIT may be silent before we ask whether the server is still at work on it. */
 const longestSilence = 1000
 
+const asLedger =
+  (recorder: Recorder): Recorder =>
+  (event) =>
+    recorder(event._tag === "Sent" ? { ...event, detail: "ledger" } : event)
+
 /** One transaction's part in the ledger. One that wrote nothing has no row, and needs none to count as committed. */
 export class Entry {
   private resolving = false
   private stop: Cancel | undefined
+  /** The timeline of the COMMIT, which shows its resolution too. */
+  private recorder: Recorder | undefined
 
   constructor(
     private readonly ledger: Ledger,
@@ -58,6 +66,7 @@ export class Entry {
   /** If the thread is idle, the COMMIT or its reply is stuck on the way. Closing the link starts the resolution. */
   watch(caller: Caller): void {
     const { connection, target } = this
+    this.recorder = caller.recorder
     const { threadIsBusy } = connection.link
     if (threadIsBusy === undefined) return
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
@@ -82,7 +91,8 @@ export class Entry {
     this.resolving = true
     this.stopWatching()
     if (row === undefined) return savepoint.settle("Applied")
-    target.background.fork(resolveWithinBudget(target, row.table, row.id), (exit) => {
+    const recorded = Host.locally(currentRecorder, () => this.recorder && asLedger(this.recorder))
+    target.background.fork(recorded(resolveWithinBudget(target, row.table, row.id)), (exit) => {
       const proof = Exit.isSuccess(exit) ? exit.value : "Unknown"
       if (proof === "Unknown") {
         target.background.metrics.unknownOutcomes(1)
