@@ -25,9 +25,9 @@ describe("P6: nothing false is said about a write", () => {
     { name: "ends after a refused KILL", script: { delay: 110 }, kill: { fate: "refused" }, said: ["Completed yes", "Completed yes", "NotApplied no"] },
     { name: "is drained", script: { delay: 110 }, cleanup: Cleanup.drain(), said: ["Completed yes", "Completed yes", "NotApplied no"] },
     { name: "fails while drained", script: { delay: 110, error: 1062 }, cleanup: Cleanup.drain(), said: ["Unknown no", "NotApplied no", "NotApplied no"] },
-    { name: "is never answered", script: { replyDelay: Infinity }, said: ["Unknown yes", "Unknown yes", "NotApplied no"] },
-    { name: "loses its reply", script: { delay: 110, drop: "reply" }, cleanup: Cleanup.drain(), said: ["Unknown yes", "Unknown yes", "NotApplied no"] },
-    { name: "is closed under", script: hang, cleanup: Cleanup.close(), said: ["Unknown no", "Unknown no", "NotApplied no"] }
+    { name: "is never answered", script: { replyDelay: Infinity }, said: ["Unknown yes", "Unknown yes", "Unknown no"] },
+    { name: "loses its reply", script: { delay: 110, drop: "reply" }, cleanup: Cleanup.drain(), said: ["Unknown yes", "Unknown yes", "Unknown no"] },
+    { name: "is closed under", script: hang, cleanup: Cleanup.close(), said: ["Unknown no", "Unknown no", "Unknown no"] }
   ]
 
   it.effect.each(cases)("when it outlives its deadline and $name", ({ cleanup, kill, said, script }) =>

@@ -9,7 +9,7 @@ import { Health, type HealthListener } from "./health.js"
 import type { Lender } from "./lender.js"
 import type { Stats } from "./options.js"
 import type { Home, PooledConnection, PoolWaiter } from "./pooledConnection.js"
-import { DeadlockWatch } from "./selfDeadlock.js"
+import { DeadlockWatch, standstill } from "./selfDeadlock.js"
 import { type Checked, type Consumer, Supply } from "./supply.js"
 import { tend } from "./upkeep.js"
 import type { Refusal } from "./waiter.js"
@@ -113,7 +113,7 @@ export class Pool implements Lender, Consumer, HealthListener {
     if (refusal !== undefined) return waiter.refuse(refusal)
     waiters.add(waiter, now)
     if (nested) waiters.nested.add(waiter)
-    if (waiter.party?.budget === Infinity) deadlocks.watch()
+    if ((waiter.party?.budget ?? 0) > standstill) deadlocks.watch()
     this.dispatch()
   }
 

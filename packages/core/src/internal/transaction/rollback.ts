@@ -13,17 +13,18 @@ import type { Savepoint } from "./savepoint.js"
 /** A savepoint that cannot be rolled back by itself is left to its parent, whose fate its writes then share. */
 const leftToParent: Proof = "Applied"
 
-/** If the statement fails, closing the connection makes the server undo the whole. */
+/** If the statement fails, closing the connection makes the server undo the whole. `proofOfClose` is what that counts as. */
 export const rollback = (
   { attributes, background }: Target,
   caller: Caller,
   connection: PooledConnection,
   savepoint: Savepoint,
+  proofOfClose: Proof,
   then: (proof: Proof) => void
 ): void => {
   const { parent, transaction } = savepoint
   const undone = (proof: Proof) => then(savepoint.undoable ? proof : "Unknown")
-  const onceClosed = parent === undefined ? "NotApplied" : leftToParent
+  const onceClosed = parent === undefined ? proofOfClose : leftToParent
   if (parent !== undefined && !savepoint.saved) return then(leftToParent)
   if (connection.closed || (parent !== undefined && !connection.link.inTransaction)) return undone(onceClosed)
 

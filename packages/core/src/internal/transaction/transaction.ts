@@ -1,5 +1,5 @@
 // One transaction or savepoint, from its place in the queue to its end. Every step can be interrupted.
-import { Deferred, Effect, Exit, FiberId } from "effect"
+import { Cause, Deferred, Effect, Exit, FiberId } from "effect"
 import type * as Driver from "../../Driver.js"
 import type { OutcomeUnknown } from "../../Errors.js"
 import { awaitCleanup, type Caller } from "../deadline/caller.js"
@@ -45,6 +45,8 @@ export class Transaction {
   private state: State = { _tag: "Beginning" }
   /** Done when the connection has been given back. Unset until it has one. */
   private released: Deferred.Deferred<void> | undefined
+  /** Its caller left with an error, which may have said that a retry is safe. */
+  private failed = false
 
   constructor(
     private readonly target: Target,
@@ -191,6 +193,7 @@ export class Transaction {
   /** A caller who has failed waits for the ROLLBACK, if there is time, so that a retry finds the rows unlocked. */
   finish(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
     const { released } = this
+    this.failed = Exit.isFailure(exit) && !Cause.isInterruptedOnly(exit.cause)
     this.held.end(ended)
     return this.isKept || released === undefined ? Effect.void : awaitCleanup(Deferred.await(released), exit)
   }
@@ -207,7 +210,11 @@ export class Transaction {
     entry?.stopWatching()
     // Without a savepoint, BEGIN was not confirmed and nothing was written. The pool resets what is left.
     if (savepoint === undefined || proofOfCommit === "Applied") return settle("Applied")
-    if (proofOfCommit !== "Unknown") return rollback(this.target, this.caller, connection, savepoint, settle)
+    // Only a ROLLBACK's reply tells of a table without transactions. A ledger and a retry both assume there is none.
+    const proofOfClose = this.failed || this.site !== undefined ? "NotApplied" : "Unknown"
+    if (proofOfCommit !== "Unknown") {
+      return rollback(this.target, this.caller, connection, savepoint, proofOfClose, settle)
+    }
     entry?.resolve()
     settle(entry === undefined ? "Unknown" : undefined)
   }
