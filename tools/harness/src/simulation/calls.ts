@@ -33,13 +33,6 @@ const troubleOf = ({ text, troubles, via }: Sql): Trouble => {
   return { ...rest, ...(fits && { outcome }), ...(transactional === false && via !== "atomic" && { transactional }) }
 }
 
-/** DDL in a transaction is waited for however long it takes, so it must end. */
-const finite = (trouble: Trouble): Trouble => ({
-  ...trouble,
-  ...(trouble.delay === Infinity && { delay: 700 }),
-  ...(trouble.replyDelay === Infinity && { replyDelay: 700 })
-})
-
 export const makeCall = (world: World, on: Target, wanted: Sql, place: Place, session?: number): Call => {
   const { journal, pool } = world
   const levels = session === undefined ? levelsOf(place, on) : []
@@ -48,7 +41,7 @@ export const makeCall = (world: World, on: Target, wanted: Sql, place: Place, se
   const text = levels.length > 0 && (wanted.text === "begin" || wanted.text === "autocommit") ? "insert" : wanted.text
   const via = wanted.via === "atomic" && text !== "insert" ? "declared" : wanted.via
   const sql = { ...wanted, text, via, cleanup: via === "plain" ? null : wanted.cleanup }
-  const trouble = text === "ddl" && levels.length > 0 ? finite(troubleOf(sql)) : troubleOf(sql)
+  const trouble = troubleOf(sql)
   const policy = { budget: pool.cleanupBudget, ...(sql.cleanup ?? pool.cleanup) }
   const call: Call = { id: journal.nextId(), place, on, sql, trouble, policy, levels, verdicts: [] }
   if (session !== undefined) call.session = session

@@ -273,12 +273,13 @@ const crowded = fc
 
 /** A steady trickle of callers beside a server that is away for longer than the pool needs to notice. */
 const deserted = fc
-  .tuple(mixed, oneOf("silence", "down"), oneOf(0, 30, 100), oneOf(30, 100))
-  .map(([rest, kind, at, within]): Scenario => {
+  .tuple(mixed, oneOf("silence", "down"), oneOf(0, 30, 100), oneOf(30, 100), oneOf(10_000, 100))
+  .map(([rest, kind, at, within, connectTimeout]): Scenario => {
     const members = [{ width: 2, within, tenant: null, writes: false, pipeline: false }]
     const outages = [{ at, server: 0, kind, lasts: 1500 } as const]
     const crowd = { members, rounds: 28, every: 50, delay: 5 }
-    return { ...rest, callers: [], crowd, faults: { ...sound, outages }, shutdownAt: null, probe: true }
+    const pool = { ...rest.pool, connectTimeout }
+    return { ...rest, callers: [], crowd, pool, faults: { ...sound, outages }, shutdownAt: null, probe: true }
   })
 
 /** Transactions with a ledger, whose every COMMIT is in trouble. */

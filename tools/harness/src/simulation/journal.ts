@@ -40,6 +40,8 @@ export interface Block extends Timed {
   soonestAt?: number
   /** When the last finalizer in it ended. Only those may make it late. */
   excusedUntil?: number
+  /** Set for a transaction once DDL in it has reached the server. */
+  ranDdl?: boolean
   /** What the body of a transaction failed with. */
   bodyError?: unknown
   /** Set for a `db.once`. Its result is the `id` of the block whose body ran. */
@@ -50,7 +52,7 @@ export interface Block extends Timed {
 export interface Call extends Timed {
   readonly on: Target
   readonly sql: Sql
-  readonly trouble: Trouble
+  trouble: Trouble
   readonly policy: Required<Policy>
   /** The transactions of its own database that it is in, outermost first. */
   readonly levels: ReadonlyArray<Block>

@@ -18,6 +18,13 @@ const behavior = ({ onKill, ...rest }: Trouble, id: number): FakeServer.Behavior
   onKill: onKill === "lie" ? { insertId: id, rows: [{ id, index: "killed" } satisfies Row] } : onKill
 })
 
+/** DDL in a transaction, and the writes after it, are waited for however long they take, so they must end. */
+const finite = (trouble: Trouble): Trouble => ({
+  ...trouble,
+  ...(trouble.delay === Infinity && { delay: 700 }),
+  ...(trouble.replyDelay === Infinity && { replyDelay: 700 })
+})
+
 const dealer = <A>(items: ReadonlyArray<A>) => {
   let dealt = 0
   return (): Partial<A> => items[dealt++ % items.length] ?? {}
@@ -40,6 +47,9 @@ export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect
       call.leftBy = session.get("holder")
       if (call.session !== undefined) session.set("holder", call.session)
       const rows = call.sql.text === "select" ? rowsOf(call) : undefined
+      const [top] = call.levels
+      if (top !== undefined && call.sql.text === "ddl") top.ranDdl = true
+      if (top?.ranDdl === true && rows === undefined) call.trouble = finite(call.trouble)
       return { delay: call.sql.delay, rows, ...behavior(call.trouble, call.id) }
     }
     const fake = yield* FakeServer.make({ ...host, script: [[() => true, script]] })
@@ -47,6 +57,7 @@ export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect
     const ledger = () => behavior(inquiry(), 0)
     const misbehave = fake.faults({ kill, connect, ledger, ping: upkeep, reset: upkeep, use: upkeep })
     yield* misbehave
+    const unnoticed: Array<FakeServer.Connection> = []
     const start = {
       silence: fake.silence,
       down: fake.down,
@@ -54,7 +65,10 @@ export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect
       readOnly: fake.faults({ readOnly: true }),
       switchover: fake.switchover,
       cut: fake.cut(),
-      unnoticedCut: fake.cut({ unnoticed: true })
+      unnoticedCut: Effect.zipRight(
+        Effect.map(fake.connections, (open) => unnoticed.push(...open)),
+        fake.cut({ unnoticed: true })
+      )
     }
     const suffer = ({ at, kind, lasts }: Outage) =>
       Effect.gen(function* () {
@@ -62,5 +76,7 @@ export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect
         if (kind === "readOnly") yield* Effect.delay(fake.faults({ readOnly: false }), lasts)
         if (kind === "silence" || kind === "down") yield* Effect.delay(Effect.zipRight(fake.heal, misbehave), lasts)
       })
-    return { fake, suffer, recover: fake.heal }
+    // Only TCP keepalive ends the wait for a statement that is left to finish.
+    const keepalive = Effect.suspend(() => Effect.forEach(unnoticed, ({ id }) => fake.cut({ connection: id })))
+    return { fake, suffer, recover: Effect.zipRight(fake.heal, Effect.asVoid(keepalive)) }
   })

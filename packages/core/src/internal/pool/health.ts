@@ -10,8 +10,8 @@ type State =
   | { readonly _tag: "Healthy" }
   /** No login is tried until the pause is over. */
   | { readonly _tag: "BackingOff"; readonly error: SqlError; readonly cancel: Cancel }
-  /** The last login failed, so they are tried one at a time. */
-  | { readonly _tag: "Probing"; readonly error: SqlError }
+  /** The last login failed, so they are tried one at a time. With `unasked`, it is the pool that tries, for no caller. */
+  | { readonly _tag: "Probing"; readonly error: SqlError; readonly unasked?: boolean }
   /** The server has no connection to spare, so for a moment the pool makes do with those that it has. */
   | { readonly _tag: "ServerFull"; readonly error: SqlError; readonly cancel: Cancel }
 
@@ -75,8 +75,13 @@ export class Health {
 
   /** The error for a caller who should not wait: it has no more time than the server has already been silent for. */
   refusal(budget: number, hasConnections: boolean): SqlError | undefined {
-    if (this.state._tag === "BackingOff" && !hasConnections) return this.state.error
-    const limit = Math.max(leastSilence, Math.min(budget, this.background.settings.connectTimeout))
+    const { state } = this
+    const { connectTimeout } = this.background.settings
+    if (state._tag === "BackingOff" && !hasConnections) return state.error
+    // A short connectTimeout ends each login before its silence counts, and the next would outlast this caller too.
+    const probing = state._tag === "Probing" && state.unasked === true && this.questions.size > 0
+    if (probing && !hasConnections && budget <= connectTimeout && connectTimeout < leastSilence) return state.error
+    const limit = Math.max(leastSilence, Math.min(budget, connectTimeout))
     return this.silence >= limit ? this.silenceError() : undefined
   }
 
@@ -138,7 +143,7 @@ export class Health {
 
   private endPause(error: SqlError): void {
     const probe = this.state._tag === "BackingOff" && this.isWanted
-    this.become({ _tag: "Probing", error })
+    this.become({ _tag: "Probing", error, unasked: probe })
     this.listener.resume(probe)
   }
 

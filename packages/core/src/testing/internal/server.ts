@@ -32,6 +32,7 @@ export class Server {
   term = 0
   state: "up" | "down" | "closed" = "up"
   private held: Array<() => void> | undefined
+  private readonly cutUnnoticed = new Map<number, Thread>()
   private connections = 0
   private threadIds = 0
 
@@ -72,6 +73,15 @@ export class Server {
   toClient(message: () => void): void {
     if (this.held === undefined) this.time.soon(message)
     else this.held.push(() => this.toClient(message))
+  }
+
+  cut(connection: number | undefined, unnoticed: boolean): void {
+    if (connection !== undefined && !unnoticed) this.cutUnnoticed.get(connection)?.hangUp(true)
+    for (const thread of [...this.threads]) {
+      if (!thread.open || (connection ?? thread.id) !== thread.id) continue
+      if (unnoticed) this.cutUnnoticed.set(thread.id, thread)
+      thread.hangUp(!unnoticed)
+    }
   }
 
   silence(): void {

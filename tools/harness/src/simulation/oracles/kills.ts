@@ -10,6 +10,14 @@ const longestPause = 100
 export const mustFinish = ({ call }: Sent): boolean =>
   call?.sql.text === "ddl" && call.levels.length > 0 && call.sql.cleanup === null
 
+/** So is a write after that DDL, if the client has heard that the transaction is over. */
+const mayFinish = ({ call, id }: Sent, sent: ReadonlyArray<Sent>): boolean => {
+  const top = call?.sql.text === "insert" && call.sql.cleanup === null ? call.levels[0] : undefined
+  return (
+    top !== undefined && sent.some((one) => one.id < id && one.call?.levels[0] === top && one.call.sql.text === "ddl")
+  )
+}
+
 export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: Evidence): void => {
   if (scenario.host.cancelMode === "none") return
   for (const statement of sent) {
@@ -19,6 +27,7 @@ export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: E
       journal.expect("P8", kills.length === 0, `${name} was killed, though it commits its transaction`)
       continue
     }
+    if (kills.length === 0 && mayFinish(statement, sent)) continue
     const cutAt = kills.find(({ target }) => target === "connection")?.at ?? Infinity
     // A KILL would not end a ROLLBACK any sooner.
     if (ranPast(statement, closedAt[server] ?? 0) && !sql.startsWith("ROLLBACK")) {
