@@ -30,8 +30,8 @@ import { makeServer, type Server } from "./servers.js"
 /** Callers are interrupted this long after they start, and the last outage is over by `calm`. */
 const patience = 600
 const calm = 2000
-/** Longer than any clean-up, and than the pool trusts a quiet connection. */
-const settling = 3000
+/** Longer than any clean-up, than one try at resolving a COMMIT, and than the pool trusts a quiet connection. */
+const settling = 6000
 
 /** Sees every fiber of the library and of its callers. A timer needs a fiber, so this counts those too. */
 class Census extends Supervisor.AbstractSupervisor<void> {

@@ -6,7 +6,7 @@ import type { Broken, Options } from "./simulate.js"
 const happened = (event: FakeServer.Event): string => {
   switch (event._tag) {
     case "Statement": {
-      const text = event.sql.replace("?", String(event.params[0])).replace(/^(.{70})[^]{4,}(.{20})$/, "$1…$2")
+      const text = event.sql.replace("?", String(event.params[0])).replace(/^(.{50})[^]{4,}(.{20})$/, "$1…$2")
       return `${text}: ${event.status}${event.endedAt === undefined ? "" : ` at ${event.endedAt}`}, applied: ${event.applied}`
     }
     case "Kill":

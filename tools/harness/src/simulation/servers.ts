@@ -18,10 +18,12 @@ const behavior = ({ onKill, ...rest }: Trouble, id: number): FakeServer.Behavior
   onKill: onKill === "lie" ? { insertId: id, rows: [{ id, index: "killed" } satisfies Row] } : onKill
 })
 
-/** DDL in a transaction, and the writes after it, are waited for however long they take, so they must end. */
+/** No ledger can resolve a COMMIT that runs for ever and cannot be killed. */
+const ending = (trouble: Trouble): Trouble => ({ ...trouble, ...(trouble.delay === Infinity && { delay: 700 }) })
+
+/** DDL in a transaction, and the writes after it, are waited for however long they take, so they must be answered. */
 const finite = (trouble: Trouble): Trouble => ({
-  ...trouble,
-  ...(trouble.delay === Infinity && { delay: 700 }),
+  ...ending(trouble),
   ...(trouble.replyDelay === Infinity && { replyDelay: 700 })
 })
 
@@ -37,13 +39,17 @@ export interface Server {
   readonly recover: Effect.Effect<void>
 }
 
-export const makeServer = ({ faults, host }: Scenario, journal: Journal): Effect.Effect<Server, never, Scope.Scope> =>
+export const makeServer = (
+  { faults, host, pool }: Scenario,
+  journal: Journal
+): Effect.Effect<Server, never, Scope.Scope> =>
   Effect.gen(function* () {
     const [control, upkeep] = [dealer(faults.controls), dealer(faults.upkeep)]
     const commit = faults.commits.length > 0 ? dealer(faults.commits) : control
     const script: FakeServer.Script = ({ params: [id], sql }, session) => {
       const call = journal.calls.get(id as number)
-      if (call === undefined) return behavior(sql === "COMMIT" ? commit() : control(), 0)
+      if (call === undefined)
+        return behavior(sql !== "COMMIT" ? control() : pool.ledger ? ending(commit()) : commit(), 0)
       call.leftBy = session.get("holder")
       if (call.session !== undefined) session.set("holder", call.session)
       const rows = call.sql.text === "select" ? rowsOf(call) : undefined

@@ -8,6 +8,9 @@ import { judge, type Options, scenarioOf, seedOf, simulate } from "../../src/sim
 const run = (options: Options) =>
   Effect.catchTag(simulate(options), "Broken", (broken) => Effect.dieMessage(Report.failure(broken, options)))
 
+/** The ledger's ids do not come from Effect's Random, which two processes might seed alike. */
+const withoutRandomIds = (event: object) => JSON.stringify(event).replace(/[0-9a-f]{32}'/g, "'")
+
 describe("P1-P11 hold under generated programs and faults", () => {
   it.live("on TestClock", () =>
     Effect.gen(function* () {
@@ -29,7 +32,8 @@ describe("the simulation", () => {
     Effect.gen(function* () {
       const logs = Effect.forEach(
         Array.from({ length: 20 }, (_, index) => scenarioOf(seedOf(3, index))),
-        (scenario) => Effect.map(judge(scenario, clock), ({ evidence }) => evidence?.logs.flat() ?? []),
+        (scenario) =>
+          Effect.map(judge(scenario, clock), ({ evidence }) => (evidence?.logs.flat() ?? []).map(withoutRandomIds)),
         { concurrency: "unbounded" }
       )
       const first = yield* logs

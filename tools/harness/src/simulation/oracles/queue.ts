@@ -58,7 +58,7 @@ export const demotedServersAreLeft = ({ journal, scenario, sent }: Evidence): vo
   }
 }
 
-/** By this many milliseconds into an outage, a steady trickle of callers has shown the pool that its server is away. */
+/** The pool knows that its server is away by this many milliseconds after the first login that got nowhere. */
 const noticing = 1000
 /** Those that fail before the pool backs off, and those that probe in an outage of a second and a half. */
 const mostFailedLogins = 20
@@ -72,8 +72,9 @@ export const deadServersAreSpared = ({ journal, logs, scenario }: Evidence): voi
     .flat()
     .filter((one) => one._tag === "Command" && one.command === "connect" && one.connection === 0)
   journal.expect("P10", logins.length <= mostFailedLogins, `a dead server got ${logins.length} logins`)
+  const knownAt = (logins[0]?.at ?? Infinity) + noticing
   for (const { endedAt, id, startedAt = 0, step } of journal.blocks) {
-    if (step._tag !== "fanout" || startedAt < outage.at + noticing || startedAt >= outage.at + outage.lasts) continue
+    if (step._tag !== "fanout" || startedAt < knownAt || startedAt >= outage.at + outage.lasts) continue
     journal.expect("P10", endedAt === startedAt, `fan-out ${id} waited for a server that was known to be away`)
   }
 }
