@@ -1,5 +1,5 @@
 // A pool beside a server that is down, silent or no longer the primary.
-import { Deadline, isRetryable } from "@effect-fanout/core"
+import { Database, Deadline } from "@effect-fanout/core"
 import type { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect } from "@effect/vitest"
 import { Array, Effect, Either } from "effect"
@@ -99,6 +99,13 @@ describe("a server that is silent", () => {
   })
 })
 
+story("a login with a long connectTimeout is waited for, and probing stops meanwhile", function* () {
+  const { read, server } = yield* setUp({ connectTimeout: "50 minutes" })
+  yield* server.silence
+  expect(yield* failure("SqlError", read("SELECT 1"))).toMatchObject({ reason: "connectionFailed" })
+  expect([yield* now, (yield* logins(server)).at(-1)! < 31_000]).toEqual([3_000_000, true])
+})
+
 describe("nothing is held against a server", () => {
   story("for slow statements, though they fill the pool", function* () {
     const { read, server } = yield* setUp({ maxConnections: 2 })
@@ -131,7 +138,7 @@ describe("a primary that is demoted", () => {
     const { applied, read, server, write } = yield* setUp()
     yield* Effect.replicateEffect(read("SELECT 1 AFTER 5"), 10, together)
     yield* server.switchover
-    const calls = yield* steadily(20, 1, Effect.retry(write("UPDATE t"), { while: isRetryable }))
+    const calls = yield* steadily(20, 1, Effect.retry(write("UPDATE t"), { while: Database.isRetryable }))
     expect(calls.every(({ result }) => Either.isRight(result))).toBe(true)
     expect([(yield* applied).length, (yield* server.statements).filter(({ errno }) => errno).length]).toEqual([20, 1])
     expect((yield* server.connections).every(({ id }) => id > 10)).toBe(true)

@@ -81,10 +81,14 @@ for (const [name, way] of Object.entries(ways)) {
       const scope = yield* Scope.make()
       const db = yield* Scope.extend(server.database(), scope)
       const stalled = Stream.tap(rowsOf(db), ({ n }) => (n === 1 ? Effect.sleep(100) : Effect.void))
-      const consumer = yield* Effect.fork(collect(stalled))
+      // A daemon is not told of the close while a passed deadline waits for its finalizer.
+      let consumer: Fiber.Fiber<{ seen: Array<unknown>; error: unknown }>
+      const start = Effect.map(Effect.forkDaemon(collect(stalled)), (fiber) => (consumer = fiber))
+      const slowToStop = Effect.onInterrupt(Effect.never, () => Effect.sleep(500))
+      yield* Effect.fork(exceeded(5, Effect.zipRight(start, slowToStop)))
       const before = yield* Effect.delay(Effect.sync(made), 10)
       yield* Scope.close(scope, Exit.void)
-      const { error, seen } = yield* Fiber.join(consumer)
+      const { error, seen } = yield* Fiber.join(consumer!)
       expect(made()).toBeGreaterThan(before)
       expect(seen.length).toBeLessThanOrEqual(before)
       expect(error).toHaveProperty("_tag", "SqlError")

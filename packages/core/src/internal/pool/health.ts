@@ -28,11 +28,16 @@ const freeFailures = 4
 const longestPause = 1000
 /** Silence is counted in ticks, so that a stall of this process does not count against the server. */
 const tick = 100
+const longTick = 500
 const leastSilence = 500
-/** When in each second of silence the server is asked again. The first time, that is before it counts as down. */
-const probes: Partial<Record<number, "ping" | "login">> = { 300: "ping", 400: "login" }
 /** Probing goes on for this long after the last caller. */
 const interest = 30_000
+
+/** A silent server is asked again in both ways before it counts as down, and then in each once a second. */
+const probeAt = (silence: number): "ping" | "login" | undefined => {
+  if (silence > 1000) return silence % 1000 === 0 ? "ping" : "login"
+  return silence === leastSilence - 2 * tick ? "ping" : silence === leastSilence - tick ? "login" : undefined
+}
 
 export class Health {
   /** Counts all that the server has said. */
@@ -71,6 +76,7 @@ export class Health {
 
   wanted(now: number): void {
     this.wantedAt = now
+    if (this.ticker === undefined && this.questions.size > 0) this.listen()
   }
 
   /** The error for a caller who should not wait: it has no more time than the server has already been silent for. */
@@ -88,8 +94,7 @@ export class Health {
   /** Something was sent that a live server answers at once. `settled` must follow, with the number that this gives. */
   asked(): number {
     this.questions.add(++this.lastQuestion)
-    const { answers } = this
-    this.ticker ??= this.background.timer(tick, () => this.onTick(answers))
+    this.listen()
     return this.lastQuestion
   }
 
@@ -147,13 +152,19 @@ export class Health {
     this.listener.resume(probe)
   }
 
-  private onTick(answersBefore: number): void {
+  private listen(): void {
     const { answers } = this
-    const goesOn = this.questions.size > 0 || (this.silence >= leastSilence && this.isWanted)
-    this.ticker = goesOn ? this.background.timer(tick, () => this.onTick(answers)) : undefined
-    this.silence = goesOn && answers === answersBefore ? this.silence + tick : 0
+    const length = this.silence < 1000 ? tick : longTick
+    this.ticker ??= this.background.timer(length, () => this.onTick(answers, length))
+  }
+
+  private onTick(answersBefore: number, length: number): void {
+    const goesOn = this.isWanted && (this.questions.size > 0 || this.silence >= leastSilence)
+    this.silence = goesOn && this.answers === answersBefore ? this.silence + length : 0
+    this.ticker = undefined
+    if (goesOn) this.listen()
     this.report()
-    if (this.silence > 0) this.listener.silent(this.isWanted ? probes[this.silence % 1000] : undefined)
+    if (this.silence > 0) this.listener.silent(probeAt(this.silence))
   }
 
   private become(state: State): void {

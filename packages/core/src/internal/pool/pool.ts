@@ -217,6 +217,11 @@ export class Pool implements Lender, Consumer, HealthListener {
     const { connections, dispatching, waiters } = this
     // No new login may start until those who should hear of this one have been refused.
     this.dispatching = true
+    if (connections.all.size === connections.opening) {
+      // The logins that probe a silent server must not prolong anyone's wait.
+      const since = this.background.now() - this.background.settings.connectTimeout
+      this.refuseWaiting(({ queuedAt }) => (queuedAt <= since ? error : undefined))
+    }
     const { oldest } = waiters
     if (connections.all.size === 0) this.refuseWaiting(() => error)
     else if (oldest !== undefined && connections.opening + connections.preparing < waiters.demand) {
