@@ -169,4 +169,6 @@ export const Order = renamed("Order")
 export const Predicate = renamed("Predicate")
 export const Random = { ...renamed("Random"), make: (seed) => seed }
 export const Schedule = renamed("Schedule")
+/** Effect 4's `context` takes other arguments, and is optional. */
+export const Tracer = { ...Four.Tracer, make: ({ context: _, ...tracer }) => Four.Tracer.make(tracer) }
 export const Scope = renamed("Scope")

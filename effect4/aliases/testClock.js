@@ -3,28 +3,28 @@
 import { Duration, Effect, Layer, Scheduler } from "effect"
 import { TestClock as Stock } from "effect/testing"
 
-const real = new Scheduler.MixedScheduler()
-let pending = 0
+/** Knows how many tasks wait for the event loop. */
+class CountingScheduler extends Scheduler.MixedScheduler {
+  pending = 0
 
-const counting = {
-  executionMode: "async",
-  shouldYield: (fiber) => real.shouldYield(fiber),
-  makeDispatcher: () => {
-    const queue = real.makeDispatcher()
+  makeDispatcher() {
+    const queue = super.makeDispatcher()
     const scheduleTask = (task, priority) => {
-      pending++
-      queue.scheduleTask(() => (pending--, task()), priority)
+      this.pending++
+      queue.scheduleTask(() => (this.pending--, task()), priority)
     }
     return { scheduleTask, flush: () => queue.flush() }
   }
 }
 
-const allSuspended = Effect.callback((resume) => {
-  let turn
-  const look = () => (turn = setImmediate(() => (pending > 0 ? look() : resume(Effect.void))))
-  look()
-  return Effect.sync(() => clearImmediate(turn))
-})
+const allSuspended = Effect.flatMap(Scheduler.Scheduler, (scheduler) =>
+  Effect.callback((resume) => {
+    let turn
+    const look = () => (turn = setImmediate(() => (scheduler.pending > 0 ? look() : resume(Effect.void))))
+    look()
+    return Effect.sync(() => clearImmediate(turn))
+  })
+)
 
 const wakeUps = (clock) => clock.stateUnsafe().sleeps.map(([at]) => at)
 
@@ -54,5 +54,8 @@ export const TestClock = {
 }
 
 export const TestContext = {
-  TestContext: Layer.provideMerge(Stock.layer(), Layer.succeed(Scheduler.Scheduler, counting))
+  TestContext: Layer.provideMerge(
+    Stock.layer(),
+    Layer.sync(Scheduler.Scheduler, () => new CountingScheduler())
+  )
 }

@@ -1,5 +1,6 @@
 // @effect/vitest 4 needs Vitest 5, and so Node 22. This is the part of it that the tests use.
 import { Cause, Effect, Exit, Result } from "effect"
+import { SpanNameGenerator } from "effect/sql/Statement"
 import * as Vitest from "vitest"
 import { TestContext } from "./testClock.js"
 
@@ -37,7 +38,9 @@ Vitest.expect.addEqualityTesters([
 
 const tester = (provide) => {
   const run = async (body, signal) => {
-    const exit = await Effect.runPromiseExit(provide(Effect.scoped(Effect.suspend(body))), { signal })
+    // Shared tests find a statement's span by Effect 3's name. effect4/test checks Effect 4's own names.
+    const named = Effect.provideService(Effect.suspend(body), SpanNameGenerator, () => "sql.execute")
+    const exit = await Effect.runPromiseExit(provide(Effect.scoped(named)), { signal })
     if (Exit.isFailure(exit)) throw Cause.squash(exit.cause)
   }
   const one = (name, body, limit) => Vitest.it(name, (context) => run(() => body(context), context.signal), limit)
