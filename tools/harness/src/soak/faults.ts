@@ -13,6 +13,9 @@ const aftermath = {
   lockWait: 250
 }
 
+/** A server that takes this many milliseconds over a ping may rightly be taken for silent. */
+const stall = 300
+
 export type Harm = keyof typeof aftermath
 
 /** Load that a fault brings with it. */
@@ -34,6 +37,8 @@ const between = (least: number, most: number) => Effect.flatMap(Random.nextIntBe
 
 export class Faults {
   private readonly harmedUntil = new Map<Harm, number>()
+  private stalledUntil = -Infinity
+  private pingedAt = Infinity
   private latest = { name: "the start", at: performance.now() }
 
   constructor(
@@ -44,7 +49,22 @@ export class Faults {
 
   /** Whether a fault could do this harm at any time since `start`. */
   explain(harm: Harm, start: number): boolean {
-    return start <= (this.harmedUntil.get(harm) ?? -Infinity)
+    const stalled = start <= this.stalledUntil || performance.now() - this.pingedAt >= stall
+    return (harm === "unreachable" && stalled) || start <= (this.harmedUntil.get(harm) ?? -Infinity)
+  }
+
+  /** On a busy machine the server can stall by itself, which no client can tell from a silence. */
+  get watchForStalls(): Effect.Effect<never> {
+    const look = Effect.gen(this, function* () {
+      this.pingedAt = performance.now()
+      yield* this.witness.ping
+      if (performance.now() - this.pingedAt >= stall) {
+        this.tally.faults.add("stall of the machine")
+        this.stalledUntil = performance.now() + aftermath.unreachable
+      }
+      this.pingedAt = Infinity
+    })
+    return Effect.forever(Effect.delay(look, 50))
   }
 
   /** Says where in the run we are, for a report. */

@@ -47,6 +47,9 @@ const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults:
     const replicas = yield* Effect.orDie(Replicas.make({ a: db, b: db }, { hedgeAfter: "4 millis" }))
     const load = { db, replicas, log, tally, ledger: options.ledger }
     const mix = operations(load)
+    // The first logins of a process are slow, and would refuse callers with short deadlines before any fault.
+    yield* Effect.orDie(Effect.replicateEffect(db`DO 0`, maxConnections, { concurrency: "unbounded" }))
+    yield* Effect.forkScoped(faults.watchForStalls)
     const start = performance.now()
     let started = 0
     const progress = () => Math.max(started / options.operations, (performance.now() - start) / 1000 / options.seconds)

@@ -60,6 +60,9 @@ export class Witness {
     for (const { id } of writers) yield* Effect.exit(this.ask(`KILL CONNECTION ${id}`))
   })
 
+  /** One round trip, which ends at once while the server is down. */
+  readonly ping: Effect.Effect<unknown> = Effect.exit(Effect.promise(async () => this.gate?.ping()))
+
   /** Holds up every write and every COMMIT, as a backup does. */
   readonly lock: Effect.Effect<void> = Effect.asVoid(this.ask("FLUSH TABLES WITH READ LOCK"))
   readonly unlock: Effect.Effect<void> = Effect.asVoid(this.ask("UNLOCK TABLES"))
