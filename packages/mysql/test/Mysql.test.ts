@@ -4,7 +4,7 @@ import { NodeContext } from "@effect/platform-node"
 import { SqlClient } from "@effect/sql"
 import { MysqlClient, MysqlMigrator } from "@effect/sql-mysql2"
 import { describe, expect, it, vi } from "@effect/vitest"
-import { Cause, Config, ConfigProvider, Effect, Fiber, Redacted, String, TestClock } from "effect"
+import { Cause, Config, ConfigProvider, Effect, Exit, Fiber, Redacted, Scope, String, TestClock } from "effect"
 import { createConnection } from "node:net"
 import { inspect } from "node:util"
 import { Mysql } from "../src/index.js"
@@ -272,7 +272,8 @@ describe.each([true, false])("a connection that fails (cancel: %s)", (cancel) =>
       const { password, url } = yield* freshDatabase
       const proxy = yield* FaultProxy.make(url)
       yield* proxy.silence
-      const db = yield* make({ url: proxy.url, cancel, connectTimeout: "3 seconds" })
+      const scope = yield* Scope.make()
+      const db = yield* Scope.extend(make({ url: proxy.url, cancel, connectTimeout: "3 seconds" }), scope)
       const patient = yield* Effect.fork(Effect.flip(db.query(db`SELECT 1`)))
       const hurried = yield* Effect.fork(Effect.flip(Deadline.within(db`SELECT 1`, "1 second")))
       yield* eventually(proxy.connections, ({ open }) => open > 0)
@@ -282,6 +283,8 @@ describe.each([true, false])("a connection that fails (cancel: %s)", (cancel) =>
       const error = yield* Fiber.join(patient)
       expect(error).toMatchObject({ reason: "connectionFailed", message: expect.stringContaining("ETIMEDOUT") })
       expect(printed(error)).not.toContain(password)
+      // The pool goes on probing the server in the background.
+      yield* Scope.close(scope, Exit.void)
       yield* eventually(proxy.connections, ({ open }) => open === 0)
     })
   )
@@ -305,7 +308,18 @@ describe("bad options", () => {
     ...urls.map((text) => [{ url: Redacted.make(text) }, "url is malformed"]),
     [{ url: Redacted.value(url) }, "url must be a string wrapped in Redacted.make"],
     [{ password: "hunter2" }, "password must be a string wrapped in Redacted.make"],
-    [{ url: withUrl(url, { search: "ssl-mode=REQUIRED" }) }, `no option "ssl-mode"`],
+    [{ url: withUrl(url, { search: "tls=true" }) }, `no option "tls". The likely name is "ssl"`],
+    [{ url: withUrl(url, { search: "ssl-mode=SOMETIMES" }) }, "ssl-mode must be one of"],
+    [{ url: withUrl(url, { search: "sslaccept=any" }) }, "sslaccept must be one of"],
+    [{ url: withUrl(url, { search: "ssl-mode=DISABLED" }), ssl: true }, "contradicts"],
+    [{ url: withUrl(url, { search: "ssl-mode=REQUIRED" }), ssl: false }, "contradicts"],
+    [{ url: withUrl(url, { search: "ssl-mode=VERIFY_CA" }), ssl: { rejectUnauthorized: false } }, "contradicts"],
+    [{ url: withUrl(url, { search: "ssl-ca=no-such-file.pem" }) }, "ssl-ca names cannot be read"],
+    ...["Europe/Paris", "+2", "+15:00", "local", 2].map((timeZone) => [{ url, timeZone }, "timeZone must be"]),
+    [{ url, timeZone: "UTC", sessionVariables: { time_zone: "+02:00" } }, "timeZone contradicts"],
+    [{ url, timeZone: "UTC", poolConfig: { timezone: "+02:00" } }, "timeZone contradicts"],
+    [{ url, credentials: { password: "hunter2" } }, "credentials must be an Effect"],
+    [{ url, disablePreparedStatements: true, protocol: "prepared" }, "disablePreparedStatements contradicts"],
     [{ url: withUrl(url, { search: "charset=klingon" }) }, "Unknown charset"],
     [{ url: withUrl(url, { search: "timezone=Europe/Paris" }) }, "timezone"],
     [{ url: withUrl(url, { port: "0" }) }, "port"],

@@ -6,7 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api"
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base"
 import { Effect, Layer, Redacted, Stream } from "effect"
-import { eventually } from "./support/index.js"
+import { eventually, flavor } from "./support/index.js"
 import { expire, makeDatabase, shop } from "./support/shop.js"
 
 /** Runs an effect under a span named `request`, and gives its exit once every span that was started is exported. */
@@ -54,8 +54,8 @@ it.scoped("a fan-out has a span for itself, each branch, each statement and each
       "request > fanout > [first]",
       "request > fanout > [first] > sql.execute",
       "request > fanout > [plain]",
-      "request > fanout > [plain] > fanout.pool.wait",
       "request > fanout > [plain] > sql.execute",
+      "request > fanout > [plain] > sql.execute > fanout.pool.wait",
       "request > fanout > [second]",
       "request > fanout > [second] > sql.execute",
       "request > fanout > [second] > sql.execute > fanout.pool.wait"
@@ -65,7 +65,7 @@ it.scoped("a fan-out has a span for itself, each branch, each statement and each
       const { attributes, kind, status } = at(`request > fanout > [${branch}] > sql.execute`)
       expect([kind, status.code]).toEqual([SpanKind.CLIENT, SpanStatusCode.OK])
       expect(attributes).toEqual({
-        "db.system.name": "mysql",
+        "db.system.name": flavor,
         "db.namespace": site.name,
         "db.operation.name": "execute",
         "db.query.text": "SELECT qty FROM stock WHERE id = ?",
@@ -92,7 +92,7 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
 
     const cleanups = paths.filter((path) => path.endsWith("fanout.cleanup"))
     expect(cleanups).toEqual([
-      "request > fanout > [transaction] > sql.transaction > fanout.cleanup",
+      "request > fanout > [transaction] > sql.transaction > sql.execute > fanout.cleanup",
       "request > fanout > [tuned] > sql.execute > fanout.cleanup"
     ])
     for (const path of cleanups) {
@@ -102,7 +102,7 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
       expect(at(`request > fanout > ${path}`).attributes, path).toMatchObject({ "status.interrupted": true })
     }
     expect(at("request > fanout > [transaction] > sql.transaction")).toMatchObject({
-      attributes: { "db.system.name": "mysql" },
+      attributes: { "db.system.name": flavor },
       events: [{ name: "db.transaction.rollback" }]
     })
   })

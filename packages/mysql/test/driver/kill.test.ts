@@ -1,7 +1,6 @@
 // P4: a KILL never hits another statement.
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
-import { connect as netConnect } from "node:net"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
 import {
   admin,
@@ -10,10 +9,9 @@ import {
   flavor,
   freshDatabase,
   freshDatabaseOn,
-  queryAt,
-  server
+  queryAt
 } from "../support/index.js"
-import { driverOf, linkTo, open, rewriting } from "./support.js"
+import { driverOf, linkTo, open } from "./support.js"
 
 const interrupted = { fate: "answered", errno: 1317 }
 const read = "SELECT * FROM t"
@@ -67,20 +65,6 @@ describe("a KILL", () => {
     })
   )
 
-  it.scopedLive("P10: names no column after a lock, since mysql2 keeps a parser for each name", () =>
-    Effect.gen(function* () {
-      const db = yield* freshDatabase
-      let replies = ""
-      const stream = () => netConnect(server.port, server.host).on("data", (data) => (replies += data))
-      const { link } = yield* linkTo({ url: db.url, poolConfig: { stream } })
-      link.close()
-      yield* count(db.connections, 1)
-      expect(yield* link.kill("query")).toBe("absent")
-      expect(replies).toMatch(/locked[^]*holder/)
-      expect(replies).not.toContain("fanout:")
-    })
-  )
-
   it.scopedLive("works when the server is at max_connections", () =>
     Effect.gen(function* () {
       const db = yield* blocked(freshDatabaseOn(yield* ownServer(["--max-connections=10"])))
@@ -118,14 +102,31 @@ describe("a KILL", () => {
     })
   )
 
-  it.scopedLive("is refused, not absent, when a running thread has dropped its lock (1094)", () =>
+  it.scopedLive("needs no lock on the link, so it works after RELEASE_ALL_LOCKS", () =>
     Effect.gen(function* () {
       const db = yield* blocked()
       const session = yield* linkTo({ url: db.url })
-      yield* session.text("DO RELEASE_ALL_LOCKS()")
+      expect(yield* session.value("SELECT RELEASE_ALL_LOCKS()")).toBe(0)
+      const reply = startRead(session)
+      yield* count(db.running, 1)
+      expect(yield* session.link.kill("query")).toBe("acknowledged")
+      expect(yield* reply).toMatchObject(interrupted)
+    })
+  )
+
+  it.scopedLive("can first ask whether the thread is busy, which an idle or a gone one is not", () =>
+    Effect.gen(function* () {
+      const db = yield* blocked()
+      const session = yield* linkTo({ url: db.url })
+      const { link } = session
+      yield* eventually(link.threadIsBusy, (busy) => busy === false)
       startRead(session)
       yield* count(db.running, 1)
-      expect(yield* session.link.kill("query")).toBe("refused")
+      expect(yield* link.threadIsBusy).toBe(true)
+      yield* link.kill("connection")
+      yield* count(db.connections, 1)
+      expect(yield* link.threadIsBusy).toBe(false)
+      expect(yield* (yield* linkTo({ url: db.url, cancel: false })).link.threadIsBusy).toBeUndefined()
     })
   )
 
@@ -137,6 +138,8 @@ describe("a KILL", () => {
       // Room below the victim's id, for the connections that come first after the restart.
       yield* Effect.repeatN(db.admin("DO 0"), 10)
       const victim = yield* linkTo({ url: db.url, socketPath: local.socketPath })
+      // Two starts within one second would leave the restart unproven, and the KILL refused.
+      yield* eventually(db.admin("SHOW GLOBAL STATUS LIKE 'Uptime'"), ([{ Value }]) => Number(Value) > 1)
       yield* local.kill
       yield* victim.lost
       expect(yield* victim.link.kill("connection")).toBe("refused")
@@ -355,18 +358,6 @@ describe("the control connection", () => {
 })
 
 describe("cancel: false", () => {
-  it.scopedLive("is what the error advises when the server refuses GET_LOCK", () =>
-    Effect.gen(function* () {
-      const { url } = yield* freshDatabase
-      // The real server refuses this, as Galera refuses the right spelling.
-      const poolConfig = rewriting((sql) => sql.replace("GET_LOCK", "BAD_LOCK"))
-      const failure = yield* Effect.flip(linkTo({ url, poolConfig }))
-      expect(failure).toMatchObject({ errno: 1305, code: expect.stringContaining("cancel: false") })
-      const { value } = yield* linkTo({ url, poolConfig, cancel: false })
-      expect(yield* value("SELECT 7")).toBe(7)
-    })
-  )
-
   it.scopedLive("takes no lock, opens no control connection and kills nothing", () =>
     Effect.gen(function* () {
       const db = yield* blocked()

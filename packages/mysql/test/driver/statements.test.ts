@@ -130,7 +130,7 @@ describe("the flags after an error", () => {
   it.scopedLive("are fetched again when a late KILL hits the question", () =>
     Effect.gen(function* () {
       const kills = Array(2).fill("KILL QUERY CONNECTION_ID()")
-      const poolConfig = rewriting((sql) => sql.replace("DO 0", (same) => kills.pop() ?? same))
+      const poolConfig = rewriting((sql) => sql.replace("SHOW WARNINGS LIMIT 0", (same) => kills.pop() ?? same))
       const { events, link, send } = yield* prepare({ poolConfig })
       yield* send("BEGIN", [], text)
       expect(yield* send("CREATE TABLE t (id INT)")).toMatchObject({ fate: "answered", errno: 1050 })
@@ -143,7 +143,7 @@ describe("the flags after an error", () => {
       const db = yield* freshDatabase
       const proxy = yield* FaultProxy.make(db.url)
       const { events, send } = yield* linkTo({ url: proxy.url })
-      yield* proxy.dropReply("DO 0")
+      yield* proxy.dropReply("SHOW WARNINGS")
       expect(yield* send(failing, [], text)).toMatchObject({ fate: "answered", errno: 1054 })
       expect(events).toEqual(["lost", "done"])
     })

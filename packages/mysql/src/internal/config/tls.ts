@@ -46,7 +46,7 @@ const toObject = (ssl: unknown): Checked<Tls["ssl"]> =>
       if (Predicate.isString(ssl)) return { ...ConnectionConfig.getSSLProfile(ssl) }
       return (ssl === true ? { verifyIdentity: true } : Predicate.isRecord(ssl) ? { ...ssl } : ssl) as Tls["ssl"]
     },
-    catch: () => invalid(`ssl must be true, false, an object of mysql2's TLS options, or "Amazon RDS"`)
+    catch: () => invalid(`ssl must be true, false, an object of mysql2's TLS options, or the SSL profile "Amazon RDS"`)
   })
 
 const readCa = (path: unknown): Checked<SslOptions> =>

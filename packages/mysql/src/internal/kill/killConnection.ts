@@ -1,7 +1,7 @@
 import type { Driver } from "@effect-fanout/core"
 import { type Duration, Effect, Iterable } from "effect"
 import { lost } from "../wire/failure.js"
-import type { Route, Server } from "../wire/peer.js"
+import { hasRestarted, type Route, type Server } from "../wire/peer.js"
 import type { Transcript, Wire } from "../wire/wire.js"
 
 /** The thread of one link. */
@@ -16,8 +16,11 @@ export interface Victim {
 
 export type Target = "query" | "connection"
 
-/** `"unsent"`: the kill connection was given up first, so another can be tried. */
-export type Outcome = Driver.KillResult | "unsent"
+/**
+ * - `"unsupported"`: the host does not take such a KILL, whichever thread it names.
+ * - `"unsent"`: the kill connection was given up first, so another can be tried.
+ */
+export type Outcome = Driver.KillResult | "unsupported" | "unsent"
 
 interface Order {
   readonly victim: Victim
@@ -34,6 +37,8 @@ export interface Owner {
 
 const batchSize = 128
 const noSuchThread = 1094
+/** A syntax error, a proxy's general error, a command that is not allowed, a missing privilege, a missing feature. */
+const unsupported: ReadonlySet<number | undefined> = new Set([1064, 1105, 1148, 1227, 1235])
 
 /**
  * MariaDB stalls a KILL of a thread in SLEEP for 2 seconds if the victim before it still holds the mutex that all
@@ -114,7 +119,8 @@ export class KillConnection {
       // The server stops at an error, so the orders after that one were not carried out.
       const [failed, ...rest] = batch as [Order, ...Array<Order>]
       for (const order of rest) if (this.sent.delete(order)) this.queued.add(order)
-      if (failure.errno !== noSuchThread) this.settle([failed], "refused")
+      if (unsupported.has(failure.errno)) this.settle([failed], "unsupported")
+      else if (failure.errno !== noSuchThread) this.settle([failed], "refused")
       else if (failed.victim.lock === undefined) this.settle([failed], "absent")
       else this.settle([failed], yield* this.withoutLock(failed.victim))
     }
@@ -144,9 +150,8 @@ export class KillConnection {
 
   /** A thread that has dropped its lock and still runs a statement is out of reach, but not absent. */
   private withoutLock(victim: Victim): Effect.Effect<Outcome> {
-    return victim.server.boot === this.server.boot
-      ? Effect.map(this.threadIsBusy({ ...victim, lock: undefined }), (busy) => (busy === false ? "absent" : "refused"))
-      : Effect.succeed("absent")
+    if (hasRestarted(victim.server, this.server)) return Effect.succeed("absent")
+    return Effect.map(this.threadIsBusy({ ...victim, lock: undefined }), (busy) => (busy === false ? "absent" : "refused"))
   }
 
   private ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {

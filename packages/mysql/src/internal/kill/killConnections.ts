@@ -5,13 +5,13 @@ import { constVoid } from "effect/Function"
 import type { Settings } from "../config/settings.js"
 import { isFull, lost } from "../wire/failure.js"
 import { logIn } from "../wire/login.js"
-import { findPeer, type Route } from "../wire/peer.js"
+import { findPeer, hasRestarted, type Route } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"
 import { KeepAlive } from "./keepAlive.js"
 import { KillConnection, type Outcome, type Target, type Victim } from "./killConnection.js"
 
-/** `"unreachable"` is `"refused"` to the pool, but says nothing about what the host allows. */
-export type Attempt = Driver.KillResult | "unreachable"
+/** To the pool, the last two are `"refused"`. `"unreachable"` says nothing about what the host allows. */
+export type Attempt = Driver.KillResult | "unsupported" | "unreachable"
 
 const maxOpen = 16
 /** A balancer chooses the server, so reaching a given one can take several logins. */
@@ -141,8 +141,9 @@ export class KillConnections {
       if (found === undefined) return "unreachable"
       if (victim.lock !== undefined) return found
       if (this.route.proxied) return "refused"
-      // It logged in after the victim did, so the server has restarted since.
-      return found.server.boot === boot ? found : "absent"
+      if (found.server.boot === boot) return found
+      // It logged in after the victim did, so a restart between the two has ended the victim's thread.
+      return hasRestarted(victim.server, found.server) ? "absent" : "refused"
     })
   }
 

@@ -6,7 +6,7 @@ import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { randomUUID } from "node:crypto"
 import type { Victim } from "../kill/killConnection.js"
-import { type KillConnections, userOf } from "../kill/killConnections.js"
+import { type Attempt, type KillConnections, userOf } from "../kill/killConnections.js"
 import { lost } from "../wire/failure.js"
 import { ask, type Peer } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"
@@ -68,3 +68,13 @@ export const warnOfNoCancel = (host: Host, whyNot: string): Effect.Effect<void> 
     `Statements cannot be cancelled: ${whyNot}. One that is abandoned runs to its end on the server. ` +
       "Set statementTimeout to bound it, and cancel: false to silence this warning."
   )
+
+/** A host that looks like a plain server is not probed, so its first KILL shows whether it takes them. */
+export const learnFrom = (host: Host, attempt: Attempt): Effect.Effect<Driver.KillResult> => {
+  const { kills } = host
+  if (attempt === "acknowledged") kills.byNumber ??= true
+  if (attempt !== "unsupported" && attempt !== "unreachable") return Effect.succeed(attempt)
+  if (attempt === "unreachable" || host.route.proxied || kills.byNumber !== undefined) return Effect.succeed("refused")
+  kills.byNumber = false
+  return Effect.as(warnOfNoCancel(host, refusesKill.whyNot), "refused")
+}

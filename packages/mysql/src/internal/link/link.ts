@@ -9,7 +9,7 @@ import type { Part } from "../wire/result.js"
 import { makeValve } from "../wire/valve.js"
 import type { Sink, Wire } from "../wire/wire.js"
 import type { Host } from "./host.js"
-import { cannotCancel, findProof, takeLock, warnOfNoCancel } from "./killProof.js"
+import { cannotCancel, findProof, learnFrom, takeLock, warnOfNoCancel } from "./killProof.js"
 import { makeSchemaMarks } from "./schemaMarks.js"
 import { type Done, Sender } from "./sender.js"
 import { noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
@@ -76,7 +76,8 @@ export class Link implements Driver.Link {
   get cancelMode(): Driver.CancelMode {
     const victim = this.connected?.victim
     if (victim === undefined || this.host.killer?.isSeatless === true) return "none"
-    return victim.lock !== undefined ? "lock" : this.host.route.proxied ? "none" : "kill"
+    if (victim.lock !== undefined) return "lock"
+    return this.host.route.proxied || this.host.kills.byNumber === false ? "none" : "kill"
   }
 
   get takesMultipleStatements(): boolean {
@@ -177,8 +178,9 @@ export class Link implements Driver.Link {
   kill(target: "query" | "connection", patient = false): Effect.Effect<Driver.KillResult> {
     return Effect.suspend(() => {
       const victim = this.connected?.victim
-      const attempt = (victim && this.host.killer?.kill(victim, target, patient)) ?? Effect.succeed("refused" as const)
-      return Effect.map(attempt, (result) => (result === "unreachable" ? "refused" : result))
+      const { host } = this
+      if (victim === undefined || host.killer === undefined) return Effect.succeed("refused")
+      return Effect.flatMap(host.killer.kill(victim, target, patient), (attempt) => learnFrom(host, attempt))
     })
   }
 

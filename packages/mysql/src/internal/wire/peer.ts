@@ -13,12 +13,19 @@ export interface Server {
   readonly boot: string
 }
 
+/**
+ * Whether the server has surely restarted between the two. One part of `boot` alone can change while it runs: when its
+ * clock is set back, or after 16 million calls of UUID_SHORT.
+ */
+export const hasRestarted = (before: Server, after: Server): boolean => {
+  const parts = before.boot.split(" ")
+  return after.boot.split(" ").every((part, index) => part !== parts[index])
+}
+
 export interface Peer {
   readonly server: Server
   /** `CONNECTION_ID()`, in digits. */
   readonly thread: string
-  /** The greeting came from that thread. A proxy that shares server connections makes up an id of its own. */
-  readonly direct: boolean
   /** Neither MySQL nor MariaDB, but a server that speaks their protocol. */
   readonly imitation: boolean
   /** Vitess reports its own faults with the error numbers of a statement that was stopped. */
@@ -31,7 +38,7 @@ export interface Peer {
 export interface Route {
   /** `undefined` until it has been tried. */
   takesMultipleStatements: boolean | undefined
-  /** Some connection was not `direct`, so two ids that agree on another may do so by chance. */
+  /** A proxy that shares server connections has made up the id in a greeting. Ids that agree may then do so by chance. */
   proxied: boolean
 }
 
@@ -44,7 +51,7 @@ const columns = (boot: string, more: string) =>
  * A UUID ends in a number drawn at start-up, and a short one holds the second of the start-up. MariaDB skips the
  * comment.
  */
-export const peerQuery: string = columns("CONCAT(RIGHT(UUID(), 17), UUID_SHORT() >> 24)", " /*!50700 , @@server_uuid */")
+export const peerQuery: string = columns("CONCAT(RIGHT(UUID(), 17), ' ', UUID_SHORT() >> 24)", " /*!50700 , @@server_uuid */")
 /** TiDB has no UUID_SHORT. */
 const simplerPeerQuery = columns("RIGHT(UUID(), 17)", "")
 
@@ -68,7 +75,6 @@ export const readPeer = (wire: Wire, route: Route, row: ReadonlyArray<unknown> |
   return {
     server: { place: place.join("\n"), boot: String(boot) },
     thread,
-    direct: direct && !relays,
     imitation: relays || /tidb|oceanbase/i.test(versions),
     relays,
     readOnly: isOn(readOnly) || isOn(engineReadOnly),
