@@ -1,4 +1,5 @@
 // Arbitrary scenarios. The first choice of each list is the tamest, since that is the one a failure shrinks to.
+import type { FakeServer } from "@effect-fanout/core/testing"
 import { FastCheck as fc } from "effect"
 import type {
   Crowd,
@@ -287,14 +288,18 @@ const ledgered = fc
   .tuple(
     mixed,
     list(fc.record({ at: oneOf(0, 0, 5, 20, 100), within: oneOf(null, null, 20, 60, 200), checkout }), 1, 4),
-    list(commitTrouble, 1, 3)
+    list(fc.oneof(commitTrouble, oneOf<Trouble>({ sendDelay: 150 }, { sendDelay: 400 })), 1, 3),
+    oneOf<FakeServer.KillFault | null>(null, { fate: "refused" }, { delay: 150 }),
+    fc.boolean()
   )
-  .map(([rest, checkouts, commits]): Scenario => {
+  .map(([rest, checkouts, commits, kill, rough]): Scenario => {
     const callers = checkouts.map(({ at, checkout, within }) => {
       const step: Step = within === null ? checkout : { _tag: "deadline", time: within, body: checkout }
       return { at, step }
     })
-    return { ...rest, callers, faults: { ...rest.faults, commits }, pool: { ...rest.pool, ledger: true } }
+    const others = rough ? rest.faults : { ...sound, inquiries: rest.faults.inquiries }
+    const faults = { ...others, commits, ...(kill !== null && { kills: [kill] }) }
+    return { ...rest, callers, faults, pool: { ...rest.pool, ledger: true, maxWaiting: 100 } }
   })
 
 export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
