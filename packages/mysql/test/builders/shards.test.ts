@@ -5,7 +5,7 @@ import { Effect, Stream } from "effect"
 import { fromDrizzle } from "../../src/Drizzle.js"
 import { SortKey } from "../../src/index.js"
 import { fromKysely } from "../../src/Kysely.js"
-import { freshShards } from "../shards/support.js"
+import { freshShards, range } from "../shards/support.js"
 import type { Untyped } from "../support/index.js"
 import { makeDatabase } from "../support/shop.js"
 import { buyerRows, buyers, drizzle, kysely, saleRows, sales, tables } from "./support.js"
@@ -92,6 +92,25 @@ describe("Drizzle on shards", () => {
       })
       expect(groups).toEqual(yield* whole.query(fromDrizzle(grouped)))
       expect(groups[0]).toMatchObject({ paid: false, last: expect.any(Date), low: 9007199254740993n })
+    })
+  )
+
+  it.scoped("a later page reads its rows from an index, and not the whole table", () =>
+    Effect.gen(function* () {
+      const { at, shards } = yield* freshShards(1, { maxConnections: 1 })
+      const rows = range(3000).map((second) => [0, new Date(second * 1000), 0])
+      const insert = "INSERT INTO sales (is_paid, sold_at, total) VALUES ?; ANALYZE TABLE sales"
+      yield* at("s0", `${tables}; CREATE INDEX by_time ON sales (sold_at); ${insert}`, [rows])
+      const db: Untyped = yield* shards.route("s0")
+      const rowsRead = Effect.map(db`SHOW SESSION STATUS LIKE 'Handler_read%'`, (counters: Untyped) =>
+        counters.reduce((total, { Value }) => total + Number(Value), 0)
+      )
+      const select = fromDrizzle(drizzle.select().from(sales))
+      const options = { orderBy: [SortKey.datetime("soldAt"), SortKey.number("id")], limit: 10 }
+      const { next } = yield* shards.page(select, options)
+      const before = yield* rowsRead
+      expect((yield* shards.page(select, { ...options, after: next })).rows[0].id).toBe(11)
+      expect((yield* rowsRead) - before).toBeLessThan(500)
     })
   )
 
