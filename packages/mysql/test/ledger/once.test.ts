@@ -1,21 +1,23 @@
 import { Deadline } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, Fiber, Schema } from "effect"
+import { Effect, Fiber, Schema, type Scope } from "effect"
 import { eventually } from "../support/index.js"
 import { makeDatabase, startUntil } from "../support/shop.js"
 import { commit, ledgerShop } from "./support.js"
 
-const test = <A, E>(name: string, body: Effect.Effect<A, E, import("effect").Scope.Scope>) =>
-  it.live(name, () => Effect.scoped(body))
+const test = <A, E>(name: string, body: Effect.Effect<A, E, Scope.Scope>) => it.live(name, () => Effect.scoped(body))
 
 const claiming = (site, count) =>
-  eventually(site.running, (threads) => threads.filter(({ sql }) => /^INSERT.*fanout_ledger/.test(sql)).length === count)
+  eventually(
+    site.running,
+    (threads) => threads.filter(({ sql }) => /^INSERT.*fanout_ledger/.test(sql)).length === count
+  )
 
 describe("db.once", () => {
   test(
     "gives the first result to every repeat, in any process",
     Effect.gen(function* () {
-      const { db, quantities, site, take } = yield* ledgerShop({ charset: "latin1_swedish_ci" })
+      const { db, quantities, site, take } = yield* ledgerShop({ poolConfig: { charset: "latin1_swedish_ci" } })
       const other = yield* makeDatabase({ url: site.url, ledger: true })
       const result = Schema.Struct({ note: Schema.String, total: Schema.Number })
       const first = { note: "it's \\ 🧾 \0", total: 12.5 }
@@ -31,7 +33,19 @@ describe("db.once", () => {
     "compares keys byte for byte, and keeps them as text",
     Effect.gen(function* () {
       const { db, keys } = yield* ledgerShop()
-      const all = ["a", "A", "a ", "a\0", "é", "e\u0301", "'); DROP TABLE stock; --", "?", "m", "🧾".repeat(63), "x".repeat(255)]
+      const all = [
+        "a",
+        "A",
+        "a ",
+        "a\0",
+        "é",
+        "e\u0301",
+        "'); DROP TABLE stock; --",
+        "?",
+        "m",
+        "🧾".repeat(63),
+        "x".repeat(255)
+      ]
       for (const round of [0, 1]) {
         for (const key of all) expect(yield* db.once(key, Effect.succeed(round), { result: Schema.Number })).toBe(0)
       }
@@ -48,7 +62,9 @@ describe("db.once", () => {
         const options = { result: Schema.Number, isolation }
         const doomed = Effect.all([take(1), begun.open, failing.await]).pipe(Effect.zipRight(Effect.fail("no")))
         const first = yield* startUntil(Effect.flip(db.once("k", doomed, options)), begun.await)
-        const repeats = Effect.forEach([1, 2, 3, 4], (n) => db.once("k", Effect.as(take(1), n), options), { concurrency: 4 })
+        const repeats = Effect.forEach([1, 2, 3, 4], (n) => db.once("k", Effect.as(take(1), n), options), {
+          concurrency: 4
+        })
         const waiting = yield* startUntil(repeats, claiming(site, 4))
         yield* failing.open
         expect([yield* Fiber.join(first), new Set(yield* Fiber.join(waiting)).size]).toEqual(["no", 1])

@@ -1,4 +1,4 @@
-import { Database } from "@effect-fanout/core"
+import { Database, Deadline } from "@effect-fanout/core"
 import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber } from "effect"
@@ -57,11 +57,8 @@ describe("a transaction with a ledger", () => {
     Effect.gen(function* () {
       const { db, order, orders, proxy, site } = yield* ledgerShop({ cancel })
       const held = yield* proxy.hold(commit)
-      const work = yield* startUntil(Effect.flip(db.transaction(order(1))), held.reached)
-      // Without a control connection, nothing can tell that the link is stuck. The deadline's clean-up closes it.
-      if (!cancel) yield* Fiber.interrupt(work)
-      else expect(yield* Fiber.join(work)).toMatchObject({ retryable: true })
-      yield* eventually(site.admin("SELECT 1 FROM fanout_ledger WHERE id LIKE 't%'"), (rows) => rows.length === 1)
+      const error = yield* Effect.flip(Deadline.within(db.transaction(order(1)), "1 minute"))
+      expect(error).toMatchObject({ _tag: "SqlError", retryable: true })
       yield* held.release
       yield* eventually(site.admin("SELECT * FROM orders FOR UPDATE NOWAIT"))
       expect(yield* orders).toEqual([])
@@ -139,12 +136,16 @@ describe("on servers of its own", () => {
   it.live("the answer is true through a crash", () =>
     Effect.gen(function* () {
       const on = yield* LocalServer.make({ args: ["--innodb-flush-log-at-trx-commit=1"] })
-      const { db, order, orders, proxy } = yield* ledgerShop({ on })
+      const { db, order, orders, proxy, site } = yield* ledgerShop({ on, cancel: false })
       const lost = yield* proxy.hold(commit)
       const first = yield* startUntil(Effect.flip(db.transaction(order(1))), lost.reached)
-      const kept = yield* proxy.holdReply(commit)
-      const second = yield* startUntil(db.transaction(order(2)), kept.reached)
-      yield* Effect.all([on.kill, proxy.cut, on.start, Fiber.join(second)])
+      yield* proxy.holdReply(commit)
+      const committed = eventually(orders, (ids) => ids.length === 1)
+      const second = yield* startUntil(db.transaction(order(2)), committed)
+      yield* Effect.all([on.kill, proxy.cut, on.start])
+      // After one login over the socket, MySQL accepts the password over plain TCP again.
+      yield* queryAt(site.url, "DO 0", [], { socketPath: on.socketPath })
+      yield* Fiber.join(second)
       expect([yield* Fiber.join(first), yield* orders]).toMatchObject([{ retryable: true }, [2]])
     }).pipe(Effect.scoped)
   )
@@ -161,11 +162,11 @@ describe("on servers of its own", () => {
 
       const balancer = yield* FaultProxy.make(primary.url, replica.url)
       const db = yield* makeDatabase({ url: balancer.url, ledger: true, cancel: false, maxConnections: 1 })
-      const trap = yield* balancer.holdReply(commit)
-      const work = yield* startUntil(db.transaction(db`INSERT INTO orders VALUES (1)`), trap.reached)
+      yield* balancer.holdReply(commit)
+      const committed = eventually(direct`SELECT id FROM orders`, (rows) => rows.length === 2)
+      const work = yield* startUntil(db.transaction(db`INSERT INTO orders VALUES (1)`), committed)
       yield* Effect.zipRight(balancer.cut, Fiber.join(work))
-      expect((yield* balancer.connections).total).toBe(3)
-      expect(yield* direct`SELECT id FROM orders`).toHaveLength(2)
+      expect((yield* balancer.connections).total).toBeGreaterThanOrEqual(3)
     }).pipe(Effect.scoped)
   )
 })

@@ -50,7 +50,8 @@ function onlyJson(this: Record<string, unknown>, key: string, value: unknown): u
   const raw = this[key]
   const isPlain =
     !Predicate.isObject(raw) || [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(raw))
-  if (isPlain && (typeof raw !== "number" || Number.isFinite(raw))) return value
+  const isLost = typeof raw === "symbol" || (raw === undefined && Array.isArray(this))
+  if (isPlain && !isLost && (typeof raw !== "number" || Number.isFinite(raw))) return value
   throw new TypeError("The encoded result holds a value that JSON cannot.")
 }
 

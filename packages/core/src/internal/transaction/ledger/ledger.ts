@@ -63,18 +63,21 @@ export class Entry {
     return this.row === undefined ? fault : this.ledger.explain(this.row.table, fault)
   }
 
-  /** If the thread is idle, the COMMIT or its reply is stuck on the way. Closing the link starts the resolution. */
-  watch(caller: Caller): void {
+  /**
+   * If the thread is idle, the COMMIT or its reply is stuck on the way, and closing the link starts the resolution.
+   * Where nobody can tell, we assume so after a long silence, for a caller who has a deadline to meet.
+   */
+  watch(caller: Caller, silentFor = 0): void {
     const { connection, target } = this
-    this.recorder = caller.recorder
-    const { threadIsBusy } = connection.link
-    if (threadIsBusy === undefined) return
+    const { threadIsBusy = Effect.succeed(undefined) } = connection.link
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
-    const stop = (this.stop = target.background.timer(Math.min(longestSilence, Math.max(left / 3, 20)), () =>
+    const pause = Math.min(longestSilence, Math.max(left / 3, 20))
+    const presumedBusy = left === Infinity || silentFor + pause < longestSilence
+    const stop = (this.stop = target.background.timer(pause, () =>
       target.background.fork(Effect.timeout(threadIsBusy, longestSilence), (busy) => {
         if (this.stop !== stop) return
-        if (Exit.isSuccess(busy) && busy.value === false) connection.close()
-        else this.watch(caller)
+        if (Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)) connection.close()
+        else this.watch(caller, silentFor + pause)
       })
     ))
   }
