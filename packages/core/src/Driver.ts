@@ -182,7 +182,10 @@ export interface Role {
 /** Commands of a link, like `ping`. */
 export interface ClusterCommands {
   readonly role: Effect.Effect<Role, Failure>
-  /** Waits up to `millis` until the server has committed these, and says whether it has. */
+  /**
+   * Waits up to `millis` until the server has committed these, and says whether it has. An empty list stands for all
+   * that its multi-primary group has committed.
+   */
   readonly reach: (gtids: ReadonlyArray<GtidRange>, millis: number) => Effect.Effect<boolean, Failure>
 }
 

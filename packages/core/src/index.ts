@@ -4,6 +4,9 @@ export * as Cleanup from "./Cleanup.js"
 /** A query builder's query, ready for a `Database` or `Shards` to run. */
 export type * as Compiled from "./Compiled.js"
 
+/** Follows a primary through failovers, and reads your own writes from its replicas. */
+export * as Cluster from "./Cluster.js"
+
 /** A pooled `SqlClient` whose statements stop when their caller does. */
 export * as Database from "./Database.js"
 

@@ -14,10 +14,11 @@ export interface Options extends Omit<Replicas.Options, "lag"> {
 }
 
 /**
- * How far a server says that it is behind, in whole seconds, on its slowest channel. It is infinite when replication
- * has stopped. A server that follows no other is a primary with no lag, unless it is read-only.
+ * How far a server says that it is behind, on its slowest channel or in its group. It is infinite when replication has
+ * stopped or is not connected. A server that follows no other is a primary with no lag, unless it is read-only.
  *
- * The user needs `REPLICATION CLIENT` on MySQL, and `REPLICA MONITOR` on MariaDB.
+ * The user needs `REPLICATION CLIENT` on MySQL, and `REPLICA MONITOR` on MariaDB. Group Replication also needs
+ * `SELECT` on `performance_schema`.
  */
 export const lag: (db: Database.Database) => Effect.Effect<Duration.Duration, SqlError | Rejected> = measureLag
 

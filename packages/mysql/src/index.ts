@@ -1,6 +1,9 @@
 /** A `Database` on MySQL or MariaDB, which also stands in for the client of `@effect/sql-mysql2`. */
 export * as Mysql from "./Mysql.js"
 
+/** A `Cluster` of MySQL or MariaDB servers: one primary and its replicas, whichever they are now. */
+export * as MysqlCluster from "./MysqlCluster.js"
+
 /** `Replicas` on MySQL or MariaDB, with a measure of their lag. */
 export * as MysqlReplicas from "./MysqlReplicas.js"
 

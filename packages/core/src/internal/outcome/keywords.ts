@@ -97,5 +97,8 @@ export const endsTransaction = (sql: string): boolean =>
 
 export const takesNamedLock = (sql: string): boolean => /\bGET_LOCK\s*\(/i.test(sql)
 
+/** Such a read is of use only on the server where the writers are. */
+export const takesLocks = (sql: string): boolean => /_LOCKS?\s*\(|\bFOR\s+(UPDATE|SHARE)\b|\bSHARE\s+MODE\b/i.test(sql)
+
 export const releasesNamedLock = (sql: string): boolean =>
   /^(SELECT|DO)\s+RELEASE_(LOCK|ALL_LOCKS)\s*\(/i.test(headOf(sql)) && isSingle(sql)

@@ -8,6 +8,8 @@ import type { Refusal } from "./waiter.js"
 /** Where a database gets its connections: a pool, or something that chooses among pools. */
 export interface Lender {
   readonly pooled: true
+  /** A statement that its server provably did not run may ask for another connection. */
+  readonly resends?: boolean
   readonly connecting: boolean
   readonly pipelines: boolean
   readonly stats: Stats
@@ -20,4 +22,6 @@ export interface Lender {
   readonly check: Effect.Effect<CancelMode, Refusal>
   /** Replaces every connection: the idle ones now, and the others when they come back. */
   recycle(): void
+  /** A caller is told of a commit that none of these connections reported, as when the ledger settles one. */
+  acknowledge?(): void
 }

@@ -3,16 +3,15 @@ import type { Database } from "../../Database.js"
 import type { Target } from "../statement/target.js"
 import type { LagWatch } from "./lag.js"
 
-/** A silent link gives no error, so this many unanswered reads count as one, if the server said nothing in between. */
+/** A silent link gives no error, so this many unanswered reads in a row count as one. */
 const maxMisses = 3
 
 type State =
-  /** `answers` is the count of the pool's health at the last miss. */
-  | { readonly _tag: "Well"; readonly misses: number; readonly answers: number }
+  | { readonly _tag: "Well"; readonly misses: number }
   /** `down` is set when the pool's health has seen the fault too, and so will also see it end. */
   | { readonly _tag: "Failing"; readonly trialAt: bigint; readonly down: boolean }
 
-const well: State = { _tag: "Well", misses: 0, answers: 0 }
+const well: State = { _tag: "Well", misses: 0 }
 
 export class Member {
   /** The same server, for effects that may not write. */
@@ -60,9 +59,8 @@ export class Member {
   missed(now: bigint): void {
     const { state } = this
     if (state._tag === "Failing") return
-    const { answers } = this.target.pool.health
-    const misses = answers === state.answers ? state.misses + 1 : 1
-    if (misses < maxMisses) this.state = { _tag: "Well", misses, answers }
+    const misses = state.misses + 1
+    if (misses < maxMisses) this.state = { _tag: "Well", misses }
     else this.failed(now)
   }
 

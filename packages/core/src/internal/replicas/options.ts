@@ -35,6 +35,8 @@ export interface Options {
 
 /** What is special about one read. */
 export interface ReadOptions {
+  /** What `cluster.position` gave. The read sees every write that it covers. Only the replicas of a cluster take it. */
+  readonly after?: string | undefined
   /** Replaces the set's delay, and keeps this read out of its percentile. `Infinity` never hedges. */
   readonly hedgeAfter?: Duration.DurationInput | undefined
 }

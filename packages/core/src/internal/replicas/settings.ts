@@ -28,7 +28,7 @@ export const optionNames: Names<Options> = {
   name: true,
   retryAfter: true
 }
-export const readNames: Names<ReadOptions> = { hedgeAfter: true }
+export const readNames: Names<ReadOptions> = { after: true, hedgeAfter: true }
 
 export const toFixedDelay = (input: Duration.DurationInput): Either.Either<Delay, Rejected> =>
   Either.map(toBudget(input, "hedgeAfter"), fixed)

@@ -9,7 +9,7 @@ import { countApplied, type DeadlineNode, type Tracked } from "../deadline/deadl
 import type { Abandonable } from "../deadline/inline.js"
 import type { Event } from "../deadline/recorder.js"
 import { type Fault, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
-import { looksLikeRead } from "../outcome/keywords.js"
+import { mayWrite, takesLocks } from "../outcome/keywords.js"
 import { meaning } from "../outcome/reasons.js"
 import { type Ending, leavesDoubt, proofOf, verdictOf } from "../outcome/verdict.js"
 import { changedNothing, type Proof, WriteRecord } from "../outcome/writeRecord.js"
@@ -19,7 +19,7 @@ import type { Activity, Refusal } from "../pool/waiter.js"
 import { isInside } from "./binding.js"
 import { Cancellation } from "./cancellation.js"
 import { type Borrower, Checkout } from "./checkout.js"
-import { digest, leftOpen } from "./replies.js"
+import { digest, leftOpen, missedPrimary } from "./replies.js"
 import type { Source } from "./source.js"
 import { describeEnd, describeServer } from "./spans.js"
 import type { Spec } from "./spec.js"
@@ -53,6 +53,7 @@ const unsent: Ending = { _tag: "Unsent" }
 const unanswered: Ending = { _tag: "Unanswered" }
 const toTheEnd: Policy = { _tag: "finish", budget: Infinity }
 const atOnce: Policy = { _tag: "close", budget: 0 }
+const mostResends = 2
 const ignore = (): void => {}
 
 export class Execution implements Borrower, Tracked, Abandonable {
@@ -64,6 +65,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   /** Set when a write is sent. */
   private record: WriteRecord | undefined
   private overflowed = false
+  private resent = 0
   private over: Deferred.Deferred<Ending> | undefined
 
   constructor(
@@ -90,7 +92,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   }
 
   get needsPrimary(): boolean {
-    return this.writes && !looksLikeRead(this.spec.request.sql)
+    return (this.writes && mayWrite(this.sql)) || takesLocks(this.sql)
   }
 
   get sent(): boolean {
@@ -226,6 +228,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.state._tag === "Running") {
       this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
       if (reply._tag === "Result") return this.succeed(connection, reply, ending, uncommitted && source.pooled)
+      if (this.mayResend(reply, ending)) return this.resend(connection, ending)
       if (reply.fate !== "lost") return this.fail(connection, this.faultOf(reply, ending), ending)
       this.cancel(connection, this.policy === toTheEnd ? toTheEnd : atOnce)
       this.deliver(Exit.fail(this.faultOf(reply, ending)))
@@ -233,6 +236,22 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.state._tag !== "Cancelling") return
     if (!(this.overflowed && reply._tag === "Result")) this.state.ending = ending
     this.state.cancellation.receive(reply)
+  }
+
+  /** A stream may have given rows already. */
+  private mayResend(failure: Driver.Failure, ending: Ending): boolean {
+    const isFree = this.source.resends === true && this.resent < mostResends && this.listener?.rows === undefined
+    return isFree && missedPrimary(failure, proofOf(this.spec, ending))
+  }
+
+  private resend(connection: PooledConnection, ending: Ending): void {
+    this.resent++
+    this.record?.settle(proofOf(this.spec, ending))
+    this.record = this.threadId = undefined
+    this.state = queued
+    this.source.release(connection)
+    // The release can make another statement fail, and its fan-out abandon this one.
+    if (this.listener !== undefined) this.checkout.start()
   }
 
   private succeed(connection: PooledConnection, result: Driver.Result, ending: Ending, isLeftOpen: boolean): void {

@@ -2,8 +2,9 @@
 import type * as Driver from "../../Driver.js"
 import type { SqlError } from "../../Errors.js"
 import { sqlError } from "../outcome/errors.js"
-import { looksLikeRead, mayChangeData } from "../outcome/keywords.js"
+import { mayChangeData, mayWrite } from "../outcome/keywords.js"
 import { meaning, meaningOf } from "../outcome/reasons.js"
+import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Source } from "./source.js"
 import type { Spec } from "./spec.js"
@@ -20,7 +21,7 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   if (reply._tag === "Result" || reply.fate === "answered") home.health.heard()
   if (home.onCommit !== undefined && spec.kind !== "read") {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
-    const mayHaveWritten = source.enclosure?.undoable !== true && !looksLikeRead(spec.request.sql)
+    const mayHaveWritten = source.enclosure?.undoable !== true && mayWrite(spec.request.sql)
     if (gtids !== undefined || mayHaveWritten) home.onCommit(gtids)
   }
   if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply
@@ -28,6 +29,10 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   home.demoted(connection)
   return reply
 }
+
+/** Whether the statement did not run, and only because its server is no longer the primary or has gone. */
+export const missedPrimary = (failure: Driver.Failure, proof: Proof): boolean =>
+  changedNothing(proof) && (failure.fate === "unsent" ? failure.lasting === false : meaningOf(failure).notPrimary)
 
 const advice = "Use db.transaction, or db.session for statements that must share a connection."
 

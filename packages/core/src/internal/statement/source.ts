@@ -24,6 +24,8 @@ export interface Enclosure {
 /** A pool, one held connection on which waiters take turns, or one connection that pipelined reads share. */
 export interface Source {
   readonly pooled: boolean
+  /** A statement that its server provably did not run may ask for another connection. */
+  readonly resends?: boolean
   readonly connecting: boolean
   readonly enclosure?: Enclosure | undefined
   /** Its holder would lose its locks with the connection, so a clean-up has no time limit until the source ends. */

@@ -158,6 +158,7 @@ export const once =
           ),
           { while: (error) => error === contended }
         )
+        if (outcome._tag === "Repeat") target.pool.acknowledge?.()
         return outcome._tag === "First" ? outcome.result : yield* repeat(outcome.row, fingerprint, options)
       })
     )

@@ -91,7 +91,7 @@ export class FakeLink implements Link {
         if (error !== undefined) return refuse(serverFailure(error))
         const thread = (this.thread = server.accept(() => server.toClient(() => this.lose())))
         command.connection = thread.id
-        this.serverId = `term ${thread.term}`
+        this.serverId = `${server.name}, term ${thread.term}`
         this.serverReadOnly = thread.readOnly
         this.reply(pending, thread, ok)
       })

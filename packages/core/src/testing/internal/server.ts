@@ -26,6 +26,8 @@ export class Server {
   faults: Faults = {}
   /** Servers that hold the same data share one. */
   ledger = new LedgerTables()
+  /** Tells it from the other members of a cluster. */
+  name = "fake"
   /** Its role, which `heal` leaves as it is. */
   replica = false
   /** Counts the switchovers. A thread of an earlier term is on a server that takes no writes. */

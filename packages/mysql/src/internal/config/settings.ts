@@ -17,6 +17,8 @@ export interface Settings {
   readonly variables: ReadonlyArray<readonly [string, unknown]>
   readonly statementTimeoutMillis: number | undefined
   readonly prepared: boolean
+  /** Set for the servers of a cluster, whose replies must carry their GTIDs. */
+  readonly tracksGtids?: boolean
   readonly cancel: "off" | "ifAllowed" | "required"
   readonly credentials: Options["credentials"]
   /** A server that offers no TLS is used without. */
@@ -115,7 +117,10 @@ const flagsOf = (flags: ReadonlyArray<string> | string = [], { affectedRows }: O
 }
 
 /** A `+` in a URL's query arrives as a space. */
-const toOffset = (zone: unknown): string => String(zone).replace(/^(UTC|Z|-00:00)$/i, "+00:00").replace(/^ /, "+")
+const toOffset = (zone: unknown): string =>
+  String(zone)
+    .replace(/^(UTC|Z|-00:00)$/i, "+00:00")
+    .replace(/^ /, "+")
 
 const timeZoneOf = (
   { timeZone }: Options,

@@ -1,6 +1,7 @@
 import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
+import { clusterCommands } from "../cluster/commands.js"
 import type { Settings } from "../config/settings.js"
 import type { Victim } from "../kill/killConnection.js"
 import { isFull, isRefusal, lost, neverSent } from "../wire/failure.js"
@@ -144,6 +145,8 @@ export class Link implements Driver.Link {
     return (victim && this.host.killer?.threadIsBusy(victim)) ?? Effect.succeed(undefined)
   })
 
+  readonly clusterCommands: Driver.ClusterCommands = clusterCommands((use) => this.onWire(use))
+
   use(schema: string | undefined): Effect.Effect<void, Driver.Failure> {
     const name = schema ?? this.#settings.connection.database
     return this.onWire((wire, { sender }) =>
@@ -256,9 +259,9 @@ export class Link implements Driver.Link {
     )
   }
 
-  private onWire(
-    use: (wire: Wire, connected: Connected) => Effect.Effect<void, Driver.Failure>
-  ): Effect.Effect<void, Driver.Failure> {
+  private onWire<A>(
+    use: (wire: Wire, connected: Connected) => Effect.Effect<A, Driver.Failure>
+  ): Effect.Effect<A, Driver.Failure> {
     return Effect.suspend(() => {
       this.active = true
       return this.#wire && this.connected ? use(this.#wire, this.connected) : Effect.fail(notConnected())

@@ -3,6 +3,7 @@ import type { Driver } from "@effect-fanout/core"
 import { Effect } from "effect"
 import { escapeId } from "mysql2"
 import { isAscii } from "node:buffer"
+import { tracking } from "../cluster/gtids.js"
 import type { Settings } from "../config/settings.js"
 import { isRefusal, lost } from "../wire/failure.js"
 import { ask, findPeer, firstRow, type Peer, peerQuery, readPeer, type Route } from "../wire/peer.js"
@@ -35,7 +36,12 @@ const currentRole = "CONCAT_WS('', '' /*!80000 , CURRENT_ROLE() */ /*M! , CURREN
 const defaultsQuery = `SELECT @@sql_mode, ${currentRole}, DATABASE(), LENGTH(@@init_connect) LIMIT 1`
 
 const readDefaults = (row: ReadonlyArray<unknown> | undefined): Defaults | undefined =>
-  row && { sqlMode: String(row[0]), role: String(row[1]), hasSchema: row[2] !== null, hasInitConnect: Number(row[3]) > 0 }
+  row && {
+    sqlMode: String(row[0]),
+    role: String(row[1]),
+    hasSchema: row[2] !== null,
+    hasInitConnect: Number(row[3]) > 0
+  }
 
 const assignments = (wire: Wire, settings: Settings, sqlMode: string | undefined): string => {
   // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
@@ -44,6 +50,7 @@ const assignments = (wire: Wire, settings: Settings, sqlMode: string | undefined
   return (
     "SET autocommit = 1" +
     variables.map(([name, value]) => `, @@SESSION.${name} = ${wire.connection.escape(value)}`).join("") +
+    (settings.tracksGtids === true ? tracking : "") +
     // Each server reads only its own comment.
     (millis === undefined
       ? ""

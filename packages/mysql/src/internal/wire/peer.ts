@@ -56,7 +56,7 @@ export const peerQuery: string = columns("CONCAT(RIGHT(UUID(), 17), ' ', UUID_SH
 const simplerPeerQuery = columns("RIGHT(UUID(), 17)", "")
 
 /** MariaDB 12 gives `read_only` as a word. */
-const isOn = (value: unknown): boolean => !["0", "OFF"].includes(String(value))
+export const isOn = (value: unknown): boolean => !["0", "OFF"].includes(String(value))
 
 export const firstRow = (part: Part | undefined): ReadonlyArray<unknown> | undefined =>
   Array.isArray(part) ? (part[0] as ReadonlyArray<unknown> | undefined) : undefined

@@ -1,5 +1,6 @@
 import type { Driver } from "@effect-fanout/core"
 import type { ResultSetHeader } from "mysql2"
+import { trackedIn } from "../cluster/gtids.js"
 
 /** One result of a reply: its rows, or the header that stands for none. */
 export type Part = Array<unknown> | ResultSetHeader
@@ -23,6 +24,7 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
   let warnings = 0
   let insertId: number | string = 0
   let schema: string | undefined
+  let gtids: ReadonlyArray<Driver.GtidRange> | undefined
   for (const part of parts) {
     if (Array.isArray(part)) continue
     // With `bigNumberStrings`, mysql2 also gives strings for counts that a number can hold.
@@ -32,6 +34,8 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     // The protocol's id is unsigned, and mysql2 reads one from 2^63 up as negative.
     if (id !== 0) insertId = id > 0 && Number.isSafeInteger(id) ? id : String(BigInt.asUintN(64, BigInt(part.insertId)))
     schema = part.stateChanges?.schema ?? schema
+    const committed = part.stateChanges && trackedIn(part.stateChanges)
+    if (committed !== undefined && committed.length > 0) gtids = [...(gtids ?? []), ...committed]
   }
-  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema }
+  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema, gtids }
 }

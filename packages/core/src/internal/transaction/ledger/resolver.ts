@@ -65,6 +65,7 @@ const attempt = (target: Target, table: string, id: TransactionId, limit: Effect
   withConnection(target, (ask, connection) =>
     Effect.map(race(examine(ask, table, id), Effect.as(limit, "Later" as const)), (finding) => {
       if (finding === "Elsewhere") connection.close()
+      if (finding === "Applied") target.pool.acknowledge?.()
       return finding
     })
   )

@@ -1,0 +1,117 @@
+// Lends a connection only if its server has reached a position. It waits for that on the connection itself.
+import { Effect } from "effect"
+import { Rejected } from "../../Errors.js"
+import { statementError } from "../outcome/errors.js"
+import type { Lender } from "../pool/lender.js"
+import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
+import { tend } from "../pool/upkeep.js"
+import type { Gtids } from "./gtids.js"
+import { Relay } from "./relay.js"
+import type { Server } from "./server.js"
+
+export interface Condition {
+  /** Unset when only what the primary has will do. */
+  readonly gtids: Gtids | undefined
+  readonly onlyPrimary: boolean
+  /** How long to wait for the server to catch up, in milliseconds. */
+  readonly wait: number
+}
+
+const behind = ({ name }: Server): Rejected =>
+  new Rejected({
+    reason: "stale",
+    message: `The server ${JSON.stringify(name)} has not reached the position. A failover may have lost its last writes.`,
+    retryable: true
+  })
+
+/** It serves one attempt at one read. */
+export class Gate implements Lender {
+  readonly pooled = true
+  /** Set once a server was found to be behind. */
+  refusal: Rejected | undefined
+  private readonly relays = new Map<PoolWaiter, Relay>()
+
+  constructor(
+    private readonly inner: Lender,
+    private readonly servers: ReadonlyArray<Server>,
+    private readonly condition: Condition
+  ) {}
+
+  get connecting(): boolean {
+    return this.inner.connecting
+  }
+
+  get pipelines(): boolean {
+    return this.inner.pipelines
+  }
+
+  get stats(): Lender["stats"] {
+    return this.inner.stats
+  }
+
+  get health(): Lender["health"] {
+    return this.inner.health
+  }
+
+  get check(): Lender["check"] {
+    return this.inner.check
+  }
+
+  recycle(): void {
+    this.inner.recycle()
+  }
+
+  request(waiter: PoolWaiter): void {
+    const { relays } = this
+    const relay: Relay = new Relay(
+      waiter,
+      {
+        granted: (connection) => this.admit(waiter, relay, connection),
+        refused: (error) => relays.delete(waiter) && waiter.refuse(error),
+        evict: (error) => (relays.delete(waiter) ? waiter.refuse(error) : waiter.evict(error))
+      },
+      this.condition.onlyPrimary
+    )
+    relays.set(waiter, relay)
+    this.inner.request(relay)
+  }
+
+  withdraw(waiter: PoolWaiter): void {
+    const relay = this.relays.get(waiter)
+    this.relays.delete(waiter)
+    if (relay !== undefined) this.inner.withdraw(relay)
+  }
+
+  release(connection: PooledConnection): void {
+    this.inner.release(connection)
+  }
+
+  private admit(waiter: PoolWaiter, relay: Relay, connection: PooledConnection): void {
+    const { condition, relays } = this
+    const { gtids } = condition
+    const { link } = connection
+    const server = this.servers.find(({ pool }) => pool === connection.home) as Server
+    // In a multi-primary group, the writes may have been made on another member.
+    const known = gtids === undefined ? server.role?.multiPrimaryGroup === undefined : server.has(gtids)
+    if (known && (gtids === undefined || server.owns(link))) {
+      relays.delete(waiter)
+      return waiter.grant(connection)
+    }
+    const { background } = server.pool
+    // Half of the caller's time is left for the primary.
+    const wait = Math.floor(Math.min(condition.wait, waiter.timeLeft / 2))
+    let reached = false
+    const ask = Effect.map(link.clusterCommands?.reach(gtids ?? [], wait) ?? Effect.succeed(false), (answer) => {
+      reached = answer
+    })
+    tend(background, connection, ask, wait + background.settings.cleanupBudget, (failure) => {
+      const wanted = relays.get(waiter) === relay && relays.delete(waiter)
+      if (reached && gtids !== undefined && server.owns(link)) server.learn(gtids)
+      if (wanted && reached && failure === undefined) return waiter.grant(connection)
+      this.release(connection)
+      if (!wanted) return
+      const lost = failure !== undefined && failure.fate !== "answered"
+      waiter.refuse(lost ? statementError(failure, true) : (this.refusal = behind(server)))
+    })
+  }
+}

@@ -1,0 +1,245 @@
+import { Cluster, Database, Deadline, Fanout } from "@effect-fanout/core"
+import { FakeCluster, FakeServer } from "@effect-fanout/core/testing"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { SqlClient } from "@effect/sql/SqlClient"
+import { describe, expect } from "@effect/vitest"
+import { Effect, Exit, Fiber, Scope } from "effect"
+import { setUp } from "./support/cluster.js"
+import { cleanedUp, failure, now, story } from "./support/story.js"
+
+describe("finding the primary", () => {
+  story("writes go to the writable server, wherever it is in the list, and reads to the others", function* () {
+    const { applied, fake, read, roles, write } = yield* setUp()
+    yield* fake.promote("b")
+    yield* Effect.sleep(250)
+    yield* write
+    expect(yield* applied).toBe("b")
+    expect(yield* roles).toEqual(["replica", "primary", "replica"])
+    expect((yield* Effect.replicateEffect(read(), 4)).map(({ name }) => name).join("")).toBe("acac")
+  })
+
+  story("the layer provides the primary as SqlClient", function* () {
+    yield* Effect.gen(function* () {
+      const sql = yield* SqlClient
+      yield* sql.withTransaction(sql`INSERT INTO t VALUES (1)`)
+      expect(sql).toBe((yield* Cluster.Cluster).primary)
+      expect(yield* (yield* FakeCluster.FakeCluster).servers.a.applied).toHaveLength(1)
+    }).pipe(Effect.provide(FakeCluster.layer({ script: [["INSERT", {}]] })))
+  })
+
+  story("a server that is silent at the start costs half a second", function* () {
+    const { b, fake } = yield* setUp()
+    yield* b.silence
+    const { primary } = yield* fake.cluster()
+    yield* primary`INSERT INTO t VALUES (1)`
+    expect(yield* now).toBe(500)
+  })
+
+  story("a password that every server refuses is reported at once", function* () {
+    const { a, b, c, fake } = yield* setUp()
+    for (const server of [a, b, c]) yield* server.faults({ connect: { error: 1045 } })
+    const { primary } = yield* fake.cluster()
+    expect((yield* failure("SqlError", primary.write(primary`INSERT INTO t VALUES (1)`))).errno).toBe(1045)
+    expect(yield* now).toBe(0)
+  })
+
+  story("losing only the watching connection costs no write, even if the server is then full", function* () {
+    const { a, applied, write } = yield* setUp()
+    yield* write
+    yield* a.faults({ connect: { error: 1040 } })
+    yield* a.cut({ connection: 1 })
+    yield* Effect.replicateEffect(Effect.delay(write, 100), 10)
+    expect([yield* applied, yield* now]).toEqual(["a".repeat(11), 1000])
+  })
+
+  story("a multi-primary group gets its writes on one member, until that one fails", function* () {
+    const { a, applied, roles, write } = yield* setUp({}, { replication: "multiPrimary" })
+    yield* Effect.replicateEffect(write, 2)
+    expect(yield* roles).toEqual(["primary", "writable", "writable"])
+    yield* a.down
+    yield* Effect.delay(write, 1)
+    yield* a.heal
+    yield* Effect.delay(write, 2000)
+    expect(yield* applied).toBe("aabb")
+  })
+
+  story("refuses options that cannot work", function* () {
+    const { driver } = yield* FakeServer.make()
+    const refusal = (...args: Parameters<typeof Cluster.make>) =>
+      Effect.map(failure("Rejected", Effect.provide(Cluster.make(...args), Reactivity.layer)), ({ message }) => message)
+    expect(yield* refusal({})).toContain("at least one server")
+    expect(yield* refusal({ a: { driver }, b: { driver, options: { maxConnections: 0 } } })).toMatch(/"b": maxConn/)
+    expect(yield* refusal({ a: { driver }, b: { driver, options: { ledger: true } } })).toContain("differ in ledger")
+    expect(yield* refusal({ a: { driver } }, { catchUp: Infinity })).toContain("catchUp")
+  })
+})
+
+describe("a failover", () => {
+  for (const fault of ["demoted", "down", "silence"] as const) {
+    for (const election of [0, 130, 3000]) {
+      story(`resumes writes within a second, after the primary was ${fault} for ${election} ms`, function* () {
+        const { a, applied, fake, roles, write } = yield* setUp()
+        yield* write
+        yield* Effect.sleep(1010)
+        yield* fault === "demoted" ? fake.promote() : a[fault]
+        const writes = yield* Effect.fork(Effect.all([write, write, write], { concurrency: 3 }))
+        yield* Effect.sleep(election)
+        yield* fake.promote("b")
+        yield* Fiber.join(writes)
+        expect((yield* now) - 1010 - election).toBeLessThanOrEqual(700)
+        expect(yield* applied).toBe("abbb")
+
+        yield* Effect.zipRight(a.heal, cleanedUp)
+        expect(yield* roles).toEqual(["replica", "primary", "replica"])
+        yield* fake.promote("a")
+        yield* write
+        expect(yield* applied).toBe("aabbb")
+      })
+    }
+  }
+
+  story("does not send again a write that a silent primary may have run", function* () {
+    const { a, applied, b, fake, write } = yield* setUp()
+    yield* write
+    yield* a.once("INSERT", { delay: 10 })
+    const fiber = yield* Effect.fork(write)
+    yield* Effect.delay(a.silence, 1)
+    yield* Effect.delay(fake.promote("b"), 20)
+    yield* failure("OutcomeUnknown", Fiber.join(fiber))
+    expect(yield* now).toBeLessThan(1000)
+    expect([yield* applied, yield* b.statements]).toEqual(["aa", []])
+  })
+
+  story("does not send again a procedure that was refused halfway", function* () {
+    const { b, fake, primary, write } = yield* setUp()
+    yield* write
+    yield* fake.on("CALL", { error: 1290 })
+    yield* fake.promote("b")
+    expect((yield* failure("SqlError", primary.write(primary`CALL steps()`))).retryable).toBe(false)
+    expect(yield* b.statements).toEqual([])
+  })
+
+  story("gives up on a write that a writable server keeps refusing", function* () {
+    const { a, write } = yield* setUp()
+    yield* a.on("INSERT", { error: 1290 })
+    expect((yield* failure("SqlError", write)).errno).toBe(1290)
+    expect(yield* a.statements).toHaveLength(3)
+  })
+
+  story("never moves a transaction, and its retry runs on the new primary", function* () {
+    const { applied, b, fake, primary, write } = yield* setUp()
+    const work = primary.transaction(Effect.all([write, fake.promote("b"), write]))
+    expect(Database.isRetryable(yield* Effect.flip(work))).toBe(true)
+    expect([yield* applied, yield* b.statements]).toEqual(["", []])
+    yield* work
+    expect(yield* applied).toBe("bb")
+  })
+
+  for (const [drop, outcome] of [
+    ["reply", "a"],
+    ["statement", ""]
+  ] as const) {
+    story(`in a group, lets the new primary settle a COMMIT whose ${drop} was lost`, function* () {
+      const { a, applied, cluster, fake, primary, read, write } = yield* setUp(
+        { ledger: true },
+        { replication: "group" }
+      )
+      yield* fake.lag("c", Infinity)
+      yield* a.once("COMMIT", { drop })
+      const fiber = yield* Effect.fork(
+        primary.transaction(Effect.zipRight(write, a.faults({ connect: { drop: true } })))
+      )
+      yield* Effect.delay(a.down, 1)
+      yield* Effect.delay(fake.promote("b"), 2000)
+      const exit = yield* Fiber.await(fiber)
+      expect([Exit.isSuccess(exit), yield* applied]).toEqual([drop === "reply", outcome])
+      expect((yield* read(yield* cluster.position)).writes).toBe(outcome.length)
+    })
+  }
+})
+
+describe("without a primary", () => {
+  for (const [writable, cause] of [
+    [[], 'No server is writable. "a" is read-only.'],
+    [["a", "b"], '2 servers are writable, outside a multi-primary group. "a" is writable. "b" is writable.']
+  ] as const) {
+    story(
+      `with ${writable.length} writable, writes are refused just before their deadline, and reads go on`,
+      function* () {
+        const { applied, fake, primary, read, readPrimary, write } = yield* setUp()
+        yield* write
+        yield* fake.promote(...writable)
+        yield* Effect.sleep(1000)
+        const error = yield* failure("Rejected", Deadline.within(write, 300))
+        expect(error).toMatchObject({ detail: "noPrimary", retryable: true, message: expect.stringContaining(cause) })
+        expect(yield* now).toBe(1250)
+        expect([(yield* readPrimary).name, (yield* read()).writes]).toEqual(["a", 1])
+        expect(yield* primary`SELECT who`).toHaveLength(1)
+        yield* failure("Rejected", primary.ready)
+        yield* failure("Rejected", primary.transaction(write))
+        expect([yield* now, yield* applied]).toEqual([11_250, "a"])
+      }
+    )
+  }
+
+  story("reads of the primary go only to a replica that has this process's writes", function* () {
+    const { a, fake, readPrimary, write } = yield* setUp()
+    yield* Effect.all([fake.lag("b", Infinity), fake.lag("c", 1000), write, a.down])
+    expect(yield* Effect.delay(readPrimary, 1)).toEqual({ name: "c", writes: 1 })
+  })
+
+  for (const sql of ["SELECT who FOR UPDATE", "SELECT who, GET_LOCK('x', 0)", "SELECT who, next_id()"]) {
+    story(`${sql} waits for a primary`, function* () {
+      const { fake, primary, write } = yield* setUp()
+      yield* Effect.all([write, fake.promote(), Effect.sleep(300)])
+      yield* Effect.fork(Effect.delay(fake.promote("c"), 1000))
+      expect(yield* primary.unsafe(sql)).toMatchObject([{ name: "c" }])
+    })
+  }
+
+  story("waiters count in the stats and against maxWaiting, a fan-out as one, and can leave", function* () {
+    const { applied, fake, primary, write } = yield* setUp({ maxConnections: 1, maxWaiting: 1 })
+    yield* Effect.all([fake.promote(), Effect.sleep(300)])
+    const wide = yield* Effect.fork(Fanout.all([write, write, write]))
+    const leaver = yield* Effect.fork(write)
+    yield* Effect.sleep(1)
+    expect((yield* primary.stats).waiting).toBe(4)
+    expect((yield* failure("Rejected", write)).reason).toBe("overloaded")
+    yield* Effect.all([Fiber.interrupt(leaver), fake.promote("c"), Fiber.join(wide)])
+    expect([yield* applied, (yield* primary.stats).waiting]).toEqual(["ccc", 0])
+  })
+})
+
+describe("closing", () => {
+  story("refuses those who wait, cancels what runs, and leaves no connection", function* () {
+    const { a, b, c } = yield* Effect.gen(function* () {
+      const fake = yield* FakeCluster.make({ script: [["HANG", { delay: Infinity }]] })
+      const scope = yield* Scope.make()
+      const { primary, replicas } = yield* Scope.extend(fake.cluster(), scope)
+      const running = yield* Effect.fork(primary.query(primary`SELECT HANG`))
+      yield* Effect.all([Effect.sleep(1), fake.promote(), Effect.sleep(300)])
+      const waiting = yield* Effect.fork(primary.write(primary`INSERT`))
+      yield* Effect.delay(Scope.close(scope, Exit.void), 1)
+      expect((yield* failure("Rejected", Fiber.join(waiting))).message).toContain("closed")
+      yield* failure("SqlError", Fiber.join(running))
+      expect(
+        (yield* failure(
+          "Rejected",
+          replicas.read((db) => db.query(db`SELECT 1`))
+        )).reason
+      ).toBe("closed")
+      return fake.servers
+    })
+    for (const server of [a, b, c]) expect([yield* server.running, yield* server.connections]).toEqual([[], []])
+  })
+
+  story("lets a transaction finish in the grace period", function* () {
+    const { applied, fake } = yield* setUp()
+    const scope = yield* Scope.make()
+    const { primary } = yield* Scope.extend(fake.cluster({ shutdownGrace: 1000 }), scope)
+    const work = yield* Effect.fork(primary.transaction(Effect.delay(primary`INSERT INTO t VALUES (1)`, 300)))
+    yield* Effect.delay(Scope.close(scope, Exit.void), 10)
+    yield* Fiber.join(work)
+    expect(yield* applied).toBe("a")
+  })
+})
