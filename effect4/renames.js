@@ -15,6 +15,7 @@ export const keys = { onLeft: "onFailure", onRight: "onSuccess" }
 
 /** `Shims` is shims.ts, for what differs in its arguments or its timing. */
 export const members = {
+  Array: { getLefts: "Array.getFailures", getRights: "Array.getSuccesses" },
   BigDecimal: { unsafeFromString: "BigDecimal.fromStringUnsafe" },
   Cause: {
     failureOption: "Cause.findErrorOption",

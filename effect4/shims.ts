@@ -56,11 +56,24 @@ export const yieldNow = (): Fx<void> => nextStep
 
 const atOnce = { startImmediately: true, uninterruptible: "inherit" } as const
 
-export const fork = <A, E, R>(self: Fx<A, E, R>): Fx<Fiber.Fiber<A, E>, never, R> =>
-  Effect.forkChild(Effect.andThen(nextStep, self), atOnce)
+/** Under `runSync`, the fibers that we start share their parent's queue, since no other is ever run. */
+export const turnsOf = (fiber: Fiber.Fiber<unknown, unknown>): Scheduler.Scheduler => {
+  const { scheduler } = fiber.cache
+  if (scheduler.executionMode !== "sync") return scheduler
+  const queue = fiber.currentDispatcher
+  return { executionMode: "sync", shouldYield: (one) => scheduler.shouldYield(one), makeDispatcher: () => queue }
+}
 
-export const forkDaemon = <A, E, R>(self: Fx<A, E, R>): Fx<Fiber.Fiber<A, E>, never, R> =>
-  Effect.forkDetach(Effect.andThen(nextStep, self), atOnce)
+const forking =
+  (start: typeof Effect.forkChild) =>
+  <A, E, R>(self: Fx<A, E, R>): Fx<Fiber.Fiber<A, E>, never, R> =>
+    Effect.withFiber((parent) => {
+      const [forked, turns] = [start(Effect.andThen(nextStep, self), atOnce), turnsOf(parent)]
+      return turns === parent.cache.scheduler ? forked : Effect.provideService(forked, Scheduler.Scheduler, turns)
+    })
+
+export const fork = forking(Effect.forkChild)
+export const forkDaemon = forking(Effect.forkDetach)
 
 export const awaitDeferred = <A, E>(self: Deferred.Deferred<A, E>): Fx<A, E> =>
   Effect.suspend(() =>

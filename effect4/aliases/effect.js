@@ -38,7 +38,7 @@ const gen = (...args) =>
     for (let step = steps.next(); ; step = steps.next(yield* lift(step.value))) if (step.done) return step.value
   })
 
-const mapAll = (all, f) => (Symbol.iterator in all ? Array.from(all, f) : Four.Record.map(all, f))
+const mapAll = (all, f) => (Symbol.iterator in all ? [...all].map(f) : Four.Record.map(all, f))
 
 export const Effect = {
   ...renamed("Effect"),
@@ -143,6 +143,7 @@ export const Schema = {
   Positive: Four.Schema.Number.check(Four.Schema.isGreaterThan(0))
 }
 
+export const Array = renamed("Array")
 export const BigDecimal = renamed("BigDecimal")
 export const Cause = renamed("Cause")
 export const Clock = { ...renamed("Clock"), ClockTypeId: "~effect/Clock" }

@@ -1,2 +1,3 @@
 export * from "effect/sql"
 export * as Statement from "./Statement.js"
+export * as SqlError from "./errors.js"

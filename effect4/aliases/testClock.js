@@ -1,30 +1,21 @@
 // Effect 3's TestClock waits until every fiber is suspended before each step, and the shared tests count on that.
 // Effect 4's follows only the fibers that it woke. effect4/test tests the library on the stock clock.
-import { Duration, Effect, Layer, Scheduler } from "effect"
+import { Duration, Effect } from "effect"
 import { TestClock as Stock } from "effect/testing"
 
-/** Knows how many tasks wait for the event loop. */
-class CountingScheduler extends Scheduler.MixedScheduler {
-  pending = 0
+let waiting = []
 
-  makeDispatcher() {
-    const queue = super.makeDispatcher()
-    const scheduleTask = (task, priority) => {
-      this.pending++
-      queue.scheduleTask(() => (this.pending--, task()), priority)
-    }
-    return { scheduleTask, flush: () => queue.flush() }
-  }
+/** Effect 4 resumes a fiber that has yielded with `setImmediate`, so with none pending every fiber is suspended. */
+const look = () => {
+  if (process.getActiveResourcesInfo().includes("Immediate")) return setImmediate(look)
+  const [first, ...rest] = waiting
+  if ((waiting = rest).length > 0) setImmediate(look)
+  first(Effect.void)
 }
 
-const allSuspended = Effect.flatMap(Scheduler.Scheduler, (scheduler) =>
-  Effect.callback((resume) => {
-    let turn
-    const look = () => (turn = setImmediate(() => (scheduler.pending > 0 ? look() : resume(Effect.void))))
-    look()
-    return Effect.sync(() => clearImmediate(turn))
-  })
-)
+const allSuspended = Effect.callback((resume) => {
+  if (waiting.push(resume) === 1) setImmediate(look)
+})
 
 const wakeUps = (clock) => clock.stateUnsafe().sleeps.map(([at]) => at)
 
@@ -53,9 +44,4 @@ export const TestClock = {
   sleeps: () => Stock.testClockWith((clock) => Effect.sync(() => wakeUps(clock)))
 }
 
-export const TestContext = {
-  TestContext: Layer.provideMerge(
-    Stock.layer(),
-    Layer.sync(Scheduler.Scheduler, () => new CountingScheduler())
-  )
-}
+export const TestContext = { TestContext: Stock.layer() }

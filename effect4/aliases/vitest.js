@@ -1,38 +1,29 @@
 // @effect/vitest 4 needs Vitest 5, and so Node 22. This is the part of it that the tests use.
 import { Cause, Effect, Exit, Result } from "effect"
+import { isSqlError } from "effect/sql/SqlError"
 import { SpanNameGenerator } from "effect/sql/Statement"
 import * as Vitest from "vitest"
+import { shapeOf3 } from "./errors.js"
 import { TestContext } from "./testClock.js"
 
 export * from "vitest"
 
-const matches = (context, actual, expected, testers, keyOf) =>
-  Object.entries(expected).every(([key, value]) => context.equals(actual[keyOf[key] ?? key], value, testers))
+const sides = { left: "failure", right: "success" }
 
 const isPattern = (expected) => Object.getPrototypeOf(expected ?? 0) === Object.prototype
 
-// A shared test says `{ reason: "deadlock" }` for a SqlError's `kind`, and `{ _tag: "Left", left }` for a Failure.
+// A shared test says `{ reason: "deadlock" }` for a SqlError's `kind`, and `{ left }` for a Failure.
 Vitest.expect.addEqualityTesters([
   function (actual, expected, testers) {
     if (!isPattern(expected)) return undefined
+    const matches = (read) => Object.entries(expected).every(([key, value]) => this.equals(read(key), value, testers))
     if (Result.isResult(actual)) {
-      const _tag = { Left: "Failure", Right: "Success" }[expected._tag] ?? expected._tag
-      const side = "left" in expected ? "Failure" : "right" in expected ? "Success" : (_tag ?? actual._tag)
-      const keys = { left: "failure", right: "success" }
-      return side === actual._tag && matches(this, actual, { ...expected, _tag: _tag ?? side }, testers, keys)
+      const otherSide = Result.isSuccess(actual) ? "left" : "right"
+      return !(otherSide in expected) && matches((key) => actual[sides[key] ?? key])
     }
-    if (actual?._tag !== "SqlError" || typeof expected.reason === "object") return undefined
-    const { kind, reason } = actual
-    return matches(
-      this,
-      Object.create(actual, { inner: { value: reason.cause }, kind: { value: kind } }),
-      expected,
-      testers,
-      {
-        reason: "kind",
-        cause: "inner"
-      }
-    )
+    return isSqlError(actual) && !isPattern(expected.reason)
+      ? matches((key) => (key === "reason" || key === "cause" ? shapeOf3(actual) : actual)[key])
+      : undefined
   }
 ])
 

@@ -12,14 +12,15 @@ const nodesOf = (file) => {
   return nodes
 }
 
-/** Edits are `[node, text]`, and do not overlap. */
+/** Edits are `[node, text]` to replace a node, or `[position, text]` to insert. They do not overlap. */
 const apply = (text, edits) => {
-  let [result, at] = ["", 0]
-  for (const [node, replacement] of edits.toSorted(([a], [b]) => a.getStart() - b.getStart())) {
-    result += text.slice(at, node.getStart()) + replacement + "\n".repeat(node.getText().split("\n").length - 1)
-    at = node.end
+  const ranges = edits.map(([at, to]) => (typeof at === "number" ? [at, at, to] : [at.getStart(), at.end, to]))
+  let [result, done] = ["", 0]
+  for (const [start, end, replacement] of ranges.toSorted((a, b) => a[0] - b[0] || a[1] - b[1])) {
+    result += text.slice(done, start) + replacement + text.slice(start, end).replace(/[^\n]/g, "")
+    done = end
   }
-  return result + text.slice(at)
+  return result + text.slice(done)
 }
 
 export const moved = (specifier) => specifiers.reduce((text, [from, to]) => text.replace(from, to), specifier)
@@ -104,9 +105,19 @@ export const rewriteSource = (text, shims) => {
 
 const marker = /^\/\/ Effect 3 only: \S/
 
+const tags = { Left: "Failure", Right: "Success" }
+
+/** A SqlError has other things in `reason` and `cause` on Effect 4. `shapeOf3` is in aliases/errors.js. */
+const readsError = (node) => ts.isPropertyAccessExpression(node) && ["reason", "cause"].includes(node.name.text)
+
+const throughShape = (node) => [
+  [node.getStart(), "shapeOf3("],
+  [node.expression.end, ts.isOptionalChain(node) && node.questionDotToken === undefined ? ")?" : ")"]
+]
+
 /**
- * A test keeps its names, and only its imports change, by `retarget`. A comment `// Effect 3 only: <why>` leaves out
- * the statement below it. `// This file is for Effect 3 only: <why>` leaves out the file, and gives `undefined`.
+ * A test keeps its names, and its imports change by `retarget`. A comment `// Effect 3 only: <why>` leaves out the
+ * statement below it. `// This file is for Effect 3 only: <why>` leaves out the file, and gives `undefined`.
  */
 export const rewriteTest = (text, retarget) => {
   if (/^\/\/ This file is for Effect 3 only: \S/m.test(text)) return undefined
@@ -114,6 +125,15 @@ export const rewriteTest = (text, retarget) => {
   const isMarked = (node) =>
     ts.getLeadingCommentRanges(text, node.pos)?.some(({ end, pos }) => marker.test(text.slice(pos, end)))
   const left = text.includes("Effect 3 only") ? nodes.filter((node) => ts.isStatement(node) && isMarked(node)) : []
-  const kept = nodes.filter(isSpecifier).filter((node) => !ts.findAncestor(node, (one) => left.includes(one)))
-  return apply(text, [...left.map((node) => [node, ";"]), ...kept.map((node) => [node, `"${retarget(node.text)}"`])])
+  const kept = left.length === 0 ? nodes : nodes.filter((node) => !ts.findAncestor(node, (one) => left.includes(one)))
+  const reads = kept.filter(readsError).flatMap(throughShape)
+  const rewritten = apply(text, [
+    ...left.map((node) => [node, ";"]),
+    ...kept.filter(isSpecifier).map((node) => [node, `"${retarget(node.text)}"`]),
+    ...kept
+      .filter((node) => ts.isStringLiteral(node) && Object.hasOwn(tags, node.text))
+      .map((node) => [node, `"${tags[node.text]}"`]),
+    ...reads
+  ])
+  return reads.length === 0 ? rewritten : `${rewritten}import { shapeOf3 } from "${retarget("errors")}"\n`
 }

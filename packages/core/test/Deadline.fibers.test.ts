@@ -119,6 +119,7 @@ describe("P1: a deadline and fibers", () => {
     expect(yield* sent).toEqual([])
   })
 
+  // Effect 3 only: on Effect 4 a value is provided to an effect, and nothing flows back out of it.
   story("a FiberRef that is set inside stays set", function* () {
     const ref = yield* FiberRef.make("before")
     yield* Deadline.within(FiberRef.set(ref, "inside"), "100 millis")

@@ -1,6 +1,6 @@
 import { Database, Deadline, Fanout, Session } from "@effect-fanout/core"
 import { describe, expect } from "@effect/vitest"
-import { Duration, Effect } from "effect"
+import { Cause, Duration, Effect, Exit } from "effect"
 import { cleanedUp, exceeded, failure, millisLeft, now, setUp, story, verdicts } from "./support/story.js"
 
 /** Of the sleeps that end in one tick TestClock wakes the newest first, so this one starts a moment late. */
@@ -79,7 +79,11 @@ describe("P1: one deadline", () => {
 
   story("keeps a defect of a finalizer that it ran", function* () {
     const exit = yield* Effect.never.pipe(Effect.ensuring(Effect.die("boom")), Deadline.within(100), Effect.exit)
-    expect(exit).toMatchObject({ cause: { left: { error: { _tag: "DeadlineExceeded" } }, right: {} } })
+    const cause = Exit.isFailure(exit) ? exit.cause : Cause.empty
+    expect([Cause.failureOption(cause), Cause.isDie(cause)]).toMatchObject([
+      { value: { _tag: "DeadlineExceeded" } },
+      true
+    ])
     expect(String(exit)).toContain("boom")
   })
 })

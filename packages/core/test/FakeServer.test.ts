@@ -56,7 +56,7 @@ describe("scripts", () => {
       const { run, server } = yield* setUp({ slow: { delay: "soon" as never }, boom: () => JSON.parse("{") })
       expect((yield* run("SELECT nothing")).serverMessage).toBe("FakeServer has no script for it: SELECT nothing")
       expect((yield* run("UPDATE boom")).serverMessage).toMatch(/script threw: SyntaxError/)
-      expect((yield* run("UPDATE slow")).serverMessage).toMatch(/script threw: .*Duration/)
+      expect((yield* run("UPDATE slow")).serverMessage).toMatch(/script threw: .*(Duration|soon)/)
       expect(yield* server.applied).toEqual([])
     })
   )
