@@ -68,8 +68,9 @@ const forking =
   (start: typeof Effect.forkChild) =>
   <A, E, R>(self: Fx<A, E, R>): Fx<Fiber.Fiber<A, E>, never, R> =>
     Effect.withFiber((parent) => {
-      const [forked, turns] = [start(Effect.andThen(nextStep, self), atOnce), turnsOf(parent)]
-      return turns === parent.cache.scheduler ? forked : Effect.provideService(forked, Scheduler.Scheduler, turns)
+      const [child, turns] = [Effect.andThen(nextStep, self), turnsOf(parent)]
+      const isShared = turns !== parent.cache.scheduler
+      return start(isShared ? Effect.provideService(child, Scheduler.Scheduler, turns) : child, atOnce)
     })
 
 export const fork = forking(Effect.forkChild)

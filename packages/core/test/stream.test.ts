@@ -49,10 +49,10 @@ for (const [name, way] of Object.entries(ways)) {
     })
 
     story("is back as soon as it is stopped early, however slow the KILL", function* () {
-      const { db, killed, server } = yield* table(1_000_000)
+      const { db, killed, server } = yield* table(1_000_000, { rowDelay: 1 })
       yield* server.faults({ kill: { delay: 500 } })
       yield* Stream.runHead(rowsOf(db))
-      expect(yield* now).toBe(0)
+      expect(yield* now).toBe(1)
       yield* Effect.sleep(500)
       yield* cleanedUp
       // The second connection is the login that asked whether the server was still there.
