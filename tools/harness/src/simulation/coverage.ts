@@ -1,6 +1,7 @@
 // What a run got to, so that a pass can be told from runs that tested nothing.
-import { OutcomeUnknown, Rejected } from "@effect-fanout/core"
+import { OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
 import { Exit } from "effect"
+import { causeOf } from "../edition.js"
 import { type Evidence, isApplied, isCommit, ranPast, type Sent } from "./evidence.js"
 import { errorOf } from "./journal.js"
 import { mustFinish } from "./oracles/kills.js"
@@ -103,9 +104,10 @@ export const measures: Readonly<Record<string, Measure>> = {
   "logins to a server that was down": ({ logs }) =>
     count(logs.flat(), (event) => event._tag === "Command" && event.command === "connect" && event.connection === 0),
   "callers spared a silent server": ({ journal }) =>
-    count(journal.calls.values(), ({ exit }) =>
-      String((errorOf(exit) as Error | undefined)?.cause).includes("has not answered for")
-    ),
+    count(journal.calls.values(), ({ exit }) => {
+      const error = errorOf(exit)
+      return error instanceof SqlError && String(causeOf(error)).includes("has not answered for")
+    }),
   "writes refused as read-only": ({ sent }) => count(sent, ({ errno }) => errno === 1290),
   "errors of writes that took effect": ({ sent }) =>
     count(sent, (one) => one.status === "failed" && one.applied === "yes"),

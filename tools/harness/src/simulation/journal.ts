@@ -2,6 +2,7 @@
 import { type DeadlineExceeded, SqlError, type Verdict, type Work } from "@effect-fanout/core"
 import * as Stock from "@effect/sql/SqlError"
 import { Cause, type Clock, Effect, Exit, FiberId, Option } from "effect"
+import { causeOf } from "../edition.js"
 import type { Policy, Sql, Step, Target, Trouble } from "./scenario.js"
 
 /** `defect` is a throw, a defect or a hang, which no promise allows. */
@@ -87,10 +88,8 @@ export const untold: Exit.Exit<never> = Exit.interrupt(FiberId.none)
 /** The typed error of an exit, as `Database.refine` would give it. */
 export const errorOf = (exit: Exit.Exit<unknown, unknown> | undefined): unknown => {
   const error = exit?._tag === "Failure" ? Option.getOrUndefined(Cause.failureOption(exit.cause)) : undefined
-  return error instanceof Stock.SqlError && !(error instanceof SqlError) ? error.cause : error
+  return error instanceof Stock.SqlError && !(error instanceof SqlError) ? causeOf(error) : error
 }
-
-export const kindOf = (error: SqlError): string => error.reason
 
 export const inside = ({ around, owners, stoppers }: Place, block: Block): Place => ({
   around: [...around, block],

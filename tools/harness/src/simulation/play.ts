@@ -13,14 +13,13 @@ import {
   Option,
   Random,
   Runtime,
-  RuntimeFlags,
-  RuntimeFlagsPatch,
   Scope,
   Supervisor
 } from "effect"
 import { bare, makeCall, toCleanup, type World } from "./calls.js"
 import { makeClock } from "./clocks.js"
 import { callersOf } from "./crowd.js"
+import { withoutFiberMetrics } from "../edition.js"
 import { type Evidence, gather } from "./evidence.js"
 import { Journal, outside } from "./journal.js"
 import { program } from "./program.js"
@@ -162,7 +161,7 @@ export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
     Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
     Effect.withRandom(Random.make(scenario.seed)),
     // Nobody reads the metrics of fibers or the logs, and they cost time.
-    Effect.withRuntimeFlagsPatch(RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics)),
+    withoutFiberMetrics,
     Effect.withUnhandledErrorLogLevel(Option.none()),
     Logger.withMinimumLogLevel(LogLevel.None)
   )

@@ -1,12 +1,17 @@
 // One caller: it draws operations, and judges how each one ends.
 import { Cause, Effect, Exit, Option, Random } from "effect"
+import { kindOf } from "../edition.js"
 import type { Faults, Harm } from "./faults.js"
 import type { Operation } from "./operations.js"
 import type { Tally } from "./tally.js"
 import type { Failure } from "./verdicts.js"
 
 const outcomeOf = (error: Failure): string =>
-  error._tag === "SqlError" || error._tag === "Rejected" ? `${error._tag} ${error.reason}` : error._tag
+  error._tag === "SqlError"
+    ? `SqlError ${kindOf(error)}`
+    : error._tag === "Rejected"
+      ? `Rejected ${error.reason}`
+      : error._tag
 
 const harms: Partial<Record<string, Harm>> = {
   "SqlError connectionLost": "lostLink",

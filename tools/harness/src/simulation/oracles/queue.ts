@@ -1,9 +1,10 @@
 // P10, for the queue and for a server's health: nobody starves, and nobody is turned away without a cause.
 import { Rejected, SqlError } from "@effect-fanout/core"
 import { Exit } from "effect"
+import { kindOf } from "../../edition.js"
 import { workOf } from "../crowd.js"
 import type { Evidence } from "../evidence.js"
-import { errorOf, kindOf } from "../journal.js"
+import { errorOf } from "../journal.js"
 import type { Scenario } from "../scenario.js"
 
 /** The pool may leave connections idle for this long beside callers that it takes to be hopeless. */

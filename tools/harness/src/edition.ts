@@ -1,0 +1,21 @@
+// What the harness does differently on Effect 3 and on Effect 4.
+import type { SqlError } from "@effect-fanout/core"
+import * as Library from "effect"
+
+const { Effect, Predicate, RuntimeFlags, RuntimeFlagsPatch } = Library
+
+/** Effect 4 has none unless they are asked for. */
+export const withoutFiberMetrics = <A, E, R>(effect: Library.Effect.Effect<A, E, R>): Library.Effect.Effect<A, E, R> =>
+  RuntimeFlags === undefined
+    ? effect
+    : Effect.withRuntimeFlagsPatch(effect, RuntimeFlagsPatch.disable(RuntimeFlags.RuntimeMetrics))
+
+/** On Effect 4, `reason` is the stock client's object. */
+export const kindOf = (error: SqlError): string =>
+  Predicate.hasProperty(error, "kind") ? String(error.kind) : error.reason
+
+/** The error that a plain SqlClient method's own stands for. */
+export const causeOf = (error: { readonly cause?: unknown }): unknown =>
+  Predicate.hasProperty(error, "reason") && Predicate.hasProperty(error.reason, "cause")
+    ? error.reason.cause
+    : error.cause
