@@ -209,6 +209,10 @@ export interface KeyType {
   readonly hasExtremes: boolean
   /** SQL for the column's token. It is NULL for NULL. */
   readonly token: (sql: Constructor, column: Fragment) => Fragment
+  /** Takes the place of `token` in a page, where it must also be possible to send the token's value back. */
+  readonly cursorToken?: ((sql: Constructor, column: Fragment) => Fragment) | undefined
+  /** Whether a token is the value as a user would write it, so that `having` can compare with one. */
+  readonly tokenIsValue?: boolean | undefined
   /** Whether text from a cursor has the form of a token. */
   readonly isToken: (text: string) => boolean
   /** SQL that compares the column with a token's value, which it binds. */

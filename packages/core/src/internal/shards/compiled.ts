@@ -71,19 +71,23 @@ export const finishPage: Finish = (page: { readonly rows: Rows }, { compiled }) 
   Effect.map(mapAsync(compiled, page.rows), (rows) => ({ ...page, rows }))
 
 interface Grouping {
+  readonly having?: unknown
   readonly groupBy?: ReadonlyArray<{ readonly column: string }>
   readonly select?: Readonly<Record<string, Partial<Record<"min" | "max", { readonly column: string }>>>>
 }
 
-/** A group's keys, minimums and maximums are values of the builder's columns, so it maps them. */
+/** A group's keys, minimums and maximums are values of the builder's columns. Pairs each one's name with its field. */
+const fieldsOf = (options: Grouping): ReadonlyArray<readonly [name: string, field: string]> => [
+  ...(options.groupBy ?? []).map(({ column }) => [column, column] as const),
+  ...Object.entries(options.select ?? {}).flatMap(([name, { max, min = max }]) =>
+    min === undefined ? [] : [[name, min.column] as const]
+  )
+]
+
 export const finishGroups: Finish = (groups: ReadonlyArray<Row>, { compiled, table }, options: Grouping) =>
   Effect.gen(function* () {
-    const keys = (options.groupBy ?? []).map(({ column }) => [column, column] as const)
-    const extremes = Object.entries(options.select ?? {}).flatMap(([name, { max, min = max }]) =>
-      min === undefined ? [] : [[name, min.column] as const]
-    )
     const mapped = groups.map((group) => ({ ...group }))
-    for (const [name, field] of [...keys, ...extremes]) {
+    for (const [name, field] of fieldsOf(options)) {
       const column = table.columnOf(field)
       const rows = yield* mapAsync(compiled, table.mapRows(groups.map((group) => ({ [column]: group[name] }))))
       mapped.forEach((group, at) => {
@@ -93,6 +97,21 @@ export const finishGroups: Finish = (groups: ReadonlyArray<Row>, { compiled, tab
     }
     return mapped
   })
+
+/** A `having` function is given the builder's values too. It cannot wait for a mapping that is asynchronous. */
+const withMappedHaving = <O>(options: O, { table }: Built): O => {
+  const { having } = options as Grouping
+  if (!Predicate.isFunction(having)) return options
+  const test = (group: Row) => {
+    const mapped = { ...group }
+    for (const [name, field] of fieldsOf(options as Grouping)) {
+      const row = table.mapRows([{ [table.columnOf(field)]: group[name] }])[0] as Row
+      if (field in row) mapped[name] = row[field]
+    }
+    return having(mapped)
+  }
+  return { ...options, having: test }
+}
 
 type Call<O> = (
   shards: ReadonlyArray<Shard>,
@@ -111,7 +130,7 @@ export const takingBuilders =
           Effect.flatMap(plan.combine(answers), (result) => finish(result as never, built, options as never))
         return gather({ ...plan, combine }, fanout)
       }
-      return call(shards, finishing, select, options)
+      return call(shards, finishing, select, withMappedHaving(options, built))
     })
 
 export const streamTakingBuilders =

@@ -1,8 +1,13 @@
 // The rows that have arrived from each shard, and the tournament that picks the next. It allocates nothing for a row.
 import type { Batch } from "../statement/rowBuffer.js"
 import type { Order, Ranker, Ranks } from "./order.js"
-import { type Presenter, presenter } from "./present.js"
 import type { RawRow, Read } from "./shard.js"
+
+/** Turns a batch of a shard's rows into what is passed on. */
+export type Convert = (rows: ReadonlyArray<RawRow>, ranks: Ranks) => ReadonlyArray<object>
+
+/** Called once a shard has answered and its columns are known. It throws if they would make the result inexact. */
+export type Converter = (read: Read) => Convert
 
 export class Lane {
   rows: ReadonlyArray<object> = []
@@ -10,13 +15,17 @@ export class Lane {
   /** How many of `rows` have been passed on. */
   taken = 0
   ended = false
-  private rank: Ranker | undefined
-  private present: Presenter | undefined
+  private readonly convert: Convert
+  private readonly rank: Ranker
 
   constructor(
     private readonly order: Order,
-    private readonly read: Read
-  ) {}
+    private readonly read: Read,
+    converter: Converter
+  ) {
+    this.convert = converter(read)
+    this.rank = order.ranker(read)
+  }
 
   /** Whether it needs another batch before its place can be told. */
   get isDry(): boolean {
@@ -26,10 +35,9 @@ export class Lane {
   accept(batch: Batch): void {
     const { order, ranks: previous, read } = this
     const rows = (batch ?? []) as ReadonlyArray<RawRow>
-    if (previous.length === 0) order.checkTypes(read)
-    this.ranks = (this.rank ??= order.ranker(read))(rows)
+    this.ranks = this.rank(rows)
     order.checkOrder(read, this.ranks, previous)
-    this.rows = rows[0] === undefined ? rows : rows.map((this.present ??= presenter(read, order.keys, rows[0])))
+    this.rows = this.convert(rows, this.ranks)
     this.taken = 0
     this.ended = batch === undefined
   }

@@ -56,6 +56,8 @@ export const toKeys = (keys: unknown, option: string, least: 0 | 1): Either.Eith
     ? Either.all(keys.map((key, at) => toKey(key, option, `fanoutkey${at}`)))
     : Either.left(invalid(`${option} must be an array of ${least === 0 ? "" : "one or more "}sort keys.`))
 
+export const reversed = (key: Key): Key => ({ ...key, direction: key.direction === "asc" ? "desc" : "asc" })
+
 const unreadable = { reason: "type", detail: notText("its sort key") } as const
 
 export class Order {
@@ -82,6 +84,18 @@ export class Order {
     return 0
   }
 
+  /** Compares two ranks of one key, as if it were ascending. */
+  compareRanks(at: number, a: string, b: string): number {
+    return (this.rankings[at] as Ranking).compare(a, b)
+  }
+
+  /** The rank of a value that the caller wrote, for the types whose tokens are their values. */
+  rankOfValue(at: number, text: string): string | undefined {
+    const { type } = this.keys[at] as Key
+    const rank = type.tokenIsValue === true && type.isToken(text) && (this.rankings[at] as Ranking).rank(text)
+    return typeof rank === "string" ? rank : undefined
+  }
+
   /** A number for the row whose ranks start at `ranks[i]`, or NaN. Of two that differ, the lesser comes first. */
   leadAt(ranks: Ranks, i: number): number {
     const rank = ranks[i]
@@ -101,6 +115,14 @@ export class Order {
       const type = read.typeOf(nameOf(key))
       const refusal = type === undefined ? undefined : key.type.refusal(type)
       if (refusal !== undefined) throw inexact("type", read.shard.name, key.column, refusal)
+    }
+  }
+
+  /** Throws if the caller's SELECT has a column with the name of one of ours, which would be read in its place. */
+  checkNames(read: Read): void {
+    for (const { alias } of this.keys) {
+      if (read.columns.filter(({ name }) => name === alias).length < 2) continue
+      throw inexact("type", read.shard.name, alias, "the merge needs this name for a column of its own. Rename yours")
     }
   }
 
@@ -144,17 +166,19 @@ export class Order {
     }
   }
 
-  entries(read: Read, rows: ReadonlyArray<RawRow>, ranks: Ranks = this.ranker(read)(rows)): Array<Entry> {
+  /** The ranks of one row among those of many. */
+  ranksAt(ranks: Ranks, row: number): Ranks {
     const width = this.keys.length
-    return rows.map((row, at) => ({ ranks: ranks.slice(at * width, (at + 1) * width), index: read.index, row }))
+    return ranks.slice(row * width, (row + 1) * width)
   }
 
   /** The entries of a shard's whole answer, once it has passed every check. */
   run(read: Read, rows: ReadonlyArray<RawRow>): Array<Entry> {
+    this.checkNames(read)
     this.checkTypes(read)
     const ranks = this.ranker(read)(rows)
     this.checkOrder(read, ranks)
-    return this.entries(read, rows, ranks)
+    return rows.map((row, at) => ({ ranks: this.ranksAt(ranks, at), index: read.index, row }))
   }
 
   /** Merges runs that are in the order of their shards. The sort is stable, and merges the runs that it finds. */

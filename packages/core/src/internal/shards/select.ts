@@ -3,30 +3,46 @@ import { type Constructor, type Fragment, isFragment, type Statement } from "@ef
 import { Effect, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
 import type { Select } from "../../Shards.js"
+import { viewOf } from "../client/client.js"
+import * as Host from "../host/fibers.js"
 import { invalid } from "../outcome/errors.js"
-import type { Key, Token } from "./order.js"
+import type { Key } from "./order.js"
+import { onServer, type Outline, type Start, tokenOutput } from "./outline.js"
+import { hintsOf } from "./selectText.js"
 import { Read, type Shard } from "./shard.js"
 
-/** Pairs each shard with its SELECT. Anything but a statement would be bound as a value. */
+/** A shard with its SELECT, which has been checked. */
+export interface Selected {
+  readonly shard: Shard
+  readonly statement: Statement<unknown>
+  readonly text: string
+  readonly params: ReadonlyArray<unknown>
+  readonly hints: string
+}
+
 export const statementsOf = (
   shards: ReadonlyArray<Shard>,
   select: Select<unknown>
-): Either.Either<Array<readonly [Shard, Statement<unknown>]>, Rejected> =>
-  Either.all(
-    shards.map((shard) => {
-      const statement = Predicate.isFunction(select) ? select(shard.db, shard.name) : undefined
-      return Effect.isEffect(statement) && isFragment(statement)
-        ? Either.right([shard, statement] as const)
-        : Either.left(
-            invalid("The SELECT must be a function that returns a statement, such as (sql) => sql`SELECT …`.")
-          )
-    })
-  )
+): Either.Either<ReadonlyArray<Selected>, Rejected> => {
+  const selected: Array<Selected> = []
+  for (const shard of shards) {
+    const statement = Predicate.isFunction(select) ? select(shard.db, shard.name) : undefined
+    // Anything but a statement would be bound as a value.
+    if (!Effect.isEffect(statement) || !isFragment(statement)) {
+      return Either.left(
+        invalid("The SELECT must be a function that returns a statement, such as (sql) => sql`SELECT …`.")
+      )
+    }
+    const [text, params] = statement.compile()
+    const previous = selected.at(-1)
+    const hints = previous?.text === text ? Either.right(previous.hints) : hintsOf(text)
+    if (Either.isLeft(hints)) return Either.left(Host.leftOf(hints))
+    selected.push({ shard, statement, text, params, hints: Host.rightOf(hints) })
+  }
+  return Either.right(selected)
+}
 
 export const columnOf = (sql: Constructor, name: string): Fragment => sql`t.${sql(name)}`
-
-/** The line break ends a comment on the statement's last line. */
-export const derived = (sql: Constructor, select: Fragment): Fragment => sql`(${select}\n) AS t`
 
 export const list = (sql: Constructor, items: ReadonlyArray<Fragment>): Fragment => sql.join(", ", false)(items)
 
@@ -37,13 +53,52 @@ export const aliased = (sql: Constructor, value: Fragment, alias: string): Fragm
 export const tokenOf = (sql: Constructor, { alias, type }: Key, column: Fragment): Fragment =>
   aliased(sql, type.token(sql, column), alias)
 
+/** What goes around the caller's SELECT, which is the table `t`. */
+export interface Wrapper {
+  readonly columns: (sql: Constructor) => ReadonlyArray<Fragment>
+  /** A WHERE or a GROUP BY. */
+  readonly clause?: ((sql: Constructor) => Fragment) | undefined
+  readonly orderBy: ReadonlyArray<Key>
+  readonly limit: number
+  readonly nested: boolean
+  readonly outline: (shard: Shard) => Outline
+}
+
+/** A statement with no LIMIT is cut short by `sql_select_limit`, so it gets the largest that there is. */
+const noLimit = "18446744073709551615"
+
+const sidesOf = ({ clause, columns, limit, orderBy }: Wrapper, { hints, shard: { db: sql } }: Selected) => {
+  const order = orderBy.map((key) => sql`${columnOf(sql, key.column)} ${sql.literal(key.direction.toUpperCase())}`)
+  const clauses = [
+    ...(clause === undefined ? [] : [clause(sql)]),
+    ...(order.length === 0 ? [] : [sql`ORDER BY ${list(sql, order)}`]),
+    sql`LIMIT ${limit > Number.MAX_SAFE_INTEGER ? sql.literal(noLimit) : limit}`
+  ]
+  const flat = (side: Statement<unknown>): Fragment => sql.unsafe(...side.compile())
+  return {
+    before: flat(sql`SELECT ${sql.literal(hints)}${list(sql, columns(sql))} FROM (`),
+    // The line break ends a comment on the SELECT's last line.
+    after: flat(sql`\n) AS t ${sql.join(" ", false)(clauses)}`)
+  }
+}
+
+const compilerOf = ({ shard }: Selected) => viewOf(shard.db)?.transforms.compiler
+
+/** Makes each shard's statement. Shards with the same text and the same names share the work of writing it. */
+export const wrapping = (wrapper: Wrapper): ((selected: Selected, index: number) => Read) => {
+  let last: (ReturnType<typeof sidesOf> & { readonly selected: Selected }) | undefined
+  return (selected, index) => {
+    const { shard, statement, text } = selected
+    if (last?.selected.text !== text || compilerOf(last.selected) !== compilerOf(selected)) {
+      last = { ...sidesOf(wrapper, selected), selected }
+    }
+    const wrapped = shard.db`${last.before}${statement}${last.after}`
+    return new Read(shard, index, wrapped, () => wrapper.outline(shard), wrapper.nested)
+  }
+}
+
 /** The rows after some tokens, or from them on. The nested form lets the server use an index on the keys. */
-export const following = (
-  sql: Constructor,
-  keys: ReadonlyArray<Key>,
-  tokens: ReadonlyArray<Token>,
-  inclusive: boolean
-): Fragment =>
+const following = (sql: Constructor, keys: ReadonlyArray<Key>, { inclusive, tokens }: Start): Fragment =>
   keys.reduceRight<Fragment>(
     (rest, { column: name, direction, type }, at) => {
       const column = columnOf(sql, name)
@@ -60,20 +115,20 @@ export const following = (
     sql.literal(inclusive ? "TRUE" : "FALSE")
   )
 
-export const ordered = (
-  [shard, select]: readonly [Shard, Fragment],
-  index: number,
-  keys: ReadonlyArray<Key>,
-  limit: number,
-  where?: Fragment
-): Read => {
-  const sql = shard.db
-  const tokens = keys
-    .filter(({ standIn }) => standIn !== "value")
-    .map((key) => tokenOf(sql, key, columnOf(sql, key.column)))
-  const order = keys.map((key) => sql`${columnOf(sql, key.column)} ${sql.literal(key.direction.toUpperCase())}`)
-  const filter = where === undefined ? sql.literal("") : sql` WHERE ${where}`
-  const cap = limit > Number.MAX_SAFE_INTEGER ? sql.literal("") : sql` LIMIT ${limit}`
-  const statement = sql`SELECT ${list(sql, [sql`t.*`, ...tokens])} FROM ${derived(sql, select)}${filter} ORDER BY ${list(sql, order)}${cap}`
-  return new Read(shard, index, statement, tokens.length > 0)
+/** The first `limit` rows in the order of the keys, with their tokens. */
+export const ordered = (keys: ReadonlyArray<Key>, limit: number, start?: Start): Wrapper => {
+  const tokened = keys.filter(({ standIn }) => standIn !== "value")
+  return {
+    columns: (sql) => [sql`t.*`, ...tokened.map((key) => tokenOf(sql, key, columnOf(sql, key.column)))],
+    clause: start && ((sql) => sql`WHERE ${following(sql, keys, start)}`),
+    orderBy: keys,
+    limit,
+    nested: tokened.length > 0,
+    outline: (shard) => ({
+      outputs: tokened.map((key) => tokenOutput(onServer(shard, key))),
+      orderBy: keys.map((key) => onServer(shard, key)),
+      start,
+      limit
+    })
+  }
 }

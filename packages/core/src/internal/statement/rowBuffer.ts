@@ -70,6 +70,11 @@ export class Reader implements RowSink {
     )
   })
 
+  /** Whether its statement has had a connection. */
+  get sent(): boolean {
+    return this.execution?.sent === true
+  }
+
   /** The rows that have arrived, if any. It does not look at the deadline. */
   poll(): Batch {
     const { rows } = this

@@ -20,7 +20,10 @@ const keyFor: Readonly<Record<string, string>> = {
 
 export const keyType = (
   name: string,
-  parts: Pick<Driver.KeyType, "token" | "isToken" | "condition" | "ranking" | "ordinal">
+  parts: Pick<
+    Driver.KeyType,
+    "token" | "isToken" | "condition" | "ranking" | "ordinal" | "cursorToken" | "tokenIsValue"
+  >
 ): Driver.KeyType => ({
   ...parts,
   name,

@@ -3,6 +3,7 @@ import type { Driver } from "@effect-fanout/core"
 import { byTokens, compareDecimals, keyType } from "./keyType.js"
 
 export const number: Driver.KeyType = keyType("number", {
+  tokenIsValue: true,
   token: (sql, column) => sql`CAST(${column} AS CHAR)`,
   isToken: (text) => /^-?\d{1,65}(\.\d{1,38})?$/.test(text),
   condition: (sql, column, operator, token) => {
@@ -22,6 +23,7 @@ export const number: Driver.KeyType = keyType("number", {
 })
 
 export const float: Driver.KeyType = keyType("float", {
+  tokenIsValue: true,
   // A FLOAT alone is written with six digits.
   token: (sql, column) => sql`CAST(${column} + 0e0 AS CHAR)`,
   isToken: (text) => /^-?[\d.]+(e-?\d+)?$/.test(text) && Number.isFinite(Number(text)),

@@ -1,10 +1,16 @@
 // Strings. The server gives each value's weight in its collation, and weights compare byte by byte.
 import type { Driver } from "@effect-fanout/core"
+import type { Fragment } from "@effect/sql/Statement"
 import { compareText, keyType, refused } from "./keyType.js"
 
 const tooLong = {
   reason: "value",
   detail: "a value is too long for the server to sort by all of it. Raise max_sort_length in sessionVariables"
+} as const
+
+const unsendable = {
+  reason: "value",
+  detail: "a value has characters that the connection's character set lacks, so no cursor can hold it. Use utf8mb4"
 } as const
 
 export const binary: Driver.KeyType = keyType("binary", {
@@ -32,7 +38,7 @@ const ranking = (): Driver.Ranking => {
   return {
     rank: (token) => {
       const [, its, pad = "", weight = ""] = form.exec(token) ?? []
-      if (its === undefined) return tooLong
+      if (its === undefined) return token === "?" ? unsendable : tooLong
       if (its !== collation) {
         if (collation !== undefined) {
           return { reason: "mismatch", detail: `its collation is ${its}, and elsewhere it is ${collation}` }
@@ -53,18 +59,25 @@ const ranking = (): Driver.Ranking => {
   }
 }
 
-export const text: Driver.KeyType = keyType("text", {
-  token: (sql, column) => {
-    const weight = sql`WEIGHT_STRING(${column})`
-    const empty = sql`LEFT(${column}, 0)`
-    const space = sql`CONCAT(${empty}, ' ')`
-    const padding = sql`IF(${space} = ${empty}, HEX(WEIGHT_STRING(${space})), '')`
-    // MySQL's 0900 collations sort by the whole value. Others may count four bytes for each character.
-    const cut = sql`GREATEST(CHAR_LENGTH(${column}) * 4, LENGTH(${weight})) >= @@max_sort_length
+const token: Driver.KeyType["token"] = (sql, column) => {
+  const weight = sql`WEIGHT_STRING(${column})`
+  const empty = sql`LEFT(${column}, 0)`
+  const space = sql`CONCAT(${empty}, ' ')`
+  const padding = sql`IF(${space} = ${empty}, HEX(WEIGHT_STRING(${space})), '')`
+  // MySQL's 0900 collations sort by the whole value. Others may count four bytes for each character.
+  const cut = sql`GREATEST(CHAR_LENGTH(${column}) * 4, LENGTH(${weight})) >= @@max_sort_length
       AND LOCATE('_0900_', COLLATION(${column})) = 0`
-    const parts = [sql`COLLATION(${column})`, padding, sql`HEX(${weight})`, column]
-    const joined = sql.join(", ':', ", false)(parts.map((part) => sql`CAST(${part} AS CHAR)`))
-    return sql`IF(${cut}, '!', CONCAT(${joined}))`
+  const parts = [sql`COLLATION(${column})`, padding, sql`HEX(${weight})`, column]
+  const joined = sql.join(", ':', ", false)(parts.map((part) => sql`CAST(${part} AS CHAR)`))
+  return sql`IF(${cut}, '!', CONCAT(${joined}))`
+}
+
+export const text: Driver.KeyType = keyType("text", {
+  token,
+  // A character that the connection lacks arrives as "?", and the next page would start in the wrong place.
+  cursorToken: (sql, column) => {
+    const bytes = (value: Fragment) => sql`CAST(CONVERT(${value} USING utf8mb4) AS BINARY)`
+    return sql`IF(${bytes(column)} <> ${bytes(sql`CAST(${column} AS CHAR)`)}, '?', ${token(sql, column)})`
   },
   isToken: (token) => form.test(token),
   condition: (sql, column, operator, token) => sql`${column} ${sql.literal(operator)} ${token.replace(form, "")}`,

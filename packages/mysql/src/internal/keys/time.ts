@@ -28,6 +28,7 @@ export const ordinal: NonNullable<Driver.KeyType["ordinal"]> = {
 }
 
 export const datetime: Driver.KeyType = keyType("datetime", {
+  tokenIsValue: true,
   ordinal,
   token: (sql, column) => sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`,
   isToken: (text) => /^\d{4}-(0\d|1[0-2])-([0-2]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/.test(text),
@@ -41,6 +42,7 @@ export const datetime: Driver.KeyType = keyType("datetime", {
 })
 
 export const time: Driver.KeyType = keyType("time", {
+  tokenIsValue: true,
   token: (sql, column) => sql`CAST(CAST(${column} AS TIME(6)) AS CHAR)`,
   isToken: (text) => /^-?\d{2,3}(:[0-5]\d){2}(\.\d{1,6})?$/.test(text),
   // MySQL misreads some values when it takes the parameter itself for a TIME.

@@ -1,0 +1,120 @@
+// The current shard, and the client that goes to it.
+import { SqlClient } from "@effect/sql/SqlClient"
+import { Context, Effect, Either, Option } from "effect"
+import { Database } from "../../Database.js"
+import type { Rejected } from "../../Errors.js"
+import { clientOf, type ClientView, makeBackground, viewOf } from "../client/client.js"
+import * as Host from "../host/fibers.js"
+import { separateRequests } from "../host/requests.js"
+import { invalid } from "../outcome/errors.js"
+import type { Lender } from "../pool/lender.js"
+import type { Stats } from "../pool/options.js"
+import type { PoolWaiter } from "../pool/pooledConnection.js"
+import { toSettings } from "../pool/settings.js"
+import { withDetour } from "../statement/placement.js"
+import type { Target } from "../statement/target.js"
+import type { Members } from "./members.js"
+import type { Shard } from "./shard.js"
+
+const noShard = (): Rejected =>
+  invalid("shards.client has no current shard. Run this inside shards.on(key), scatter, byKeys or migrate.", "noShard")
+
+/** Gets the statements that no shard has taken over. It stands for all the set's pools, and lends from none. */
+class NoShard implements Lender {
+  readonly pooled = true
+  readonly connecting = false
+  readonly pipelines = false
+  readonly health = { answers: 0, fault: undefined }
+  readonly check = Effect.failSync(noShard)
+
+  constructor(private readonly members: Members) {}
+
+  get stats(): Stats {
+    const all = this.pools.map(({ stats }) => stats)
+    const sum = (name: keyof Stats) => all.reduce((total, stats) => total + stats[name], 0)
+    return {
+      maxConnections: sum("maxConnections"),
+      open: sum("open"),
+      connecting: sum("connecting"),
+      idle: sum("idle"),
+      inUse: sum("inUse"),
+      waiting: sum("waiting")
+    }
+  }
+
+  request(waiter: PoolWaiter): void {
+    waiter.refuse(noShard())
+  }
+
+  withdraw(): void {}
+
+  release(): void {}
+
+  recycle(): void {
+    for (const pool of this.pools) pool.recycle()
+  }
+
+  private get pools(): ReadonlyArray<Lender> {
+    return [...new Set(this.members.all.map(({ view }) => view.target.pool))]
+  }
+}
+
+/**
+ * The tag of `@effect/sql-mysql2`, which core cannot import. Its service is a subtype of `SqlClient`, so the types of
+ * our calls say that they provide it.
+ */
+const MysqlClient = Context.GenericTag<never, SqlClient>("@effect/sql-mysql2/MysqlClient")
+
+/** What an enclosing call provided as `MysqlClient`, if one did. */
+const StandIn = Context.GenericTag<never, SqlClient>("@effect-fanout/core/StandIn")
+
+/** An application's own `MysqlClient` stays, since it may be a database that is no shard. */
+const servicesFor = (db: Database, around: Context.Context<never>): Context.Context<SqlClient | Database> => {
+  const services = Context.add(Context.make(Database, db), SqlClient, db)
+  const find = (tag: typeof StandIn) => Option.getOrUndefined(Context.getOption(around, tag))
+  return find(MysqlClient) === find(StandIn)
+    ? Context.add(Context.add(services, MysqlClient, db), StandIn, db)
+    : services
+}
+
+const bypassWarning =
+  "The client of one shard was used while another shard was current, so its statement went to the first, outside any " +
+  "transaction of the second. A repository keeps the client that its layer was built with: give it shards.client."
+
+export class CurrentShard {
+  readonly client: Database
+
+  /** The client writes and reads names as the first shard does. */
+  static make(members: Members, first: Shard): Effect.Effect<CurrentShard> {
+    const settings = Either.getOrThrow(toSettings({ name: "shards" }))
+    const { target, transforms } = viewOf(first.db) as ClientView
+    const attributes = { "db.system.name": target.attributes["db.system.name"] }
+    // Nothing runs on this target, so its background starts no task that would have to be stopped.
+    return Effect.map(makeBackground(settings), (background) => {
+      const pool = new NoShard(members)
+      const own: Target = { background, pool, schema: undefined, attributes, ledger: target.ledger, readOnly: false }
+      return new CurrentShard(members, own, transforms)
+    })
+  }
+
+  private constructor(
+    private readonly members: Members,
+    private readonly target: Target,
+    transforms: ClientView["transforms"]
+  ) {
+    this.client = clientOf(target, transforms)
+  }
+
+  /** Makes the shard current for an effect, and keeps its requests out of the batches of other shards. */
+  enter<A, E, R>(shard: Shard, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, SqlClient | Database>> {
+    const { target: to } = viewOf(shard.db) as ClientView
+    const onBypass = (target: Target) => {
+      if (target.pool === to.pool && target.schema === to.schema) return
+      const others = this.members.at(target)
+      const isOurs = others.some(({ view }) => view.target === target)
+      if (others.length > 0 && !isOurs) this.target.background.warnOnce(bypassWarning)
+    }
+    const provided = Host.withFiber((fiber) => Effect.provide(effect, servicesFor(shard.db, Host.contextOf(fiber))))
+    return withDetour({ from: this.target.pool, to, onBypass })(separateRequests(shard.view, provided))
+  }
+}

@@ -1,0 +1,56 @@
+// What a cursor says, whatever its version: for each shard, a place between two rows.
+import { Either, Schema } from "effect"
+import type { Rejected } from "../../../Errors.js"
+import { invalid } from "../../outcome/errors.js"
+import type { Key, Token } from "../order.js"
+
+export const maxLength = 16_384
+
+/** Just before or just after a row, which is known by its tokens and the name of its shard. */
+export interface Position {
+  readonly tokens: ReadonlyArray<Token>
+  readonly shard: string
+  readonly side: "before" | "after"
+}
+
+/** One for each shard. A shard that is at its start has none. Shards that are at the same place share the object. */
+export type Positions = ReadonlyArray<Position | undefined>
+
+export const Tokens = Schema.Array(Schema.NullOr(Schema.String))
+
+/** A cursor's digest is no signature, so nothing in it is trusted. */
+export const fit = (tokens: ReadonlyArray<Token>, keys: ReadonlyArray<Key>): boolean =>
+  tokens.length === keys.length && tokens.every((token, at) => token === null || keys[at]?.type.isToken(token))
+
+export const badCursor = (message: string): Rejected => invalid(message, "cursor")
+
+export const damaged = (): Rejected => badCursor("The cursor is damaged. Leave it out to read the first page.")
+
+export const foreign = (): Either.Either<never, Rejected> =>
+  Either.left(badCursor("The cursor was made for another statement, order or set of shards."))
+
+/** Two 32-bit multiplicative hashes, in hex. Effect's Hash may change between releases, and this must not. */
+export const digest = (text: string): string => {
+  let a = 0x811c9dc5
+  let b = text.length
+  for (let at = 0; at < text.length; at++) {
+    a = Math.imul(a ^ text.charCodeAt(at), 0x01000193)
+    b = Math.imul(b ^ (b >>> 15) ^ text.charCodeAt(at), 0x5bd1e995)
+  }
+  return [a, b].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("")
+}
+
+export const digestOf = (value: unknown): string =>
+  digest(JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : part)))
+
+/** What a cursor is made for. */
+export interface Subject {
+  readonly keys: ReadonlyArray<Key>
+  /** Each shard's name, text and values, in the order of the names. */
+  readonly statements: ReadonlyArray<readonly [name: string, text: string, params: ReadonlyArray<unknown>]>
+  /** Whether `only` picked the shards. */
+  readonly picked: boolean
+}
+
+export const describeKeys = ({ keys }: Subject): unknown =>
+  keys.map(({ column, direction, type }) => [column, direction, type.name])
