@@ -421,7 +421,7 @@ describe("page", () => {
           expect(yield* refusal(cursor)).toMatchObject(invalid("damaged"))
       }
       for (const cursor of [null, 7, [next]]) expect(yield* refusal(cursor)).toMatchObject(invalid("damaged"))
-      expect(yield* refusal(`2${next.slice(1)}`)).toMatchObject(invalid("has version 2"))
+      expect(yield* refusal(`3${next.slice(1)}`)).toMatchObject(invalid("has version 3"))
       expect(yield* refusal("1".repeat(16_385))).toMatchObject(invalid("longer than 16384"))
       for (const foreign of [
         refusal(next, shards.only(["a"])),

@@ -19,6 +19,8 @@ export interface Answer {
 
 /** What the server does with a statement. `{}` succeeds at once, with no rows. */
 export interface Behavior extends Answer {
+  /** The declared values of each ENUM column in `rows` that a call of `Shards` orders or groups by. */
+  readonly enums?: Readonly<Record<string, ReadonlyArray<string>>> | undefined
   /** Fails with this error, after any `rows`. A deadlock (1213) also rolls back the whole transaction. */
   readonly error?: ServerError | undefined
   /**

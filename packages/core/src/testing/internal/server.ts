@@ -3,6 +3,7 @@ import type { Extension } from "./extension.js"
 import { LedgerTables } from "./ledger.js"
 import type { Entry, Event, Statement } from "./record.js"
 import { type Faults, Rules } from "./script.js"
+import { shardRows } from "./shardRows.js"
 import { Thread } from "./thread.js"
 import type { Timeline } from "./timeline.js"
 
@@ -21,7 +22,7 @@ export class Server {
   readonly threads = new Set<Thread>()
   /** Connects and KILLs on their way, each with what a crash does to it. */
   readonly onCrash = new Set<() => void>()
-  readonly extensions: Array<Extension> = []
+  readonly extensions: Array<Extension> = [shardRows]
   readonly schema: string | undefined
   faults: Faults = {}
   /** Servers that hold the same data share one. */
