@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { parseArgs } from "node:util"
 import { format, resolveConfig } from "prettier"
 import { surface } from "./api/surface.js"
-import { published, root } from "./workspace.js"
+import { editions, root } from "./workspace.js"
 
 const { write } = parseArgs({ options: { write: { type: "boolean" } } }).values
 
@@ -20,21 +20,32 @@ const modulesOf = ({ folder, manifest }) =>
       entry: path.endsWith("index.ts")
     }))
 
-const { faults, sections } = surface(published.flatMap(modulesOf))
+/** Names that only Effect 3 has, and the stand-ins for them. The Effect 4 edition shows none, in types or in hovers. */
+const foreign = /\b(Either|FiberRef|DurationInput|Shims|Left|Right)\b|@effect\/(sql|experimental)(?![-\w])/
 
-for (const { id, manifest } of published) {
-  const path = join(root, "api", `${id}.md`)
-  const page = [
-    `# The public API of ${manifest.name}`,
-    "`pnpm api` writes this file, and CI compares it with the build.",
-    ...sections
-      .filter(({ owner }) => owner.startsWith(manifest.name))
-      .map(({ code, title }) => `## ${title}\n\n\`\`\`ts\n${code}\`\`\``)
-  ].join("\n\n")
-  const input = await format(page, { ...(await resolveConfig(path)), filepath: path })
-  if (write) writeFileSync(path, input)
-  else if (spawnSync("diff", ["-u", path, "-"], { input, stdio: ["pipe", "inherit", "inherit"] }).status !== 0) {
-    faults.push(`The API differs from api/${id}.md. If that is meant, run \`pnpm api\` and commit the file.`)
+const faults = []
+
+for (const { api, major, published } of editions) {
+  const { declarations, faults: found, sections } = surface(published.flatMap(modulesOf))
+  faults.push(...found.map((fault) => `Effect ${major}: ${fault}`))
+  for (const [name, text] of major === 4 ? declarations : []) {
+    if (foreign.test(text)) faults.push(`Effect 4: ${name} names ${foreign.exec(text)[0]}, which is Effect 3's.`)
+  }
+
+  for (const { id, manifest } of published) {
+    const path = join(root, api, `${id}.md`)
+    const page = [
+      `# The public API of ${manifest.name}${major === 4 ? " for Effect 4" : ""}`,
+      "`pnpm api` writes this file, and CI compares it with the build.",
+      ...sections
+        .filter(({ owner }) => owner.startsWith(manifest.name))
+        .map(({ code, title }) => `## ${title}\n\n\`\`\`ts\n${code}\`\`\``)
+    ].join("\n\n")
+    const input = await format(page, { ...(await resolveConfig(path)), filepath: path })
+    if (write) writeFileSync(path, input)
+    else if (spawnSync("diff", ["-u", path, "-"], { input, stdio: ["pipe", "inherit", "inherit"] }).status !== 0) {
+      faults.push(`The API differs from ${api}/${id}.md. If that is meant, run \`pnpm api\` and commit the file.`)
+    }
   }
 }
 

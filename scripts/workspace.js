@@ -10,11 +10,17 @@ export const root = fileURLToPath(new URL("..", import.meta.url))
 
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"))
 
-/** The packages that users install. */
-export const published = ["core", "mysql"].map((id) => {
-  const folder = join(root, "packages", id)
-  return { id, folder, manifest: readJson(folder, "package.json") }
-})
+const packagesIn = (parent) =>
+  ["core", "mysql"].map((id) => {
+    const folder = join(root, parent, id)
+    return { id, folder, manifest: readJson(folder, "package.json") }
+  })
+
+/** The packages that users install, for each major version of Effect. `app` is a folder whose imports find them. */
+export const editions = [
+  { major: 3, parent: "packages", api: "api", out: "out", app: "packages/examples" },
+  { major: 4, parent: "effect4", api: "api/effect4", out: "out/effect4", app: "effect4" }
+].map((edition) => ({ ...edition, published: packagesIn(edition.parent) }))
 
 /** As strict as the sources, for programs that are only checked. */
 export const compilerOptions = {

@@ -1,7 +1,6 @@
 // Reads the public API out of declaration files: what is exported, and the hidden types that it is built on.
 import { relative } from "node:path"
-import ts from "typescript"
-import { compilerOptions } from "../workspace.js"
+import { compilerOptions, ts } from "../workspace.js"
 
 const printer = ts.createPrinter({ removeComments: true })
 
@@ -18,7 +17,7 @@ const isEffectBase = (symbol) => symbol.name.endsWith("_base")
 
 /**
  * `modules` are `{ name, file, entry }`. One that is no entry point is listed only for what the others leave out.
- * Gives `sections`, each `{ owner, title, code }`, and `faults`.
+ * Gives `sections`, each `{ owner, title, code }`, `faults`, and `declarations`: their text with its comments, by name.
  */
 export const surface = (modules) => {
   const program = ts.createProgram(
@@ -28,6 +27,7 @@ export const surface = (modules) => {
   const checker = program.getTypeChecker()
   const sections = []
   const faults = []
+  const declarations = new Map()
   const listed = new Set()
 
   const target = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol)
@@ -38,6 +38,7 @@ export const surface = (modules) => {
   const describe = (symbol, name) => {
     listed.add(symbol)
     const statements = statementsOf(symbol)
+    declarations.set(name, statements.map((node) => node.getFullText()).join(""))
     const hasAny = statements.flatMap(descendants).some(({ kind }) => kind === ts.SyntaxKind.AnyKeyword)
     if (hasAny && !isEffectBase(symbol)) faults.push(`${name} has \`any\` in its type.`)
     return statements.map(print).join("\n")
@@ -92,6 +93,7 @@ export const surface = (modules) => {
     sections: [...sections, ...hidden.values()]
       .filter(({ code }) => code.length > 0)
       .map((section) => ({ ...section, code: section.code.join("\n") })),
+    declarations,
     faults
   }
 }

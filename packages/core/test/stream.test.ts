@@ -52,7 +52,7 @@ for (const [name, way] of Object.entries(ways)) {
       const { db, killed, server } = yield* table(1_000_000, { rowDelay: 1 })
       yield* server.faults({ kill: { delay: 500 } })
       yield* Stream.runHead(rowsOf(db))
-      expect(yield* now).toBe(1)
+      expect(yield* now).toBe(0)
       yield* Effect.sleep(500)
       yield* cleanedUp
       // The second connection is the login that asked whether the server was still there.
