@@ -1,12 +1,10 @@
 // The tokens that a server would make for the keys of `SortKey`, from the values of a script's rows.
+import { Encoding } from "effect"
 import type { KeyType } from "../../Driver.js"
 import type { Behavior } from "./script.js"
 
-const hex = (bytes: Iterable<number>): string =>
-  Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0").toUpperCase()).join("")
-
-const bytesOf = (value: unknown): Uint8Array =>
-  value instanceof Uint8Array ? value : new TextEncoder().encode(String(value))
+const hex = (value: unknown): string =>
+  Encoding.encodeHex(value instanceof Uint8Array ? value : String(value)).toUpperCase()
 
 /** A number without the exponent that JS gives a small or a large one. */
 export const numeral = (value: unknown): string =>
@@ -26,7 +24,7 @@ const seconds = (value: unknown): string => {
 /** Like MySQL's default collation, it ignores case and accents, and does not pad. */
 const weighed = (value: unknown): string => {
   const folded = String(value).normalize("NFD").replace(/\p{M}/gu, "").toLowerCase()
-  return `fake_ai_ci::${hex(bytesOf(folded))}:${String(value)}`
+  return `fake_ai_ci::${hex(folded)}:${String(value)}`
 }
 
 const declared = (value: unknown, column: string, enums: Behavior["enums"]): string => {
@@ -42,7 +40,7 @@ const byName: Readonly<Record<string, typeof declared>> = {
   datetime: dateTime,
   timestamp: seconds,
   text: weighed,
-  binary: (value) => hex(bytesOf(value)),
+  binary: hex,
   enumeration: declared
 }
 
