@@ -1,4 +1,4 @@
-import { Deadline, OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
+import { type Database, Deadline, OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
@@ -9,7 +9,7 @@ import { soak } from "../src/soak/soak.js"
 import { Tally } from "../src/soak/tally.js"
 import { WriteLog } from "../src/soak/writeLog.js"
 
-const Server = Context.GenericTag("Server")
+const Server = Context.GenericTag<LocalServer.LocalServer>("Server")
 
 const run = (options = {}) =>
   Effect.flatMap(Server, (server) =>
@@ -64,7 +64,7 @@ const broken = {
     return Effect.succeed(altered(db, { transaction }))
   },
   once: (db) => Effect.succeed(altered(db, { once: (_key, effect) => db.transaction(effect) })),
-  bystanders: (db) => {
+  bystanders: (db: Database.Database) => {
     const killed = Effect.flatMap(db.session, (session) => session.run(db.unsafe(`KILL QUERY ${session.connectionId}`)))
     return Effect.succeed(reads(db, () => Effect.scoped(killed)))
   },
@@ -115,7 +115,7 @@ layer(Layer.scoped(Server, LocalServer.make()), { excludeTestServices: true, tim
       ["Unknown", 4, "unknown"],
       ["Unknown", 1, "unknown"],
       ["Unknown", 2, undefined]
-    ]) {
+    ] as const) {
       it(`judges ${copies} rows of a ${verdict} write that has two`, () => {
         const [log, tally] = [new WriteLog(), new Tally()]
         // Far enough for the log to have grown.

@@ -1,7 +1,9 @@
+import type { FaultProxy } from "@effect-fanout/mysql/testing"
 import { expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { Faults } from "../src/soak/faults.js"
 import { Tally } from "../src/soak/tally.js"
+import type { Witness } from "../src/soak/witness.js"
 
 const trap = () => Effect.succeed({ reached: Effect.succeed("SQL"), release: Effect.void })
 const proxy = {
@@ -11,8 +13,9 @@ const proxy = {
   delay: () => Effect.void,
   dropReply: trap,
   hold: trap,
-  holdReply: trap
-}
+  holdReply: trap,
+  refuse: Effect.void
+} as Partial<FaultProxy.FaultProxy> as FaultProxy.FaultProxy
 
 const witness = {
   busy: Effect.succeed([]),
@@ -31,7 +34,9 @@ it.effect("a soak that ends during a restart waits until the server is back", ()
       yield* Effect.interruptible(Effect.sleep("1 minute"))
       server = "back"
     })
-    const weather = yield* Effect.fork(new Faults(proxy, { ...witness, restart }, new Tally()).run(extras))
+    const weather = yield* Effect.fork(
+      new Faults(proxy, { ...witness, restart } as Partial<Witness> as Witness, new Tally()).run(extras)
+    )
     while (server === "up") yield* TestClock.adjust("10 seconds")
     yield* Fiber.interruptFork(weather)
     yield* TestClock.adjust("1 minute")

@@ -24,7 +24,7 @@ export const mutants: ReadonlyArray<Mutant> = [
     "export const expired = ",
     "export const expired = () => undefined; const unused = "
   ),
-  mutant("a KILL is not repeated", "statement/cancellation.js", 'if (result === "doubt")', "if (true)"),
+  mutant("a KILL is not repeated", "statement/cancellation.js", "Effect.sleep(pause)", "Effect.never"),
   mutant(
     "a closed connection gets no KILL",
     "statement/cancellation.js",
@@ -77,6 +77,12 @@ export const mutants: ReadonlyArray<Mutant> = [
     "pool/supply.js",
     "size < this.background.settings.maxConnections",
     "size <= this.background.settings.maxConnections"
+  ),
+  mutant(
+    "an overloaded queue stays first in, first out",
+    "pool/queuePolicy.js",
+    "const overloaded = ",
+    "return oldest; const overloaded = "
   ),
   mutant("a demoted primary is never left", "statement/replies.js", "home.demoted(connection)", "void 0"),
   mutant("a dead server gets a login for each caller", "pool/health.js", "if (over <= 0)", "if (true)"),

@@ -283,6 +283,16 @@ const deserted = fc
     return { ...rest, callers: [], crowd, pool, faults: { ...sound, outages }, shutdownAt: null, probe: true }
   })
 
+/** Twice the work that the pool can do, or more, for a second. */
+const flooded = fc
+  .tuple(mixed, oneOf(5, 4), oneOf(60, 100), fc.boolean())
+  .map(([rest, every, within, writes]): Scenario => {
+    const members = [{ width: 2, within, tenant: null, writes, pipeline: false }]
+    const crowd = { members, rounds: 1000 / every, every, delay: 10 }
+    const pool = { ...rest.pool, maxConnections: 2, maxWaiting: 100 }
+    return { ...rest, callers: [], crowd, pool, faults: sound, shutdownAt: null }
+  })
+
 /** Transactions with a ledger, whose every COMMIT is in trouble. */
 const ledgered = fc
   .tuple(
@@ -303,8 +313,9 @@ const ledgered = fc
   })
 
 export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
-  { weight: 60, arbitrary: mixed },
-  { weight: 10, arbitrary: ledgered },
-  { weight: 2, arbitrary: crowded },
-  { weight: 1, arbitrary: deserted }
+  { weight: 240, arbitrary: mixed },
+  { weight: 40, arbitrary: ledgered },
+  { weight: 8, arbitrary: crowded },
+  { weight: 4, arbitrary: deserted },
+  { weight: 1, arbitrary: flooded }
 )

@@ -90,13 +90,12 @@ export const simulate = (
       }
     ),
     Stream.tap(({ run }) => (run % 5000 === 0 ? Effect.logInfo(`Run ${run} of ${runs}`) : Effect.void)),
-    Stream.runFoldEffect(
+    Stream.tap(({ run, seed, violations: [first] }) =>
+      first === undefined ? Effect.void : shrink(seed, run, first, (scenario) => judge(scenario, clock, oracles))
+    ),
+    Stream.runFold(
       Record.map(measures, () => 0),
-      (covered, { evidence, run, seed, violations: [first] }) =>
-        first === undefined
-          ? Effect.succeed(
-              Record.map(measures, (measure, name) => (covered[name] ?? 0) + (evidence ? measure(evidence) : 0))
-            )
-          : shrink(seed, run, first, (scenario) => judge(scenario, clock, oracles))
+      (covered, { evidence }) =>
+        Record.map(measures, (measure, name) => (covered[name] ?? 0) + (evidence ? measure(evidence) : 0))
     )
   )

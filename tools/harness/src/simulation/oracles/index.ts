@@ -3,7 +3,13 @@ import { answersAreTrue } from "./answers.js"
 import { allIsBounded } from "./bounds.js"
 import { abandonedStatementsStop, noBystanderIsKilled } from "./kills.js"
 import { keysAreUsedOnce, ledgersAlwaysAnswer, resolutionsAreTrue } from "./ledger.js"
-import { deadServersAreSpared, demotedServersAreLeft, nobodyStarves, refusalsHaveCauses } from "./queue.js"
+import {
+  deadServersAreSpared,
+  demotedServersAreLeft,
+  nobodyStarves,
+  overloadIsServed,
+  refusalsHaveCauses
+} from "./queue.js"
 import { noPolling, oneDeadline } from "./time.js"
 import { connectionsAreClean, transactionsAreWhole } from "./transactions.js"
 import { deadlinesTellOfWrites, retriesAreSafe, verdictsAreTrue } from "./writes.js"
@@ -26,6 +32,7 @@ export const promises: ReadonlyArray<Oracle> = [
   keysAreUsedOnce,
   allIsBounded,
   nobodyStarves,
+  overloadIsServed,
   refusalsHaveCauses,
   demotedServersAreLeft,
   deadServersAreSpared,

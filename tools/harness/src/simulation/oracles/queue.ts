@@ -28,6 +28,19 @@ export const nobodyStarves = ({ journal, scenario }: Evidence): void => {
   }
 }
 
+/** A second of overload includes the time that the pool takes to notice it. */
+const leastGoodput = 0.8
+
+export const overloadIsServed = ({ journal, scenario }: Evidence): void => {
+  const { crowd, pool } = scenario
+  if (crowd === null || crowd.rounds < 100 || !hasSoundNetwork(scenario)) return
+  const capacity = (crowd.rounds * crowd.every * pool.maxConnections) / (workOf(crowd) / crowd.rounds)
+  const served = journal.blocks.filter(
+    ({ exit, step }) => step._tag === "fanout" && exit && Exit.isSuccess(exit)
+  ).length
+  journal.expect("P10", served >= leastGoodput * capacity, `a pool with room for ${capacity} fan-outs served ${served}`)
+}
+
 export const refusalsHaveCauses = ({ journal, scenario }: Evidence): void => {
   const { faults, pool, shutdownAt } = scenario
   const mayBeOverloaded = pool.maxWaiting < 100 || pool.rejectWhenOverloaded
