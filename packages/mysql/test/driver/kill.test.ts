@@ -2,15 +2,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import {
-  admin,
-  connect,
-  eventually,
-  flavor,
-  freshDatabase,
-  freshDatabaseOn,
-  queryAt
-} from "../support/index.js"
+import { admin, connect, eventually, flavor, freshDatabase, freshDatabaseOn, queryAt } from "../support/index.js"
 import { driverOf, linkTo, open } from "./support.js"
 
 const interrupted = { fate: "answered", errno: 1317 }

@@ -1,8 +1,9 @@
 // What the server limits, and what the driver bounds itself.
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Stream } from "effect"
+import { createConnection } from "node:net"
 import { LocalServer } from "../../src/testing/index.js"
-import { eventually, flavor, freshDatabase, freshDatabaseOn, queryAt } from "../support/index.js"
+import { eventually, flavor, freshDatabase, freshDatabaseOn, queryAt, server } from "../support/index.js"
 import { makeDatabase, shop } from "../support/shop.js"
 import { linkTo } from "./support.js"
 
@@ -23,8 +24,12 @@ describe("max_allowed_packet", () => {
       const before = yield* db`SELECT CONNECTION_ID() AS id`
       for (const value of ["x".repeat(megabyte), "é".repeat(40_000), Buffer.alloc(20 * megabyte)]) {
         const insert = db`INSERT INTO t VALUES (${value})`
-        const attempts: Array<Effect.Effect<unknown, unknown>> = [db.write(insert), db.transaction(insert), insert.unprepared]
- for (const attempt of attempts) {
+        const attempts: Array<Effect.Effect<unknown, unknown>> = [
+          db.write(insert),
+          db.transaction(insert),
+          insert.unprepared
+        ]
+        for (const attempt of attempts) {
           expect(yield* Effect.flip(attempt)).toMatchObject({
             _tag: "SqlError",
             errno: 1153,
@@ -107,7 +112,13 @@ it.scopedLive.each([false, true])("P10: a stalled stream of 1 MB rows reads few 
     yield* site.admin("CREATE TABLE t (n INT PRIMARY KEY); INSERT INTO t VALUES ?", [upTo(200).map((n) => [n])])
     let decoded = 0
     const typeCast = (field, next) => ((decoded += Number(field.name === "filler")), next())
-    const db = yield* makeDatabase({ url: site.url, poolConfig: { compress, typeCast } })
+    let socket
+    // The kill connection opens first, so the last socket is the stream's.
+    const stream = () => (socket = createConnection(server.port, server.host))
+    const db = yield* makeDatabase({ url: site.url, poolConfig: { compress, stream, typeCast } })
+    yield* db.ready
+    let given = 0
+    socket.on("data", ({ length }) => (given += length))
     const rows = db.stream(db`SELECT REPEAT(MD5(n), ${megabyte / 32}) AS filler FROM t`)
     const stalled = yield* Effect.fork(Stream.runForEach(rows, () => Effect.never))
     // Compressed, the whole result fits in the socket's buffers.
@@ -117,6 +128,8 @@ it.scopedLive.each([false, true])("P10: a stalled stream of 1 MB rows reads few 
       20
     )
     expect(decoded).toBeLessThanOrEqual(10)
+    // A compressed row takes under 3 kB.
+    expect(given).toBeLessThan(12 * (compress ? 3000 : megabyte))
     yield* Fiber.interrupt(stalled)
   })
 )

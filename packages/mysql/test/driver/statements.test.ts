@@ -150,6 +150,38 @@ describe("the flags after an error", () => {
   )
 })
 
+describe.each([false, true])("a placeholder (pipelined: %s)", (pipelined) => {
+  it.scopedLive("takes each value as it is, whatever it was given before", () =>
+    Effect.gen(function* () {
+      const { db, link, rows, start } = yield* prepare()
+      for (const before of [1, 1.5, true, new Date(), 5n, null]) {
+        yield* link.reset
+        const values = ["b", before, "b", before, null, "c"]
+        const ask = (value) => start("SELECT v FROM t WHERE id > ? AND v = ?", [0, value], { pipelined })
+        const replies = yield* pipelined ? Effect.all(values.map(ask)) : Effect.forEach(values, ask)
+        expect(replies.map(({ raw }) => raw.map(({ v }) => v).join())).toEqual(["b", "", "b", "", "", "c"])
+      }
+      for (const value of [1, "007", new Date(), "2020-1-1"]) yield* rows("INSERT INTO t (v) VALUES (?)", [value])
+      expect(yield* db.admin("SELECT v FROM t WHERE id IN (5, 7)")).toEqual([{ v: "007" }, { v: "2020-1-1" }])
+    })
+  )
+
+  it.scopedLive("is prepared once while its type stays the same, or is null", () =>
+    Effect.gen(function* () {
+      const { rows, text } = yield* prepare()
+      for (const values of [
+        [null, "a"],
+        [1, null],
+        [null, "b"],
+        [2, "c"]
+      ]) {
+        yield* rows("SELECT v FROM t WHERE id = ? AND v = ?", values, { pipelined })
+      }
+      expect(yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_close'")).toMatchObject([{ Value: "0" }])
+    })
+  )
+})
+
 describe.each(["prepared", "text"])("values in the %s protocol", (protocol) => {
   it.scopedLive("stay values, whatever the SQL mode", () =>
     Effect.gen(function* () {

@@ -39,14 +39,16 @@ export const open = (driver: Driver.Driver) =>
       })
       return Deferred.await(reply)
     }
-    const start = (...args: Parameters<typeof request>) => begin((done) => link.send(request(...args), done, () => events.push("overflow")))
+    const start = (...args: Parameters<typeof request>) =>
+      begin((done) => link.send(request(...args), done, () => events.push("overflow")))
     const send = (...args: Parameters<typeof request>) => Effect.suspend(() => start(...args))
     const rows = (...args: Parameters<typeof request>) =>
       Effect.flatMap(send(...args), (reply) =>
         reply._tag === "Result" ? Effect.succeed(reply.raw) : Effect.fail(reply)
       )
     const text = (sql, params: Array<unknown> = []) => rows(sql, params, { prepared: false })
-    const value = (sql, params: Array<unknown> = []) => Effect.map(rows(sql, params, { rowsAsArray: true }), (found) => found[0][0])
+    const value = (sql, params: Array<unknown> = []) =>
+      Effect.map(rows(sql, params, { rowsAsArray: true }), (found) => found[0][0])
     return { link, events, lost: Deferred.await(lost), begin, start, send, rows, text, value }
   })
 

@@ -19,10 +19,13 @@ const loseMajority = ([first, ...others]: LocalServer.Group["members"]) =>
     yield* db`CREATE TABLE t (id INT PRIMARY KEY)`
     yield* queryAt(first.rootUrl, "SET GLOBAL group_replication_unreachable_majority_timeout = 1")
     yield* Effect.forEach(others, ({ pause }) => pause)
-    const writes = [db.write(db`INSERT INTO t VALUES (1)`, { atomic: true }), db.transaction(db`INSERT INTO t VALUES (2)`)]
-    expect(yield* Effect.forEach(writes, (write) => Effect.flip<unknown, unknown, never>(write), { concurrency: 2 })).toMatchObject(
-      Array(2).fill({ _tag: "OutcomeUnknown", cause: { errno: 3100 } })
-    )
+    const writes = [
+      db.write(db`INSERT INTO t VALUES (1)`, { atomic: true }),
+      db.transaction(db`INSERT INTO t VALUES (2)`)
+    ]
+    expect(
+      yield* Effect.forEach(writes, (write) => Effect.flip<unknown, unknown, never>(write), { concurrency: 2 })
+    ).toMatchObject(Array(2).fill({ _tag: "OutcomeUnknown", cause: { errno: 3100 } }))
   })
 
 const refuseQueries = ([first]: LocalServer.Group["members"]) =>

@@ -20,7 +20,9 @@ describe("an error", () => {
   it.scoped("4031 ends the link only on MySQL, where it means that it was idle too long", () =>
     Effect.gen(function* () {
       const { db } = yield* shop()
-      const error = yield* Effect.flip(db.query(db`SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 4031`, { prepared: false }))
+      const error = yield* Effect.flip(
+        db.query(db`SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 4031`, { prepared: false })
+      )
       expect(error).toMatchObject(
         flavor === "mysql" ? { reason: "connectionLost", retryable: true } : { reason: "other", retryable: false }
       )
@@ -65,7 +67,8 @@ describe("atomic is not believed", () => {
       const { db, lock, proxy, site } = yield* shop()
       const held = yield* lock(2)
       const kill = yield* proxy.hold(/^KILL/)
-      const deleting = (count) => eventually(site.running, (found) => found.filter(({ sql }) => /^DELETE/.test(sql)).length === count)
+      const deleting = (count) =>
+        eventually(site.running, (found) => found.filter(({ sql }) => /^DELETE/.test(sql)).length === count)
       const error = yield* expire(db.write(db`DELETE IGNORE FROM stock`, atomic), deleting(1))
       yield* Effect.all([kill.reached, held.release, deleting(0), kill.release])
       expect(yield* verdicts(error.unfinished)).toEqual(["Unknown"])
@@ -84,17 +87,22 @@ describe("atomic is not believed", () => {
 })
 
 describe("a count", () => {
-  it.scoped.each(["BEGIN", "SET autocommit = 0"])("is not given for a pooled write after %s, which is undone", (start) =>
-    Effect.gen(function* () {
-      const { db, orders, recovered } = yield* shop()
-      const statement = db.unsafe(`${start}; INSERT INTO orders VALUES (1)`)
-      const attempts: Array<Effect.Effect<unknown, Error>> = [db.write(statement, { prepared: false }), statement.unprepared]
- for (const attempt of attempts) {
-        expect((yield* Effect.flip(attempt)).message).toContain("left a transaction open")
-      }
-      yield* recovered
-      expect(yield* orders).toEqual([])
-    })
+  it.scoped.each(["BEGIN", "SET autocommit = 0"])(
+    "is not given for a pooled write after %s, which is undone",
+    (start) =>
+      Effect.gen(function* () {
+        const { db, orders, recovered } = yield* shop()
+        const statement = db.unsafe(`${start}; INSERT INTO orders VALUES (1)`)
+        const attempts: Array<Effect.Effect<unknown, Error>> = [
+          db.write(statement, { prepared: false }),
+          statement.unprepared
+        ]
+        for (const attempt of attempts) {
+          expect((yield* Effect.flip(attempt)).message).toContain("left a transaction open")
+        }
+        yield* recovered
+        expect(yield* orders).toEqual([])
+      })
   )
 
   it.scoped.each([true, false])("includes the rows of RETURNING, which only MariaDB has (prepared: %s)", (prepared) =>
@@ -119,7 +127,9 @@ describe("a count", () => {
   it.scoped("comes with an insert id that keeps its value above 2^63", () =>
     Effect.gen(function* () {
       const { db, site } = yield* shop()
-      yield* site.admin("CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY AUTO_INCREMENT) AUTO_INCREMENT = 18446744073709551610")
+      yield* site.admin(
+        "CREATE TABLE t (id BIGINT UNSIGNED PRIMARY KEY AUTO_INCREMENT) AUTO_INCREMENT = 18446744073709551610"
+      )
       expect(yield* db.write(db`INSERT INTO t VALUES ()`)).toMatchObject({ insertId: "18446744073709551610" })
     })
   )

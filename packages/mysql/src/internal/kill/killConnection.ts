@@ -151,7 +151,9 @@ export class KillConnection {
   /** A thread that has dropped its lock and still runs a statement is out of reach, but not absent. */
   private withoutLock(victim: Victim): Effect.Effect<Outcome> {
     if (hasRestarted(victim.server, this.server)) return Effect.succeed("absent")
-    return Effect.map(this.threadIsBusy({ ...victim, lock: undefined }), (busy) => (busy === false ? "absent" : "refused"))
+    return Effect.map(this.threadIsBusy({ ...victim, lock: undefined }), (busy) =>
+      busy === false ? "absent" : "refused"
+    )
   }
 
   private ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {

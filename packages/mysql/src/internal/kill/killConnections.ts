@@ -217,7 +217,9 @@ export class KillConnections {
       if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
       if (this.state !== "Closed") this.state = peer === undefined ? "Anonymous" : "Ready"
       if (peer === undefined) return void wire.close()
-      return this.adopt(new KillConnection(wire, peer.server, { route, timeout: settings.killTimeout, fork: this.fork }))
+      return this.adopt(
+        new KillConnection(wire, peer.server, { route, timeout: settings.killTimeout, fork: this.fork })
+      )
     }).pipe(
       Effect.timeoutFail({
         duration: settings.connectTimeout,

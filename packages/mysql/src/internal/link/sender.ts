@@ -4,6 +4,7 @@ import { toColumns } from "../wire/columns.js"
 import { withholdText } from "../wire/failure.js"
 import type { Callback, Command } from "../wire/mysql2.js"
 import { checkExecutions, checkText } from "../wire/packetLimit.js"
+import { guardParameterTypes } from "../wire/parameterTypes.js"
 import type { Peer } from "../wire/peer.js"
 import type { Result } from "../wire/result.js"
 import { countReturned, mayReturnRows } from "../wire/returning.js"
@@ -48,6 +49,7 @@ export class Sender {
     this.maxPacket = options.peer?.maxPacket ?? Infinity
     checkExecutions(wire.connection, this.maxPacket)
     boundBySize(wire.connection)
+    if (wire.flavor !== "mariadb") guardParameterTypes(wire.connection)
   }
 
   send(request: Driver.Request, done: Done, sink?: Sink, onAnswer?: () => void): void {
@@ -91,7 +93,7 @@ export class Sender {
     const sql = bound
       ? request.sql + this.mark
       : connection.format(request.sql, values.map(prepared ? forText : forUnprepared))
-    checkText(connection, sql, this.maxPacket)
+    checkText(connection, sql, bound, this.maxPacket)
     // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
     if (bound && !nested && !rowsAsArray && !datesAsText && !connection.config.rowsAsArray) {
       return connection.execute(sql, values, callback) as never

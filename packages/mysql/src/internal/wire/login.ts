@@ -29,7 +29,10 @@ const toOptions = (given: unknown): Effect.Effect<ConnectionOptions, Driver.Fail
   return Predicate.isString(user) ? Effect.succeed({ password, user }) : Effect.fail(malformed())
 }
 
-const fetchCredentials = ({ connectTimeout, credentials }: Settings): Effect.Effect<ConnectionOptions, Driver.Failure> =>
+const fetchCredentials = ({
+  connectTimeout,
+  credentials
+}: Settings): Effect.Effect<ConnectionOptions, Driver.Failure> =>
   credentials === undefined
     ? Effect.succeed({})
     : Effect.matchCauseEffect(credentials, {

@@ -21,9 +21,20 @@ export interface Packet {
 export interface PreparedStatement {
   readonly query: string
   readonly parameterCount: number
+  /** Ours: the types that its placeholders have taken on. */
+  stickyTypes?: Array<string | undefined>
+}
+
+/** The command that looks a statement up, and prepares it if it is not there. */
+export interface Prepare {
+  /** Other commands lack it. */
+  readonly useCache?: boolean
+  readonly options: { readonly values?: ReadonlyArray<unknown> }
+  start: (packet: unknown, connection: Connection) => unknown
 }
 
 export interface StatementCache {
+  get: (key: string) => PreparedStatement | undefined
   set: (key: string, statement: PreparedStatement) => void
   /** Also closes the statement on the server, as `evict` does. */
   delete(key: string): boolean
@@ -37,6 +48,10 @@ export interface Connection extends Mysql2.Connection {
   readonly serverStatus: number
   readonly clientEncoding: string
   readonly _statements: StatementCache
+  readonly serverCapabilityFlags: number
+  /** With compression, the packets that wait to be inflated. */
+  readonly inflateQueue?: { readonly _running: boolean; push(task: (turn: { done(): void }) => void): void }
+  addCommand: (command: Prepare) => unknown
   writePacket: (packet: Packet) => void
 }
 

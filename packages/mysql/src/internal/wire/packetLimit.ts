@@ -4,6 +4,7 @@ import type { Connection } from "./mysql2.js"
 
 const executeCommand = 0x17
 const header = 4
+const queryAttributes = 1 << 27
 
 const tooLarge = (bytes: number, limit: number): Error =>
   Object.assign(new Error(`The statement takes ${bytes} bytes, and the server's max_allowed_packet is ${limit}.`), {
@@ -13,9 +14,12 @@ const tooLarge = (bytes: number, limit: number): Error =>
   })
 
 /** Throws if the text cannot fit in a packet. */
-export const checkText = ({ clientEncoding }: Connection, sql: string, limit: number): void => {
-  if (sql.length * 3 + 1 < limit) return
-  const bytes = 1 + (clientEncoding === "utf8" ? Buffer.byteLength(sql) : sql.length)
+export const checkText = (connection: Connection, sql: string, toPrepare: boolean, limit: number): void => {
+  if (sql.length * 3 + 3 < limit) return
+  const { clientEncoding, serverCapabilityFlags } = connection
+  // The command takes one byte. In a query to MySQL, an empty list of attributes takes two more.
+  const lead = !toPrepare && (serverCapabilityFlags & queryAttributes) !== 0 ? 3 : 1
+  const bytes = lead + (clientEncoding === "utf8" ? Buffer.byteLength(sql) : sql.length)
   if (bytes >= limit) throw tooLarge(bytes, limit)
 }
 

@@ -51,7 +51,10 @@ const columns = (boot: string, more: string) =>
  * A UUID ends in a number drawn at start-up, and a short one holds the second of the start-up. MariaDB skips the
  * comment.
  */
-export const peerQuery: string = columns("CONCAT(RIGHT(UUID(), 17), ' ', UUID_SHORT() >> 24)", " /*!50700 , @@server_uuid */")
+export const peerQuery: string = columns(
+  "CONCAT(RIGHT(UUID(), 17), ' ', UUID_SHORT() >> 24)",
+  " /*!50700 , @@server_uuid */"
+)
 /** TiDB has no UUID_SHORT. */
 const simplerPeerQuery = columns("RIGHT(UUID(), 17)", "")
 

@@ -13,14 +13,26 @@ export interface Valve extends Driver.Flow {
 /** Gives mysql2 the socket's bytes a slice at a time, and leaves the rest unread during a pause. */
 export const makeValve = (wire: Wire): Valve => {
   const { connection } = wire
+  const { inflateQueue } = connection
   const socket = connection.stream
   let state: "flowing" | "paused" | "removed" = "flowing"
   const isOpen = () => state === "flowing" && wire.failure === undefined
-  // Compressed bytes say little about the size of the rows.
-  const counts = connection.config.compress !== true
   let received = 0
+  let inflating = false
+  /** Large packets are inflated in the background, so the pause that they cause would come too late. */
+  const feedWhenInflated = () => {
+    inflating = true
+    inflateQueue?.push((turn) => {
+      turn.done()
+      setImmediate(() => {
+        inflating = false
+        feed()
+      })
+    })
+  }
   const feed = () => {
-    while (isOpen()) {
+    while (isOpen() && !inflating) {
+      if (inflateQueue?._running === true) return feedWhenInflated()
       const size = Math.min(sliceBytes, socket.readableLength)
       received += size
       if (socket.read(size) === null) return
@@ -30,7 +42,8 @@ export const makeValve = (wire: Wire): Valve => {
   socket.on("readable", feed).pause()
   return {
     get bytesReceived() {
-      return counts ? received : undefined
+      // Compressed bytes say little about the size of the rows.
+      return inflateQueue === undefined ? received : undefined
     },
     pause: () => {
       if (state !== "flowing") return
