@@ -62,6 +62,13 @@ describe("a read after a position", () => {
     expect(yield* other.replicas.read(select, { after })).toEqual([{ name: "b", writes: 3 }])
   })
 
+  story("goes on while the primary is down, though a write was lost with it", function* () {
+    const { a, cluster, read, write } = yield* setUp()
+    yield* Effect.all([write, a.once("INSERT", { delay: Infinity }), Effect.fork(Effect.delay(a.down, 10))])
+    yield* failure("OutcomeUnknown", write)
+    expect([yield* read(yield* cluster.position), yield* now]).toEqual([{ name: "b", writes: 1 }, 10])
+  })
+
   story("covers a transaction, and a write that is found done by db.once", function* () {
     const { fake, primary, write } = yield* setUp({ ledger: true })
     yield* Effect.all([fake.lag("b", Infinity), fake.lag("c", Infinity), primary.once("key", write)])

@@ -6,15 +6,9 @@ import * as Galera from "./internal/galera.js"
 import * as GroupReplication from "./internal/groupReplication.js"
 import * as Replication from "./internal/replication.js"
 import * as Server from "./internal/server.js"
-import type { LocalServer, Options } from "./internal/types.js"
+import type { LocalServer, Options, Replicated } from "./internal/types.js"
 
-export { type Flavor, type LocalServer, LocalServerError, type Options }
-
-/** A primary and the read-only replicas that follow it. The same accounts work on all of them. */
-export interface Replicated {
-  readonly primary: LocalServer
-  readonly replicas: ReadonlyArray<LocalServer>
-}
+export { type Flavor, type LocalServer, LocalServerError, type Options, type Replicated }
 
 /**
  * Starts an empty MySQL or MariaDB whose default character set is utf8mb4. It works under TestClock.
@@ -39,18 +33,7 @@ export const replicated = (
         message: `replicas must be a whole number from 0 to ${maxReplicas}, not ${count}.`
       })
     }
-    const binary = yield* find(options)
-    const accounts = makeAccounts()
-    const member = (index: number) =>
-      Server.make(binary, accounts, {
-        ...options,
-        args: [...Replication.args(binary.flavor, index), ...(options.args ?? [])]
-      })
-    const concurrency = "unbounded"
-    const others = Array.from({ length: count }, (_, index) => member(index + 1))
-    const [primary, replicas] = yield* Effect.all([member(0), Effect.all(others, { concurrency })], { concurrency })
-    yield* Effect.forEach(replicas, (replica) => Replication.follow(replica, primary, accounts.root), { concurrency })
-    return { primary, replicas }
+    return yield* Replication.start(yield* find(options), makeAccounts(), options, count)
   })
 
 /** Three servers that commit together. The same accounts work on all of them. */

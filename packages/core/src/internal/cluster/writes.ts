@@ -46,18 +46,20 @@ export class Writes {
   readonly gtids: Effect.Effect<Gtids | undefined> = Effect.gen(this, function* () {
     const { roles } = this
     if (!roles.discovered) yield* roles.until(() => roles.discovered)
-    const { primary } = roles
-    if ((roles.latest ?? roles.servers.find((server) => server.isUp))?.executed === undefined) return undefined
-    const before = primary && this.unnumbered?.get(primary)
-    if (primary === undefined || before === undefined) return this.unnumbered === undefined ? this.numbered : undefined
-    primary.askNow()
-    const answered = () => primary.answered > before
+    // While there is no primary, the last one still knows what it committed.
+    const { latest } = roles
+    if ((latest ?? roles.servers.find((server) => server.isUp))?.executed === undefined) return undefined
+    const before = latest && this.unnumbered?.get(latest)
+    if (latest === undefined || before === undefined) return this.numbered
+    const answered = () => latest.answered > before
+    const isGone = () => latest.state._tag === "Down" || latest.state._tag === "Silent"
+    latest.askNow()
     yield* race(
-      roles.until(() => answered() || roles.primary !== primary),
+      roles.until(() => answered() || isGone()),
       Effect.sleep(silentAfter)
     )
-    if (!answered() || roles.primary !== primary || primary.executed === undefined) return undefined
-    this.include(primary.executed)
+    if (!answered() || latest.executed === undefined) return undefined
+    this.include(latest.executed)
     return this.numbered
   })
 

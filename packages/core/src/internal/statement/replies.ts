@@ -2,7 +2,7 @@
 import type * as Driver from "../../Driver.js"
 import type { SqlError } from "../../Errors.js"
 import { sqlError } from "../outcome/errors.js"
-import { mayChangeData, mayWrite } from "../outcome/keywords.js"
+import { hasSteps, mayChangeData, mayWrite } from "../outcome/keywords.js"
 import { meaning, meaningOf } from "../outcome/reasons.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
@@ -21,7 +21,9 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   if (reply._tag === "Result" || reply.fate === "answered") home.health.heard()
   if (home.onCommit !== undefined && spec.kind !== "read") {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
-    const mayHaveWritten = source.enclosure?.undoable !== true && mayWrite(spec.request.sql)
+    // A procedure that fails keeps what its earlier steps have committed.
+    const ran = reply._tag === "Result" || (reply.fate === "answered" && hasSteps(spec.request.sql))
+    const mayHaveWritten = ran && source.enclosure?.undoable !== true && mayWrite(spec.request.sql)
     if (gtids !== undefined || mayHaveWritten) home.onCommit(gtids)
   }
   if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply

@@ -64,7 +64,7 @@ export const start = (
     )
     const launch = ({ group, transfer }: (typeof ports)[number], member: number) => {
       const others = ports.slice(0, member).map((other) => `${host}:${other.group}`)
-      return Server.make(binary, accounts, options, [
+      return Server.make(binary, accounts, options, () => [
         `--server-id=${member + 1}`,
         "--binlog-format=ROW",
         "--innodb-autoinc-lock-mode=2",

@@ -86,7 +86,7 @@ export const start = (
         binary,
         accounts,
         { ...options, args: [...args(name, member, multiPrimary), ...(options.args ?? [])] },
-        ["--super-read-only"]
+        () => ["--super-read-only"]
       )
     const members = yield* Effect.forEach([0, 1, 2], launch, { concurrency: "unbounded" })
     yield* Effect.forEach(members, (member, index) => join(member, members, accounts.root, index === 0))

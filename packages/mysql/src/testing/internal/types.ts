@@ -19,7 +19,7 @@ export interface LocalServer {
   readonly kill: Effect.Effect<void>
   /** Freezes the process. Its sockets stay open, and it answers nothing until `resume`. */
   readonly pause: Effect.Effect<void>
-  readonly resume: Effect.Effect<void>
+  readonly resume: Effect.Effect<void, LocalServerError>
   /** Starts it again on the same port and data, and waits until it answers. Does nothing while it runs. */
   readonly start: Effect.Effect<void, LocalServerError>
 }
@@ -34,4 +34,16 @@ export interface Options {
   readonly args?: ReadonlyArray<string> | undefined
   /** Offers TLS, with a certificate made by `openssl`. Off by default. */
   readonly tls?: boolean | undefined
+}
+
+/** A primary and the read-only replicas that follow it. The same accounts work on all of them. */
+export interface Replicated {
+  /** The primary at the start. */
+  readonly primary: LocalServer
+  readonly replicas: ReadonlyArray<LocalServer>
+  /**
+   * Does what an administrator does in a failover: makes the others read-only, lets this server catch up, makes it
+   * writable, and points the others at it. One that is killed or paused follows when it is started or resumed.
+   */
+  readonly promote: (server: LocalServer) => Effect.Effect<void, LocalServerError>
 }

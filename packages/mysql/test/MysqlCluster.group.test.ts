@@ -1,0 +1,88 @@
+// Group Replication on MySQL, and Galera on MariaDB.
+import { Database, Deadline } from "@effect-fanout/core"
+import { Mysql, MysqlReplicas } from "@effect-fanout/mysql"
+import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import { expect, layer } from "@effect/vitest"
+import { Context, Duration, Effect, Fiber, Layer } from "effect"
+import { clusterOn, prepare, root } from "./support/cluster.js"
+import { connect, eventually, flavor } from "./support/index.js"
+
+const Members = Context.GenericTag<LocalServer.Group["members"]>("Members")
+const start = Effect.flatMap(LocalServer.group(), ({ members }) => Effect.as(prepare(members), members))
+const services = Layer.merge(Layer.scoped(Members, start), Reactivity.layer)
+const other = flavor === "mysql" ? "replica" : "writable"
+
+layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group of three", (it) => {
+  it.scoped("reads each of its own writes, and other rows from the other members", () =>
+    Effect.gen(function* () {
+      const { becomes, find, findOwn, insert } = yield* clusterOn(yield* Members)
+      yield* becomes(`primary,${other},${other}`)
+      const reads = yield* Effect.replicateEffect(Effect.flatMap(insert, findOwn), 60, { concurrency: 3 })
+      expect(reads.filter(({ found }) => !found)).toEqual([])
+      expect((yield* find(0)).on).not.toBe("a")
+    })
+  )
+
+  it.scoped("reads another process's write on the member that is its own primary", () =>
+    Effect.gen(function* () {
+      const [a, b, c] = yield* Members
+      const [one, two] = [yield* clusterOn([a, b, c]), yield* clusterOn([b, c, a], { catchUp: "30 seconds" })]
+      yield* Effect.all([one.insert, two.insert])
+      for (let round = 0; round < 30; round++) {
+        const id = yield* one.insert
+        expect((yield* two.find(id, yield* one.cluster.position)).found).toBe(true)
+      }
+    })
+  )
+
+  it.scoped("measures no lag on a healthy read-only member", () =>
+    Effect.gen(function* () {
+      const [a, b] = yield* Members
+      const db = yield* Mysql.make({ url: b.url })
+      if (flavor === "mysql") {
+        expect((yield* Effect.flip(MysqlReplicas.lag(db))).message).toContain("GRANT SELECT ON performance_schema")
+        yield* root(a, "GRANT SELECT ON performance_schema.* TO app")
+      } else {
+        yield* Effect.acquireRelease(root(b, "SET GLOBAL read_only = 1"), () =>
+          Effect.orDie(root(b, "SET GLOBAL read_only = 0"))
+        )
+      }
+      yield* eventually(MysqlReplicas.lag(db), Duration.isZero)
+      const { find } = yield* clusterOn([a, b], { maxLag: "30 seconds" })
+      yield* eventually(find(0), ({ on }) => on === "b")
+    })
+  )
+
+  it.scoped("sees the lag of a member that applies nothing", () =>
+    Effect.gen(function* () {
+      const [a, , c] = yield* Members
+      const db = yield* Mysql.make({ url: c.rootUrl })
+      const { insert } = yield* clusterOn([a])
+      const holder = yield* connect(c.rootUrl)
+      yield* Effect.all([holder.query("FLUSH TABLES WITH READ LOCK"), insert])
+      const lag = yield* eventually(MysqlReplicas.lag(db), (lag) => Duration.toMillis(lag) > 300)
+      expect(Duration.isFinite(lag)).toBe(flavor === "mysql")
+      yield* holder.query("UNLOCK TABLES")
+      yield* eventually(MysqlReplicas.lag(db), Duration.isZero)
+    })
+  )
+
+  it.scoped("settles a COMMIT on the member that takes over from a dead primary", () =>
+    Effect.gen(function* () {
+      const [a, b, c] = yield* Members
+      const proxy = yield* FaultProxy.make(a.url)
+      const { findOwn, insert, primary, roles } = yield* clusterOn([proxy, b, c], { ledger: true })
+      yield* eventually(roles, (seen) => seen.startsWith("primary"))
+      yield* primary.transaction(insert)
+      const trap = yield* proxy.holdReply("COMMIT")
+      const fiber = yield* Effect.fork(Deadline.within(primary.transaction(insert), "1 minute"))
+      yield* Effect.zipRight(trap.reached, proxy.silence)
+      yield* a.kill
+      expect((yield* findOwn(yield* Fiber.join(fiber))).found).toBe(true)
+      const next = Effect.retry(primary.transaction(insert), { while: Database.isRetryable, times: 5 })
+      expect((yield* Effect.flatMap(next, findOwn)).found).toBe(true)
+      expect(yield* roles).toMatch(/^unreachable,.*primary/)
+    })
+  )
+})
