@@ -24,7 +24,10 @@ describe("P8: a fiber that the body forks", () => {
   story("cannot hold it up with a statement, or with a stream that it does not read", function* () {
     const { db, running, server } = yield* setUp()
     yield* server.on("endless", () => ({ rows: Array.from({ length: 100_000 }, (_, n) => ({ n })) }))
-    for (const held of [db`UPDATE HANG`, Stream.runForEach(db.stream(db`SELECT endless`), () => Effect.never)]) {
+    for (const held of [
+      Effect.asVoid(db`UPDATE HANG`),
+      Stream.runForEach(db.stream(db`SELECT endless`), () => Effect.never)
+    ]) {
       const body = Effect.all([Effect.forkDaemon(held), Effect.sleep(10), Effect.fail("mine")])
       expect(yield* Effect.flip(db.transaction(body))).toBe("mine")
       expect([yield* running, (yield* db.stats).inUse]).toEqual([[], 0])
@@ -117,7 +120,10 @@ describe("a program that waits for itself", () => {
     const { applied, db, server } = yield* setUp()
     yield* server.on("SELECT many", rows(200, "x".repeat(2 ** 20)))
     const work = db.transaction(Stream.runForEach(db.stream(db`SELECT many`), () => db`UPDATE row`))
-    expect(yield* failure("Rejected", work)).toMatchObject({ detail: "selfDeadlock", message: expect.stringContaining("stream") })
+    expect(yield* failure("Rejected", work)).toMatchObject({
+      detail: "selfDeadlock",
+      message: expect.stringContaining("stream")
+    })
     expect([yield* now, yield* applied]).toEqual([0, []])
   })
 
@@ -130,7 +136,9 @@ describe("a program that waits for itself", () => {
 
   story("is named in the log if a nested transaction joins a fiber of its outer one", function* () {
     const { db, messages } = yield* logging(setUp())
-    const body = Effect.flatMap(Effect.fork(Effect.delay(db`INSERT a`, 10)), (outer) => db.transaction(Fiber.join(outer)))
+    const body = Effect.flatMap(Effect.fork(Effect.delay(db`INSERT a`, 10)), (outer) =>
+      db.transaction(Fiber.join(outer))
+    )
     yield* exceeded(5000, db.transaction(body))
     expect(messages).toEqual([expect.stringContaining("waits for a nested one")])
   })
