@@ -5,6 +5,7 @@ import { Cause, Console, Duration, Effect, Exit, Option, Schema } from "effect"
 import { fileURLToPath } from "node:url"
 import { dashboard } from "./dashboard/index.js"
 import { examples } from "./examples/index.js"
+import { serveTenants } from "./examples/tenants.js"
 import { demo } from "./runner/demo.js"
 
 const names: Array<[string, string]> = [...examples.map(({ name }) => name), "dashboard"].map((name) => [name, name])
@@ -26,7 +27,7 @@ const integer = (flag: string, least: number, most: number) =>
   )
 
 const port = integer("port", 0, 65_535).pipe(
-  Options.withDescription("The dashboard's port on 127.0.0.1. By default, any free one."),
+  Options.withDescription("The port on 127.0.0.1 of the dashboard, or of `tenants --serve`. By default, any free one."),
   Options.withDefault(0)
 )
 
@@ -36,10 +37,16 @@ const budget = integer("budget", 1, 20_000).pipe(
   Options.map(Duration.millis)
 )
 
+const serve = Options.boolean("serve").pipe(
+  Options.withDescription("Makes `tenants` serve its API until it is stopped, in place of running its checks.")
+)
+
 const exitWith = (code: number) => Effect.sync(() => void (process.exitCode = code))
 
-const command = Command.make("demo", { name, out, port, budget }, ({ name, out, ...options }) => {
+const command = Command.make("demo", { name, out, port, budget, serve }, ({ name, out, serve, ...options }) => {
   if (Option.contains(name, "dashboard")) return dashboard(options)
+  if (serve && Option.contains(name, "tenants")) return serveTenants(options.port)
+  if (serve) return Effect.fail(new Error("--serve is for the tenants example: pnpm demo tenants --serve"))
   const chosen = examples.find((example) => Option.contains(name, example.name))
   // A signal is the dashboard's normal end, but here it leaves checks undone.
   return Effect.onInterrupt(demo(chosen, out), () => exitWith(130))

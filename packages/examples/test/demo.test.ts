@@ -111,6 +111,15 @@ describe("bad input names its cause, with no password and no stack", () => {
     })
   )
 
+  it.scopedLive("--serve is only for tenants", () =>
+    Effect.gen(function* () {
+      expect(yield* demo(["--serve", "sql-error"], {})).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining("tenants")
+      })
+    })
+  )
+
   it.scopedLive("an unknown name lists the known ones", () =>
     Effect.gen(function* () {
       expect(yield* demo(["frist"], {})).toMatchObject({ code: 1, stderr: expect.stringContaining("first-select") })

@@ -7,6 +7,7 @@ import hedgedReads from "./hedgedReads.js"
 import idleReject from "./idleReject.js"
 import shardedReport from "./shardedReport.js"
 import sqlError from "./sqlError.js"
+import tenants from "./tenants.js"
 import twoConnections from "./twoConnections.js"
 import updateResult from "./updateResult.js"
 import writeOutcome from "./writeOutcome.js"
@@ -23,5 +24,6 @@ export const examples: ReadonlyArray<Example> = [
   writeOutcome,
   checkoutOnce,
   hedgedReads,
-  shardedReport
+  shardedReport,
+  tenants
 ]

@@ -1,6 +1,6 @@
 // The reference is the same builder's query on one table that holds all the rows.
 import { describe, expect, it } from "@effect/vitest"
-import { count, desc, eq, max, min, sql, sum } from "drizzle-orm"
+import { count, countDistinct, desc, eq, max, min, sql, sum } from "drizzle-orm"
 import { Effect, Stream } from "effect"
 import { fromDrizzle } from "../../src/Drizzle.js"
 import { SortKey } from "../../src/index.js"
@@ -37,6 +37,9 @@ const expectMerges = (shards, select, orderBy, expected) =>
       after = page.next
     } while (after !== undefined)
     expect(paged).toEqual(expected)
+    const { next } = yield* shards.page(select, { orderBy, limit: 3 })
+    const { previous } = yield* shards.page(select, { orderBy, limit: 3, after: next })
+    expect((yield* shards.page(select, { orderBy, limit: 3, before: previous })).rows).toEqual(expected.slice(0, 3))
   })
 
 const newestFirst = [SortKey.datetime("soldAt", "desc"), SortKey.number("id")]
@@ -92,6 +95,25 @@ describe("Drizzle on shards", () => {
       })
       expect(groups).toEqual(yield* whole.query(fromDrizzle(grouped)))
       expect(groups[0]).toMatchObject({ paid: false, last: expect.any(Date), low: 9007199254740993n })
+
+      const filtered = (having) =>
+        shards.aggregate(fromDrizzle(drizzle.select().from(sales)), {
+          groupBy: [SortKey.number("buyerId"), SortKey.number("paid")],
+          select: { days: { countDistinct: SortKey.datetime("dueOn") }, last: { max: SortKey.datetime("soldAt") } },
+          having,
+          orderBy: [["last", "desc"]],
+          limit: 2
+        })
+      const top = drizzle
+        .select({ buyerId: sales.buyerId, paid: sales.paid, days: countDistinct(sales.dueOn), last: max(sales.soldAt) })
+        .from(sales)
+        .groupBy(sales.buyerId, sales.paid)
+        .having(eq(sales.paid, true))
+        .orderBy(({ last }) => desc(last))
+        .limit(2)
+      const expected = yield* whole.query(fromDrizzle(top))
+      expect(yield* filtered(({ paid }) => paid === true)).toEqual(expected)
+      expect(yield* filtered([["paid", "=", 1]])).toEqual(expected)
     })
   )
 
@@ -114,11 +136,13 @@ describe("Drizzle on shards", () => {
     })
   )
 
-  it.scoped("refuses a write, and a query that was not compiled", () =>
+  it.scoped("refuses a write, a LIMIT, and a query that was not compiled", () =>
     Effect.gen(function* () {
       const { shards } = yield* split
       const refusal = (select) => Effect.flip<Untyped, Untyped, never>(shards.merge(select, { orderBy: newestFirst }))
       expect((yield* refusal(fromDrizzle(drizzle.delete(sales)))).message).toMatch(/db\.write/)
+      expect((yield* refusal(fromDrizzle(drizzle.select().from(sales).limit(1)))).message).toMatch(/LIMIT/)
+      expect((yield* refusal(fromDrizzle(drizzle.query.sales.findFirst()))).message).toMatch(/LIMIT/)
       expect((yield* refusal(drizzle.select().from(sales))).message).toMatch(/fromDrizzle/)
       expect((yield* refusal(() => kysely.selectFrom("sales").selectAll())).message).toMatch(/fromKysely/)
     })

@@ -1,7 +1,7 @@
 // Lets a merge take a query builder's query. The merge sees a plain statement, on a shard that names columns and maps
 // rows as the builder does.
 import type { Constructor, Statement } from "@effect/sql/Statement"
-import { Effect, Predicate, Stream } from "effect"
+import { Effect, Either, Predicate, Stream } from "effect"
 import type { Compiled, Table } from "../../Compiled.js"
 import type { Database } from "../../Database.js"
 import type { Rejected } from "../../Errors.js"
@@ -9,7 +9,9 @@ import type { Mergeable, Select } from "../../Shards.js"
 import { viewOf } from "../client/client.js"
 import { isCompiled, mapAsync, mapStreamAsync, notARead, type Rows, uncompiled, viewFor } from "../client/compiled.js"
 import { plainConstructor } from "../client/plainStatement.js"
+import * as Host from "../host/fibers.js"
 import type { Gather } from "./gather.js"
+import { hintsOf } from "./selectText.js"
 import type { Shard } from "./shard.js"
 
 type Row = Readonly<Record<string, unknown>>
@@ -51,7 +53,12 @@ const adapt = (given: ReadonlyArray<Shard>, source: Mergeable<unknown>): Effect.
       const refusal = !isCompiled(made) ? uncompiled(made) : made.writes ? notARead() : undefined
       if (refusal !== undefined) return Effect.fail(refusal)
       if (isCompiled(made)) {
-        if (built?.compiled !== made) built = { compiled: made, table: made.asTable() }
+        if (built?.compiled !== made) {
+          // As a table the SELECT may be wrapped once more, which would hide a LIMIT from the merge's own check.
+          const checked = hintsOf(made.sql)
+          if (Either.isLeft(checked)) return Effect.fail(Host.leftOf(checked))
+          built = { compiled: made, table: made.asTable() }
+        }
         statements.set(shard.name, shard.db.unsafe(built.table.sql, made.params))
         shards.push(shardFor(shard, built))
       } else {
