@@ -5,7 +5,7 @@ import { Schema } from "effect"
 const Name = Schema.NonEmptyTrimmedString.pipe(Schema.maxLength(100))
 
 /** Money stays text from end to end, so that no cent is rounded. */
-const Money = Schema.String.pipe(Schema.pattern(/^\d{1,8}\.\d\d$/))
+const Money = Schema.String.pipe(Schema.pattern(/^(0|[1-9]\d{0,7})\.\d\d$/))
 
 export const NewCustomer = Schema.Struct({ name: Name })
 export type NewCustomer = typeof NewCustomer.Type

@@ -5,6 +5,9 @@ import { Unavailable } from "./domain.js"
 
 type Fault = DeadlineExceeded | Inexact | OutcomeUnknown | Rejected | SqlError
 
+/** What is left of an effect's errors without the database's. */
+type Own<E> = Exclude<Database.Refined<E>, Fault>
+
 const isFault = (error: unknown): error is Fault =>
   [DeadlineExceeded, Inexact, OutcomeUnknown, Rejected, SqlError].some((kind) => error instanceof kind)
 
@@ -16,13 +19,13 @@ const toResponse = (fault: Fault): Effect.Effect<never, Unavailable> => {
 }
 
 /** Gives a request its deadline, and leaves only the API's own errors. */
-export const asRequest = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+export const asRequest = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, Own<E> | Unavailable, R> =>
   Database.refine(effect).pipe(
     Deadline.within("2 seconds"),
-    Effect.catchAll((error): Effect.Effect<never, Unavailable | Exclude<Database.Refined<E>, Fault>> =>
+    Effect.catchAll((error): Effect.Effect<never, Unavailable | Own<E>> =>
       isFault(error)
         ? Effect.zipRight(Effect.logWarning(error.message), toResponse(error))
-        : Effect.fail(error as Exclude<Database.Refined<E>, Fault>)
+        : Effect.fail(error as Own<E>)
     )
   )
 

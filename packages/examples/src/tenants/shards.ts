@@ -1,7 +1,7 @@
 // Where each tenant's rows are.
-import type { Shards } from "@effect-fanout/core"
-import { MysqlShards } from "@effect-fanout/mysql"
-import { Context, Effect, Record, type Redacted } from "effect"
+import type { Rejected, Shards } from "@effect-fanout/core"
+import { type Mysql, MysqlShards } from "@effect-fanout/mysql"
+import { Context, Effect, type Layer, Record, type Redacted } from "effect"
 import { NotFound } from "./domain.js"
 
 export class TenantShards extends Context.Tag("TenantShards")<TenantShards, Shards.Shards<string, NotFound>>() {}
@@ -13,7 +13,7 @@ export interface Layout {
 }
 
 /** Provides the set, and a `Database` and `SqlClient` that go to the current shard. */
-export const shardsLayer = ({ directory, shards }: Layout) =>
+export const shardsLayer = ({ directory, shards }: Layout): Layer.Layer<TenantShards | Mysql.Services, Rejected> =>
   MysqlShards.layer(
     {
       shards: Record.map(shards, (place) => ({ ...place, ledger: true, timeZone: "+00:00" })),

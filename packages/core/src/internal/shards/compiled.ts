@@ -129,7 +129,12 @@ type Call<O> = (
 
 export const takingBuilders =
   <O>(call: Call<O>, finish: Finish) =>
-  (given: ReadonlyArray<Shard>, gather: Gather, source: Mergeable<unknown>, options: O) =>
+  (
+    given: ReadonlyArray<Shard>,
+    gather: Gather,
+    source: Mergeable<unknown>,
+    options: O
+  ): Effect.Effect<unknown, unknown> =>
     Effect.flatMap(adapt(given, source), ({ built, select, shards }) => {
       if (built === undefined) return call(shards, gather, select, options)
       const finishing: Gather = (plan, fanout) => {
