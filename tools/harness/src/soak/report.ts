@@ -6,7 +6,7 @@ import { checks, type Counts } from "./tally.js"
 const { format: whole } = new Intl.NumberFormat("en")
 const { format: share } = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 2 })
 
-const section = (title: string, counts: Counts): ReadonlyArray<string> => [
+export const section = (title: string, counts: Counts): ReadonlyArray<string> => [
   `${title}: ${whole(counts.total)}`,
   ...[...counts]
     .sort(([, a], [, b]) => b - a)

@@ -1,5 +1,5 @@
 // One replica: how busy it is, and whether it is failing.
-import type { Database } from "../../Database.js"
+import type { Database } from "../client/database.js"
 import type { Target } from "../statement/target.js"
 import type { LagWatch } from "./lag.js"
 

@@ -1,6 +1,6 @@
 // The public types of a replica set. Replicas.ts exports them.
 import type { Duration, Effect } from "effect"
-import type { Database } from "../../Database.js"
+import type { Database } from "../client/database.js"
 
 /** Keeps reads away from replicas that are too far behind. */
 export interface Lag {
