@@ -1,11 +1,13 @@
 // Gets a database server's binary, without sudo, and runs a command with its location in the environment.
 import { download, installHint } from "./server/download.js"
+import { obtainExtras } from "./server/extras.js"
 import { run, say } from "./server/process.js"
 import { demanded, environment, flavors, locate, setting } from "./server/locate.js"
 
-const usage = `Usage: node scripts/server.js [--unless-external] <command…>
+const usage = `Usage: node scripts/server.js [--unless-external | --extras] <command…>
 
   --unless-external   download nothing when MYSQL_URL or MYSQL_HOST names a server
+  --extras            also get HAProxy and Galera, unless FANOUT_HAPROXY and FANOUT_GALERA name them
   FANOUT_SERVERS      the servers to demand: mysql, mariadb or mysql,mariadb (default: any one)
   FANOUT_MYSQLD       a MySQL binary to use
   FANOUT_MARIADBD     a MariaDB binary to use
@@ -27,11 +29,13 @@ const obtain = async () => {
 
 const main = async (argv) => {
   const unlessExternal = argv[0] === "--unless-external"
-  const [command, ...args] = argv.slice(unlessExternal ? 1 : 0)
+  const withExtras = argv[0] === "--extras"
+  const [command, ...args] = argv.slice(unlessExternal || withExtras ? 1 : 0)
   if (command === undefined || command.startsWith("-")) throw new Error(usage)
   const external = unlessExternal && (setting("MYSQL_URL") ?? setting("MYSQL_HOST")) !== undefined
   const servers = external ? locate(demanded() ?? flavors) : await obtain()
-  return run(command, args, { stdio: "inherit", env: { ...process.env, ...environment(servers) } })
+  const extras = withExtras ? await obtainExtras(servers) : {}
+  return run(command, args, { stdio: "inherit", env: { ...process.env, ...environment(servers), ...extras } })
 }
 
 const { code, signal } = await main(process.argv.slice(2)).catch((error) => {

@@ -1,4 +1,4 @@
-// Fills the cache: MySQL from conda-forge, MariaDB from the system's apt sources.
+// Fills the cache: MySQL from conda-forge, the rest from the system's apt sources.
 import * as fs from "node:fs"
 import { basename, join } from "node:path"
 import { cache, entry, flavors, identify, onPath, variables } from "./locate.js"
@@ -7,16 +7,17 @@ import { say, step } from "./process.js"
 const fromConda = (conda, folder) =>
   step(conda, ["create", "-y", "-p", folder, "--override-channels", "-c", "conda-forge", "mysql-server=8.4"])
 
-const launcher = `#!/bin/sh
+const launcher = (program) => `#!/bin/sh
 root=$(cd "\${0%/*}/../.." && pwd)
 for lib in "$root"/usr/lib/*-linux-* "$root"/lib/*-linux-*; do
   LD_LIBRARY_PATH="$lib\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 done
 export LD_LIBRARY_PATH
-exec "$root/usr/sbin/mariadbd" "$@"
+exec "$root/usr/sbin/${program}" "$@"
 `
 
-const fromApt = async (aptGet, folder) => {
+/** Unpacks a package and the libraries that it lacks. Its `program`, if it has one, gets a launcher that finds them. */
+const fromApt = (name, program) => async (aptGet, folder) => {
   // With package lists of its own, apt needs neither root nor an earlier `apt-get update`.
   const work = join(folder, "apt")
   for (const path of ["lists/partial", "archives/partial"]) fs.mkdirSync(join(work, path), { recursive: true })
@@ -29,27 +30,35 @@ const fromApt = async (aptGet, folder) => {
   const apt = (...args) =>
     step(aptGet, ["-c", "apt.conf", ...options.flatMap((option) => ["-o", option]), ...args], work)
   await apt("update")
-  const plan = await apt("install", "--simulate", "--no-install-recommends", "mariadb-server-core")
+  const plan = await apt("install", "--simulate", "--no-install-recommends", name)
   const lacking = Array.from(plan.matchAll(/^Inst (\S+)/gm), (match) => match[1])
-  await apt("download", ...new Set(["mariadb-server-core", ...lacking]))
-  for (const file of fs.readdirSync(work).filter((name) => name.endsWith(".deb"))) {
+  await apt("download", ...new Set([name, ...lacking]))
+  for (const file of fs.readdirSync(work).filter((one) => one.endsWith(".deb"))) {
     await step("dpkg-deb", ["--extract", file, folder], work)
   }
   fs.rmSync(work, { recursive: true })
-  fs.writeFileSync(join(folder, entry.mariadb), launcher, { mode: 0o755 })
+  if (program === undefined) return
+  fs.mkdirSync(join(folder, "usr/bin"), { recursive: true })
+  fs.writeFileSync(join(folder, "usr/bin", program), launcher(program), { mode: 0o755 })
 }
 
 const sources = {
   mysql: { what: "MySQL 8.4 from conda-forge", tools: ["micromamba", "conda"], fill: fromConda },
-  mariadb: { what: "mariadb-server-core and its libraries", tools: ["apt-get"], fill: fromApt }
+  mariadb: {
+    what: "mariadb-server-core and its libraries",
+    tools: ["apt-get"],
+    fill: fromApt("mariadb-server-core", "mariadbd")
+  },
+  haproxy: { what: "haproxy and its libraries", tools: ["apt-get"], fill: fromApt("haproxy", "haproxy") },
+  galera: { what: "galera-4", tools: ["apt-get"], fill: fromApt("galera-4") }
 }
 
 /**
- * Downloads one flavour and says whether that worked. A conda prefix cannot be moved, so each attempt has a folder of
+ * Downloads one source and says whether that worked. A conda prefix cannot be moved, so each attempt has a folder of
  * its own, and a link to it is made last: half a download is never found, and two at once do not meet.
  */
-export const download = async (flavor) => {
-  const { fill, tools, what } = sources[flavor]
+export const download = async (name) => {
+  const { fill, tools, what } = sources[name]
   const [tool] = tools.flatMap(onPath)
   if (tool === undefined) {
     say(`Cannot download ${what}: there is no ${tools.join(" or ")} on PATH.`)
@@ -57,9 +66,10 @@ export const download = async (flavor) => {
   }
   say(`Downloading ${what} with ${basename(tool)} into ${cache()} (once)…`)
   fs.mkdirSync(cache(), { recursive: true })
-  const link = join(fs.realpathSync(cache()), flavor)
+  const link = join(fs.realpathSync(cache()), name)
   const folder = `${link}-${Date.now().toString(36)}-${process.pid}`
-  const works = (root) => identify(join(root, entry[flavor]))?.flavor === flavor
+  const works = (root) =>
+    flavors.includes(name) ? identify(join(root, entry[name]))?.flavor === name : fs.existsSync(join(root, entry[name]))
   let kept = false
   try {
     await fill(tool, folder)

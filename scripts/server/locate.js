@@ -9,7 +9,12 @@ export const flavors = ["mysql", "mariadb"]
 export const variables = { mysql: "FANOUT_MYSQLD", mariadb: "FANOUT_MARIADBD" }
 
 /** Where the binary lies in a download. */
-export const entry = { mysql: "bin/mysqld", mariadb: "usr/bin/mariadbd" }
+export const entry = {
+  mysql: "bin/mysqld",
+  mariadb: "usr/bin/mariadbd",
+  haproxy: "usr/bin/haproxy",
+  galera: "usr/lib/galera/libgalera_smm.so"
+}
 
 /** An environment variable. An empty one counts as unset. */
 export const setting = (name) => process.env[name]?.trim() || undefined

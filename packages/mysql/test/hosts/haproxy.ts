@@ -4,12 +4,12 @@ import { once } from "node:events"
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { connect, createServer } from "node:net"
 import { tmpdir } from "node:os"
-import { delimiter, join } from "node:path"
+import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { host, listenAnywhere } from "../../src/testing/internal/port.js"
 import { eventually } from "../support/index.js"
 
-const missing = "These tests need haproxy on PATH. On Debian: apt-get install haproxy"
+const missing = "HAProxy was not found. Install it, or name its binary in FANOUT_HAPROXY."
 
 /** A real HAProxy that gives connections to the servers in turn, and cuts one that is idle for `idleMillis`. */
 export const haproxy = (urls: ReadonlyArray<Redacted.Redacted<string>>, idleMillis = 600_000) =>
@@ -36,9 +36,8 @@ export const haproxy = (urls: ReadonlyArray<Redacted.Redacted<string>>, idleMill
         timeout server ${idleMillis}
         ${urls.map((url, index) => `server s${index} ${new URL(Redacted.value(url)).host}`).join("\n")}\n`
     )
-    const env = { PATH: [process.env.PATH, "/usr/sbin"].join(delimiter) }
     const child = yield* Effect.acquireRelease(
-      Effect.sync(() => spawn("haproxy", ["-db", "-f", config], { env, stdio: ["ignore", "ignore", "ignore"] })),
+      Effect.sync(() => spawn(process.env.FANOUT_HAPROXY || "haproxy", ["-db", "-f", config], { stdio: "ignore" })),
       (started) => Effect.sync(() => started.kill("SIGKILL"))
     )
     yield* Effect.tryPromise({ try: () => once(child, "spawn"), catch: () => new Error(missing) })
