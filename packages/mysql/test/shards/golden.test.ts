@@ -4,10 +4,13 @@ import { Effect } from "effect"
 import { SortKey } from "../../src/index.js"
 import { freshShards } from "./support.js"
 
-const golden =
+const version1 =
   "1.WyIxZTQwZDQ4YjZmOGFiNTljIixbW1siOTAwNzE5OTI1NDc0MDk5My4xMCIsIjAuMjUiLCIyMDI0LTAyLTI5IDEyOjAwOjAwLjAwMDAwMSIsIjE3MDkyMDgwMDAuNTAwIiwiLTAxOjAyOjAzLjAwMDAwMCIsIjAwRkYiLCJ1dGY4bWI0X2dlbmVyYWxfY2k6MDAyMDowMDVBMDA0RjAwNDU6Wm_DqyIsIjI6eSIsbnVsbCwiMiJdLDBdXSxbWzIsMF1dXQ.7e8505c9aa3203ae"
 
-it.scopedLive("version 1 of the cursor is still written and read, with every type of key", () =>
+const version2 =
+  "2.W1tbIjkwMDcxOTkyNTQ3NDA5OTMuMTAiLCIwLjI1IiwiMjAyNC0wMi0yOSAxMjowMDowMC4wMDAwMDEiLCIxNzA5MjA4MDAwLjUwMCIsIi0wMTowMjowMy4wMDAwMDAiLCIwMEZGIiwidXRmOG1iNF9nZW5lcmFsX2NpOjAwMjA6MDA1QTAwNEYwMDQ1Olpvw6siLCIyOnkiLG51bGwsIjIiXSwiczAiLHRydWVdXQ.Csh65qRqj5qmIqrn4ye8pvp05C8pvp05C.1082b1b75c69769b"
+
+it.scopedLive("version 2 of the cursor is still written, and both versions are read, with every type of key", () =>
   Effect.gen(function* () {
     const { each, shards } = yield* freshShards(2)
     yield* each(`SET time_zone = '+00:00';
@@ -31,9 +34,11 @@ it.scopedLive("version 1 of the cursor is still written and read, with every typ
     const page = (after) =>
       shards.page((sql, shard) => sql`SELECT *, ${shard} AS shard FROM t`, { orderBy, limit: 3, after })
 
-    expect((yield* page(undefined)).next).toBe(golden)
-    const { next, rows } = yield* page(golden)
-    expect(rows.map(({ id, shard }) => `${id} on ${shard}`)).toEqual(["2 on s1", "3 on s0", "3 on s1"])
-    expect(next).toBeUndefined()
+    expect((yield* page(undefined)).next).toBe(version2)
+    for (const cursor of [version1, version2]) {
+      const { next, previous, rows } = yield* page(cursor)
+      expect(rows.map(({ id, shard }) => `${id} on ${shard}`)).toEqual(["2 on s1", "3 on s0", "3 on s1"])
+      expect([previous, next]).toEqual([version2, undefined])
+    }
   })
 )

@@ -1,7 +1,7 @@
 // The current shard, and the client that goes to it.
 import { SqlClient } from "@effect/sql/SqlClient"
 import { Context, Effect, Either, Option } from "effect"
-import { Database } from "../../Database.js"
+import { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
 import { clientOf, type ClientView, makeBackground, viewOf } from "../client/client.js"
 import * as Host from "../host/fibers.js"

@@ -1,9 +1,9 @@
 // The shards of a set, which can change while it serves. A call works on the list that it found when it began.
 import { SqlClient } from "@effect/sql/SqlClient"
 import { Effect, Either, Order, Predicate } from "effect"
-import type { Database } from "../../Database.js"
+import type { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
-import type { Member, ReplicaOptions, Replicated } from "../../Shards.js"
+import type { Member, ReplicaOptions, Replicated } from "./types.js"
 import { viewOf } from "../client/client.js"
 import { invalid } from "../outcome/errors.js"
 import type { Lender } from "../pool/lender.js"

@@ -2,7 +2,7 @@
 import { Either, Predicate } from "effect"
 import type { Ranking } from "../../Driver.js"
 import type { Rejected } from "../../Errors.js"
-import type { SortKey } from "../../Shards.js"
+import type { SortKey } from "./types.js"
 import { invalid } from "../outcome/errors.js"
 import { inexact, notText } from "./inexact.js"
 import { partOf, type RawRow, type Read } from "./shard.js"

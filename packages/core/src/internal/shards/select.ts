@@ -2,7 +2,7 @@
 import { type Constructor, type Fragment, isFragment, type Statement } from "@effect/sql/Statement"
 import { Effect, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import type { Select } from "../../Shards.js"
+import type { Select } from "./types.js"
 import { viewOf } from "../client/client.js"
 import * as Host from "../host/fibers.js"
 import { invalid } from "../outcome/errors.js"

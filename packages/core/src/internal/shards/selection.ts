@@ -1,8 +1,8 @@
 // Which shards a call goes to.
 import { Effect, Either } from "effect"
-import type { Database } from "../../Database.js"
+import type { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
-import type { Options, ReplicaOptions } from "../../Shards.js"
+import type { Options, ReplicaOptions } from "./types.js"
 import { type Names, warnOfOptions } from "../common/optionNames.js"
 import * as Host from "../host/fibers.js"
 import type { CurrentShard } from "./current.js"

@@ -1,7 +1,7 @@
 // One member of a set, and how to read from it.
 import type { Statement } from "@effect/sql/Statement"
 import { Effect } from "effect"
-import type { Database } from "../../Database.js"
+import type { Database } from "../client/database.js"
 import type { Column } from "../../Driver.js"
 import type { Fault } from "../outcome/errors.js"
 import { toRows } from "../outcome/verdict.js"

@@ -2,9 +2,15 @@
 import { Rejected } from "@effect-fanout/core"
 import { Array as Arr, Either } from "effect"
 import { isDeepStrictEqual } from "node:util"
-import type { ShardOptions } from "../../MysqlShards.js"
 import type { Checked } from "./invalid.js"
+import type { Options } from "./types.js"
 import { makeSettings, type Settings } from "./settings.js"
+
+/** Where a shard is, and the options of its server's pool. */
+export interface ShardOptions extends Options {
+  /** The shard's schema, in place of the one that `url` or `database` names. */
+  readonly schema?: string | undefined
+}
 
 export interface Placed {
   readonly name: string

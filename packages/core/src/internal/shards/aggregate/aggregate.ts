@@ -1,7 +1,7 @@
 // Each shard groups its own rows. Groups that compare equal are then combined, as they stream or once all are here.
 import { Effect } from "effect"
-import type * as Fanout from "../../../Fanout.js"
-import type { Select } from "../../../Shards.js"
+import type * as Fanout from "../../fanout/fanout.js"
+import type { Select } from "../types.js"
 import { runAlone } from "../../deadline/branchRunner.js"
 import { withCaller } from "../../deadline/caller.js"
 import { optionalBudget } from "../../fanout/fanout.js"

@@ -2,7 +2,7 @@
 // moves only when that shard has answered, so one that missed a page loses no row.
 import { Effect, Either } from "effect"
 import type { Rejected } from "../../../Errors.js"
-import type { Page, PageOptions, Select } from "../../../Shards.js"
+import type { Page, PageOptions, Select } from "../types.js"
 import { toCount } from "../../common/budget.js"
 import * as Host from "../../host/fibers.js"
 import type { Gather } from "../gather.js"
