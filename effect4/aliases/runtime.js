@@ -15,7 +15,7 @@ class ControlledScheduler {
   urgent = []
   yielded = []
   queue = {
-    scheduleTask: (task, priority) => (priority < 0 ? this.urgent : this.yielded).push(task),
+    scheduleTask: (task, priority) => void (priority < 0 ? this.urgent : this.yielded).push(task),
     flush: () => {
       while (this.tasks.buckets.length > 0) this.step()
     }
