@@ -6,7 +6,7 @@ import { causeOf } from "../edition.js"
 import type { Policy, Sql, Step, Target, Trouble } from "./scenario.js"
 
 /** `defect` is a throw, a defect or a hang, which no promise allows. */
-export type Promised = `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11}` | "defect"
+export type Promised = `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 13}` | "defect"
 
 export interface Violation {
   readonly promise: Promised

@@ -28,7 +28,7 @@ const command = Command.make("simulate", flags, (options) =>
     onSuccess: ([took, covered]) => Console.log(Report.success(covered, options, Duration.toSeconds(took))),
     onFailure: (broken) => Effect.zipRight(Console.error(Report.failure(broken, options)), Effect.fail(broken))
   })
-).pipe(Command.withDescription("Runs generated programs and faults on FakeServer, and checks promises P1-P11."))
+).pipe(Command.withDescription("Runs generated programs and faults on FakeServer, and checks promises P1-P11 and P13."))
 
 Command.run(command, { name: "The effect-fanout simulation", version: "0.0.0" })(process.argv).pipe(
   Effect.tapDefect(Effect.logFatal),

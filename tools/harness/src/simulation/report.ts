@@ -36,6 +36,6 @@ export const failure = ({ outcome, run, scenario, seed, shrinks }: Broken, { clo
 
 export const success = (covered: Record<string, number>, { clock, runs, seed }: Options, seconds: number): string =>
   [
-    `P1-P11 held in ${runs.toLocaleString("en")} runs of seed ${seed}, on the ${clock} clock, in ${seconds.toFixed(1)} s.`,
+    `P1-P11 and P13 held in ${runs.toLocaleString("en")} runs of seed ${seed}, on the ${clock} clock, in ${seconds.toFixed(1)} s.`,
     ...Object.entries(covered).map(([name, count]) => `${count.toLocaleString("en").padStart(11)}  ${name}`)
   ].join("\n")

@@ -11,7 +11,7 @@ const run = (options: Options) =>
 /** The ledger's ids do not come from Effect's Random, which two processes might seed alike. */
 const withoutRandomIds = (event: object) => JSON.stringify(event).replace(/[0-9a-f]{32}'/g, "'")
 
-describe("P1-P11 hold under generated programs and faults", () => {
+describe("P1-P11 and P13 hold under generated programs and faults", () => {
   it.live("on TestClock", () =>
     Effect.gen(function* () {
       const covered = yield* run({ clock: "test", seed: 1, runs: 150 })

@@ -5,8 +5,9 @@ import { errnos, scriptFailure, serverFailure } from "./failures.js"
 import { endsInCommit, type LedgerOperation, ledgerOperationOf } from "./ledgerSql.js"
 import type { Live, Statement } from "./record.js"
 import type { Answer } from "./script.js"
+import type { Session } from "./session.js"
+import type { Shared } from "./shared.js"
 import { type Meaning, meaningInLedger, meaningOf, needsScript, writes } from "./sql.js"
-import type { Thread } from "./thread.js"
 import { type Cancel, millis } from "./timeline.js"
 
 /** The client's end of a statement. */
@@ -16,6 +17,18 @@ export interface Receiver {
   readonly rows: (rows: ReadonlyArray<object>, more: () => void) => void
   /** Takes the reply after a delay. A reply with rows has an empty array as `raw`. */
   readonly reply: (reply: Reply, delay: number) => void
+}
+
+/** The thread that a statement runs on. */
+export interface Runner {
+  readonly server: Shared
+  readonly session: Session
+  readonly term: number
+  readonly open: boolean
+  readonly readOnly: boolean
+  advance(): void
+  idle(): void
+  hangUp(tell: boolean): void
 }
 
 /** As many rows as fit the buffers between a server and a client that has paused. */
@@ -38,7 +51,7 @@ export class Execution {
   private readonly operation: LedgerOperation | undefined
 
   constructor(
-    private readonly thread: Thread,
+    private readonly thread: Runner,
     readonly statement: Live<Statement>,
     private readonly request: Request,
     private readonly receiver: Receiver
@@ -142,7 +155,7 @@ export class Execution {
     }
     const seen = () => ({ ...statement, ...(this.operation && { sql: "COMMIT" }) })
     return extensions.reduce<Plan | undefined>(
-      (before, { plan }) => plan?.(before, seen(), request, thread) ?? before,
+      (before, { plan }) => plan?.(before, seen(), request) ?? before,
       rules.choose(seen(), thread.session.variables)
     )
   }

@@ -3,7 +3,6 @@ import type { Effect } from "effect"
 import type { ClusterCommands, Column, Failure, GtidRange, Request } from "../../Driver.js"
 import type { Statement } from "./record.js"
 import type { Behavior } from "./script.js"
-import type { Thread } from "./thread.js"
 import type { Cancel } from "./timeline.js"
 
 /** A behaviour, with what only an extension can give. */
@@ -17,17 +16,12 @@ export interface Plan extends Behavior {
  */
 export type Ask = <A>(
   name: string,
-  arrive: (thread: Thread, answer: (value: A) => void) => Cancel | undefined
+  arrive: (thread: { readonly readOnly: boolean }, answer: (value: A) => void) => Cancel | undefined
 ) => Effect.Effect<A, Failure>
 
 export interface Extension {
   /** Changes or supplies what the script gave. If it throws, the statement fails as it does for a script. */
-  readonly plan?: (
-    scripted: Plan | undefined,
-    statement: Statement,
-    request: Request,
-    thread: Thread
-  ) => Plan | undefined
+  readonly plan?: (scripted: Plan | undefined, statement: Statement, request: Request) => Plan | undefined
   /** These writes have been committed together. Gives the GTIDs for the reply. */
   readonly committed?: (writes: ReadonlyArray<Statement>) => ReadonlyArray<GtidRange> | undefined
   readonly clusterCommands?: (ask: Ask) => ClusterCommands

@@ -5,9 +5,19 @@ import { errnos } from "./failures.js"
 import type { LedgerOperation } from "./ledgerSql.js"
 import type { Statement } from "./record.js"
 import type { Behavior } from "./script.js"
-import type { Session } from "./session.js"
-import type { Thread } from "./thread.js"
-import type { Cancel } from "./timeline.js"
+import type { Cancel, Timeline } from "./timeline.js"
+
+/** As much of a session, and of its thread, as the tables need. */
+interface Session {
+  readonly schema: string | undefined
+  readonly inTransaction: boolean
+}
+
+interface Thread {
+  readonly session: Session
+  readonly term: number
+  readonly server: { readonly name: string; readonly time: Timeline }
+}
 
 interface Row {
   readonly applied: number
@@ -90,7 +100,7 @@ export class LedgerTables {
     const now = Math.floor(server.time.now()) + clockAhead
     switch (operation._tag) {
       case "place":
-        return { rows: [[session.schema, now, "FakeServer", `term ${term}`]] }
+        return { rows: [[session.schema, now, server.name, `term ${term}`]] }
       case "identity":
         return { rows: this.group === undefined ? [] : [["group_replication_group_name", this.group]] }
       case "describe":

@@ -4,6 +4,7 @@ import { LedgerTables } from "./ledger.js"
 import type { Entry, Event, Statement } from "./record.js"
 import { type Faults, Rules } from "./script.js"
 import { shardRows } from "./shardRows.js"
+import type { Shared } from "./shared.js"
 import { Thread } from "./thread.js"
 import type { Timeline } from "./timeline.js"
 
@@ -16,7 +17,7 @@ export interface Traits {
 }
 
 /** What all connections share: the script, the faults, the log, and the network between server and clients. */
-export class Server {
+export class Server implements Shared {
   readonly rules = new Rules()
   readonly log: Array<Event> = []
   readonly threads = new Set<Thread>()

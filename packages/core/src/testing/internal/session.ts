@@ -1,7 +1,7 @@
 import type { GtidRange } from "../../Driver.js"
 import { errnos } from "./failures.js"
 import type { Live, Statement } from "./record.js"
-import type { Server } from "./server.js"
+import type { Shared } from "./shared.js"
 import { locksRows, type Meaning, writes } from "./sql.js"
 
 interface Transaction {
@@ -27,7 +27,7 @@ export class Session {
   private transaction: Transaction | undefined
   private nextIsolation: string | undefined
 
-  constructor(private readonly server: Pick<Server, "committed" | "ledger" | "schema">) {
+  constructor(private readonly server: Shared) {
     this.schema = server.schema
   }
 

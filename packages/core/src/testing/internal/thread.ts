@@ -1,11 +1,11 @@
 import type { Request } from "../../Driver.js"
-import { Execution, type Receiver } from "./execution.js"
+import { Execution, type Receiver, type Runner } from "./execution.js"
 import type { Connection, Live, Statement } from "./record.js"
-import type { Server } from "./server.js"
 import { Session } from "./session.js"
+import type { Shared } from "./shared.js"
 
 /** The server's end of a connection. It outlives its socket for as long as its statement runs. */
-export class Thread {
+export class Thread implements Runner {
   readonly session: Session
   /** Whether the server holds its socket open. */
   open = true
@@ -16,7 +16,7 @@ export class Thread {
   private readonly openedAt: number
 
   constructor(
-    readonly server: Server,
+    readonly server: Shared,
     readonly id: number,
     readonly threadId: number,
     private readonly tellClient: () => void

@@ -3,8 +3,8 @@ import { SqlError } from "@effect-fanout/core"
 import { describe, type Evidence, ranPast, type Sent } from "../evidence.js"
 import { errorOf } from "../journal.js"
 
-/** The longest that the library may wait between a KILL's acknowledgement and the next KILL. */
-const longestPause = 100
+/** How long the library may wait after a KILL's answer. A pipelined read can inherit the pause of one before it. */
+const pauseAfter = (index: number, { pipelined }: Sent): number => (pipelined ? 100 : Math.min(5 * 2 ** index, 100))
 
 /** DDL in a transaction has committed what came before it, so by default it is left to finish. */
 export const mustFinish = ({ call }: Sent): boolean =>
@@ -42,9 +42,10 @@ export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: E
       journal.expect("P3", cutAt <= left + policy.budget, `${name} outlasted its clean-up budget`)
     }
     kills.forEach(({ answeredAt, target }, index) => {
-      if (target === "connection" || answeredAt === undefined || !ranPast(statement, answeredAt + longestPause)) return
+      const pause = pauseAfter(index, statement)
+      if (target === "connection" || answeredAt === undefined || !ranPast(statement, answeredAt + pause)) return
       const next = kills[index + 1]?.at ?? Infinity
-      journal.expect("P3", next <= answeredAt + longestPause, `the KILL of ${name} was not repeated`)
+      journal.expect("P3", next <= answeredAt + pause, `the KILL of ${name} was not repeated`)
     })
   }
 }

@@ -1,4 +1,4 @@
-// P6 and P8 with a ledger: every transaction gets a true yes or no, and a key's work is done once.
+// P13: with a ledger, every transaction gets a true yes or no, and a key's work is done once.
 import { OutcomeUnknown } from "@effect-fanout/core"
 import { Array, Exit } from "effect"
 import { type Evidence, isApplied, type Sent } from "../evidence.js"
@@ -31,15 +31,15 @@ export const ledgersAlwaysAnswer = (evidence: Evidence): void => {
     // The body's own error can be about a write to another database.
     const error = errorOf(top.exit)
     const own = error instanceof OutcomeUnknown && top.bodyError === undefined
-    journal.expect("P6", !own, `transaction ${top.id} has a ledger row, and ended unknown`)
+    journal.expect("P13", !own, `transaction ${top.id} has a ledger row, and ended unknown`)
     for (const { call } of members) {
       const unknown = call !== undefined && isWrite(call) && call.verdicts.some(({ _tag }) => _tag === "Unknown")
-      journal.expect("P6", !unknown, `write ${call?.id} has a ledger row, and is Unknown`)
+      journal.expect("P13", !unknown, `write ${call?.id} has a ledger row, and is Unknown`)
     }
   }
   for (const { verdict, work } of [...journal.expiries.values()].flatMap(({ works }) => works)) {
     const whole = work.transactionId?.includes(".w.") === true
-    journal.expect("P6", !whole || verdict?._tag !== "Unknown", "a COMMIT has a ledger row, and is Unknown")
+    journal.expect("P13", !whole || verdict?._tag !== "Unknown", "a COMMIT has a ledger row, and is Unknown")
   }
 }
 
@@ -50,13 +50,13 @@ export const resolutionsAreTrue = (evidence: Evidence): void => {
     const background = works.flatMap(({ verdict, work }) => (work.transactionId === id && verdict ? [verdict] : []))
     const said = new Set([...resolved, ...background].map(({ _tag }) => _tag))
     const row = rowIdIn(id)
-    journal.expect("P6", !said.has("Completed") || !said.has("NotApplied"), `row ${row} got a yes and a no`)
+    journal.expect("P13", !said.has("Completed") || !said.has("NotApplied"), `row ${row} got a yes and a no`)
     // A savepoint may have undone some of the writes.
     const writes = writesOf(evidence, id).filter((one) => !escapes(one))
     const kept = writes.filter(({ call }) => call?.levels.length === 1 && call.exit && Exit.isSuccess(call.exit))
-    journal.expect("P6", !said.has("Completed") || kept.every(isApplied), `row ${row} is called Completed, and is not`)
+    journal.expect("P13", !said.has("Completed") || kept.every(isApplied), `row ${row} is called Completed, and is not`)
     journal.expect(
-      "P6",
+      "P13",
       !said.has("NotApplied") || !writes.some(isApplied),
       `row ${row} is called NotApplied, and is not`
     )
@@ -71,12 +71,12 @@ export const keysAreUsedOnce = (evidence: Evidence): void => {
     const wrote = blocks.filter((block) => membersOf(evidence, block).some((one) => isApplied(one) && !escapes(one)))
     const results = blocks.flatMap(({ exit }) => (exit !== undefined && Exit.isSuccess(exit) ? [exit.value] : []))
     const firsts = new Set([...wrote.map(({ id }) => id), ...results])
-    journal.expect("P8", firsts.size <= 1, `the work of ${name} was done by ${[...firsts].join(" and ")}`)
+    journal.expect("P13", firsts.size <= 1, `the work of ${name} was done by ${[...firsts].join(" and ")}`)
     const first = blocks.find(({ id }) => firsts.has(id))
-    journal.expect("P8", firsts.size === 0 || first !== undefined, `${name} gave the result of another key`)
+    journal.expect("P13", firsts.size === 0 || first !== undefined, `${name} gave the result of another key`)
     const error = errorOf(first?.exit)
     journal.expect(
-      "P8",
+      "P13",
       error === undefined || error instanceof OutcomeUnknown,
       `${name} is taken by a call that failed`
     )
