@@ -18,7 +18,8 @@ export default {
     const [b, c] = replicas as [LocalServer.LocalServer, LocalServer.LocalServer]
     const services = yield* Layer.build(clusterLayer(a.url, b.url, c.url))
     const { primary, status } = yield* Effect.provide(Cluster.Cluster, services)
-    const run = <A, E>(effect: Effect.Effect<A, E, Cluster.Cluster>) => timeline.record(Effect.provide(effect, services))
+    const run = <A, E>(effect: Effect.Effect<A, E, Cluster.Cluster>) =>
+      timeline.record(Effect.provide(effect, services))
     const roles = Effect.map(status, (all) => all.map(({ role }) => role).join(", "))
     yield* primary`CREATE TABLE orders (id INT PRIMARY KEY, item VARCHAR(40) NOT NULL)`
 
@@ -36,7 +37,10 @@ export default {
     const after = yield* run(listOrders(yield* Fiber.join(order)))
 
     yield* a.start
-    const settled = yield* Effect.retry(Effect.filterOrFail(roles, (all) => !all.includes("unreachable")), patiently)
+    const settled = yield* Effect.retry(
+      Effect.filterOrFail(roles, (all) => !all.includes("unreachable")),
+      patiently
+    )
     return {
       ...labelled(
         [

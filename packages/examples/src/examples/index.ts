@@ -2,6 +2,7 @@ import type { Example } from "../runner/Example.js"
 import cancelOnDeadline from "./cancelOnDeadline.js"
 import checkoutOnce from "./checkoutOnce.js"
 import deadlineRecovery from "./deadlineRecovery.js"
+import failover from "./failover.js"
 import firstSelect from "./firstSelect.js"
 import hedgedReads from "./hedgedReads.js"
 import idleReject from "./idleReject.js"
@@ -24,6 +25,7 @@ export const examples: ReadonlyArray<Example> = [
   writeOutcome,
   checkoutOnce,
   hedgedReads,
+  failover,
   shardedReport,
   tenants
 ]

@@ -28,7 +28,9 @@ export const audit = ({ claims, isGroup, rows: [primary, ...replicas], staleRead
   return {
     stale: staleReads,
     twice: those(({ shape }, rows) => rows > rowsOf[shape]),
-    verdict: those(({ said, shape }, rows) => (rows === 0 ? said === "applied" : said === "notApplied" || rows < rowsOf[shape])),
+    verdict: those(({ said, shape }, rows) =>
+      rows === 0 ? said === "applied" : said === "notApplied" || rows < rowsOf[shape]
+    ),
     unknown: those(({ said, shape }) => isGroup && shape === "transaction" && said === "unknown"),
     diverged: those((_, rows, token) => replicas.some((replica) => (replica.get(token) ?? 0) !== rows))
   }

@@ -62,7 +62,9 @@ export class Load {
   private work(db: Database.Database, shape: Shape, token: number) {
     const insert = db.write(db`INSERT INTO effects (token) VALUES (${token})`, { atomic: true })
     if (shape === "write") return Effect.asVoid(insert)
-    return shape === "once" ? db.once(String(token), insert) : db.transaction(Effect.asVoid(Effect.all([insert, insert])))
+    return shape === "once"
+      ? db.once(String(token), insert)
+      : db.transaction(Effect.asVoid(Effect.all([insert, insert])))
   }
 
   private awaitVerdict(claim: Claim, error: DeadlineExceeded): Effect.Effect<void, never, Scope.Scope> {
@@ -76,7 +78,12 @@ export class Load {
 
   private readBack(token: number, shape: Shape, after: string): Effect.Effect<void> {
     const find = (db: Database.Database) =>
-      db.query(db<{ n: number; replica: number }>`SELECT COUNT(*) AS n, IF(@@read_only, 1, 0) AS replica FROM effects WHERE token = ${token}`)
+      db.query(
+        db<{
+          n: number
+          replica: number
+        }>`SELECT COUNT(*) AS n, IF(@@read_only, 1, 0) AS replica FROM effects WHERE token = ${token}`
+      )
     return Effect.flatMap(choose(this.clusters), ({ replicas }) =>
       Effect.match(Deadline.within(replicas.read(find, { after }), "20 seconds"), {
         onFailure: (error) => this.reads.add(`failed: ${error.message}`),

@@ -60,12 +60,17 @@ export const soak = (topology: Topology, options: Options): Effect.Effect<Result
     let primary = 0
     const failOver = (kind: Kind) =>
       Effect.gen(function* () {
-        yield* Effect.zipRight(waitUntil(() => acknowledged.length > 0), Effect.sleep(options.calm))
+        yield* Effect.zipRight(
+          waitUntil(() => acknowledged.length > 0),
+          Effect.sleep(options.calm)
+        )
         const former = primary
         const others = [1, 2].map((step) => (former + step) % admins.length)
         const successor = at(others, yield* Random.nextIntBetween(0, 2))
         const [from, faultAt] = [acknowledged.length - 1, yield* Clock.currentTimeMillis]
-        const elected = Effect.raceAll(others.map((index) => Effect.as(patiently(isWritable(at(admins, index)), 10), index)))
+        const elected = Effect.raceAll(
+          others.map((index) => Effect.as(patiently(isWritable(at(admins, index)), 10), index))
+        )
         const [[winner, writableAt]] = yield* Effect.all(
           [Effect.zip(elected, Clock.currentTimeMillis), topology.depose(kind, former, successor)],
           { concurrency: 2 }
@@ -86,12 +91,18 @@ export const soak = (topology: Topology, options: Options): Effect.Effect<Result
 
     yield* Effect.sleep(options.calm)
     going = false
-    yield* Effect.zipRight(Fiber.join(running), waitUntil(() => load.pending === 0))
+    yield* Effect.zipRight(
+      Fiber.join(running),
+      waitUntil(() => load.pending === 0)
+    )
     // A last row shows when each replica has all the others.
     yield* at(admins, primary)`INSERT INTO effects (token) VALUES (-1)`
     const rows = yield* Effect.forEach([0, 1, 2], (step) => {
       const read = Deadline.within(rowsOn(at(admins, (primary + step) % admins.length)), "1 minute")
-      return patiently(Effect.filterOrFail(read, (counts) => counts.has(-1)), 200)
+      return patiently(
+        Effect.filterOrFail(read, (counts) => counts.has(-1)),
+        200
+      )
     })
     const { claims, staleReads } = load
     return { load, failovers, breaches: audit({ claims, isGroup: topology.isGroup, rows, staleReads }) }
