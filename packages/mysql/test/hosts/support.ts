@@ -1,5 +1,6 @@
 import { expect } from "@effect/vitest"
-import { Effect, Fiber, Redacted } from "effect"
+import type { Redacted } from "effect";
+import { Effect, Fiber } from "effect"
 import { eventually } from "../support/index.js"
 import { makeDatabase } from "../support/shop.js"
 import { withWarnings } from "../support/warnings.js"
