@@ -73,3 +73,21 @@ describe("P12: values stay values", () => {
     expect(yield* refusalOf(plain[".unprepared"]!, [[1, NaN]])).toContain("holds NaN")
   })
 })
+
+story("one template gives the right text and values each time, whatever it held before", function* () {
+  const { db, server } = yield* setUp()
+  const select = (value: unknown) => db`SELECT 1 WHERE ${value} AND ${2}`
+  const date = new Date(0)
+  yield* Effect.all([1, "a", db.in("id", [3, 4]), null, db("name"), date].map(select))
+  yield* db`SELECT 2 FROM (${select(5)})`
+  expect((yield* server.statements).map(({ params, sql }) => [sql, ...params])).toEqual([
+    ["SELECT 1 WHERE ? AND ?", 1, 2],
+    ["SELECT 1 WHERE ? AND ?", "a", 2],
+    ["SELECT 1 WHERE `id` IN (?,?) AND ?", 3, 4, 2],
+    ["SELECT 1 WHERE ? AND ?", null, 2],
+    ["SELECT 1 WHERE `name` AND ?", 2],
+    ["SELECT 1 WHERE ? AND ?", date, 2],
+    ["SELECT 2 FROM (SELECT 1 WHERE ? AND ?)", 5, 2]
+  ])
+  expect(JSON.stringify(select(6))).toContain("SELECT 1 WHERE ? AND ?")
+})

@@ -11,6 +11,7 @@ import { toRaw } from "../statement/connection.js"
 import { BaseQuery, type Project, QueryImpl } from "../statement/query.js"
 import type { Method, QueryInput, View } from "../statement/queryInput.js"
 import { streamOf } from "../statement/rowBuffer.js"
+import { type Compilable, templates } from "./template.js"
 
 type Rows = ReadonlyArray<object>
 type Run<A> = Effect.Effect<A, Stock.SqlError>
@@ -18,7 +19,7 @@ type Run<A> = Effect.Effect<A, Stock.SqlError>
 export class PlainStatement extends BaseQuery<Rows, Stock.SqlError> {
   constructor(
     readonly view: View,
-    private readonly stock: Statement.Statement<unknown>
+    private readonly stock: Compilable
   ) {
     super()
   }
@@ -83,11 +84,10 @@ Object.assign(PlainStatement.prototype, HostSql.fragmentBrand, {
 export const plainConstructor = (compiler: Statement.Compiler, view: () => View): Statement.Constructor => {
   const neverRun = Effect.die(new Error("A stock statement was run in place of its wrapper."))
   const stock = Statement.make(neverRun, compiler, [], undefined)
-  const sql = (strings: TemplateStringsArray, ...values: Array<unknown>) => {
-    const made = stock<object>(strings, ...values)
-    // Called with a string, it makes an identifier.
-    return typeof strings === "string" ? made : new PlainStatement(view(), made)
-  }
+  const fill = templates(stock)
+  // Called with a string, it makes an identifier.
+  const sql = (strings: TemplateStringsArray | string, ...values: Array<unknown>) =>
+    typeof strings === "string" ? stock(strings) : new PlainStatement(view(), fill(strings, values))
   const unsafe = (text: string, params?: ReadonlyArray<unknown>) =>
     new PlainStatement(view(), stock.unsafe(text, params))
   return Object.assign(sql, stock, { unsafe }) as Statement.Constructor

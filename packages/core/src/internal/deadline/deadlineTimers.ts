@@ -9,6 +9,9 @@ import { Heap } from "../common/heap.js"
 import * as Host from "../host/fibers.js"
 import type { DeadlineNode } from "./deadlineNode.js"
 
+/** Turns for which an unused timer stays set. So the caller returns first, and its next deadline finds the timer set. */
+const lingering = 8
+
 let timersMade = 0
 
 /** A class, because V8 may allocate a literal in the old generation, where it would keep its whole fan-out alive. */
@@ -57,12 +60,13 @@ export class DeadlineTimers {
   remove(timer: Timer): void {
     this.pending.remove(timer)
     if (this.pending.first !== undefined || this.ringing) return
-    // A caller that starts its next deadline at once finds the timer still set.
-    Host.soon(timer.scheduler, this.disarmIfUnused)
+    this.disarmAfter(lingering, timer.scheduler)
   }
 
-  private readonly disarmIfUnused = (): void => {
-    if (this.pending.first === undefined) this.disarm()
+  private disarmAfter(turns: number, scheduler: Host.Turns): void {
+    if (this.pending.first !== undefined) return
+    if (turns === 0) this.disarm()
+    else Host.soon(scheduler, () => this.disarmAfter(turns - 1, scheduler))
   }
 
   private disarm(): void {
