@@ -1,6 +1,6 @@
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, TestClock } from "effect"
+import { Effect, Fiber, TestClock } from "effect"
 import { connected } from "./support/link.js"
 import { settle, sqlOf } from "./support/onFake.js"
 
@@ -11,6 +11,19 @@ const setUp = (script: Record<string, FakeServer.Script> = {}, options: FakeServ
     const server = yield* FakeServer.make({ ...options, script: Object.entries({ ...usual, ...script }) })
     return { server, applied: sqlOf(server.applied), ...(yield* connected(server.driver)) }
   })
+
+it.scoped("a client that has not noticed a cut finds out when its connection is cut again", () =>
+  Effect.gen(function* () {
+    const { link, run, server } = yield* setUp({ INSERT: { delay: Infinity } })
+    const reply = yield* Effect.fork(run("INSERT a"))
+    yield* settle
+    yield* server.cut({ unnoticed: true })
+    yield* TestClock.adjust("1 hour")
+    expect(reply.unsafePoll()).toBeNull()
+    yield* server.cut({ connection: link.id })
+    expect(yield* Fiber.join(reply)).toMatchObject({ fate: "lost" })
+  })
+)
 
 describe("a read-only server", () => {
   it.scoped("refuses writes and locking reads, and rolls back a COMMIT that has something to commit", () =>

@@ -1,4 +1,5 @@
 import { Database } from "@effect-fanout/core"
+import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Schema, TestClock } from "effect"
 import { after, onFake, sqlOf } from "./support/onFake.js"
@@ -106,3 +107,17 @@ describe.each([true, false])("the ledger on a FakeServer with multipleStatements
     })
   )
 })
+
+it.effect("FakeServer.layer lets a test lose the reply to the COMMIT of db.once", () =>
+  Effect.gen(function* () {
+    const server = yield* FakeServer.FakeServer
+    const db = yield* Database.Database
+    yield* server.on("INSERT INTO charges", { affectedRows: 1 })
+    yield* server.once("COMMIT", { drop: "reply" })
+    const charge = db.once("order 7", db.write(db`INSERT INTO charges VALUES (7)`))
+    const running = yield* Effect.fork(Effect.all([charge, charge]))
+    yield* TestClock.adjust("1 second")
+    yield* Fiber.join(running)
+    expect(yield* server.applied).toHaveLength(1)
+  }).pipe(Effect.provide(FakeServer.layer({ database: { ledger: true } })))
+)

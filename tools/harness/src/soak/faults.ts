@@ -4,11 +4,13 @@ import { Effect, Fiber, Random } from "effect"
 import type { Tally } from "./tally.js"
 import type { Witness } from "./witness.js"
 
+/** The pool uses a server again within this many milliseconds of its return. */
+export const recovery = 2000
+
 /** What a fault can do to a caller, each with the milliseconds for which that may go on after the fault has ended. */
 const aftermath = {
   lostLink: 250,
-  /** The pool promises to use a server again within two seconds of its return. */
-  unreachable: 2000,
+  unreachable: recovery,
   readOnly: 250,
   lockWait: 250
 }
@@ -60,7 +62,7 @@ export class Faults {
       yield* this.witness.ping
       if (performance.now() - this.pingedAt >= stall) {
         this.tally.faults.add("stall of the machine")
-        this.stalledUntil = performance.now() + aftermath.unreachable
+        this.stalledUntil = performance.now() + recovery
       }
       this.pingedAt = Infinity
     })
@@ -146,8 +148,9 @@ export class Faults {
       restart: Effect.zipRight(inspect, this.causing(["lostLink", "unreachable"], witness.restart)),
       // MariaDB answers with an error of its own, which proves nothing about a write.
       "KILLs by an administrator": this.causing(["lostLink"], often(witness.killWriters)),
+      // Turning read-only takes the global read lock for a moment.
       "read-only spell": this.causing(
-        ["readOnly"],
+        ["readOnly", "lockWait"],
         Effect.all([witness.readOnly(true), between(100, 600), witness.readOnly(false)])
       ),
       "backup beside a migration": this.causing(["lockWait"], Effect.zipRight(migration(witness.lock), witness.unlock)),

@@ -3,10 +3,10 @@ import { type Database, Replicas } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { FaultProxy, type LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { Cause, Console, type Duration, Effect, Exit, Fiber, FiberRef, HashSet, Random, type Scope } from "effect"
+import { Cause, Console, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
-import { type Extras, Faults } from "./faults.js"
+import { type Extras, Faults, recovery } from "./faults.js"
 import { migration, operations } from "./operations.js"
 import { Tally } from "./tally.js"
 import { Witness } from "./witness.js"
@@ -117,13 +117,14 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
       })
       const db = options.wrap === undefined ? real : yield* options.wrap(real)
       const { seconds, warm } = yield* runLoad(options, db, log, new Faults(proxy, witness, tally), tally)
+      if (options.faults) yield* Effect.sleep(recovery)
       yield* Audit.nothingRuns(audit, witness)
       yield* Audit.poolIsWhole(audit, db)
       return { seconds, heap: [warm, yield* Audit.heapUsed] as const }
     }).pipe(
       Effect.scoped,
       Effect.provide(Reactivity.layer),
-      Effect.locally(FiberRef.currentLoggers, HashSet.make(witness.logger))
+      Effect.provide(Logger.replace(Logger.defaultLogger, witness.logger))
     )
 
     const growth = run.heap[1] - run.heap[0]

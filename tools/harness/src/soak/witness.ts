@@ -1,7 +1,8 @@
 // The server as root sees it, through bare mysql2 and past the proxy.
 import type { LocalServer } from "@effect-fanout/mysql/testing"
-import { Effect, Logger, Option, HashMap, Redacted, type Scope } from "effect"
+import { Effect, Logger, Redacted, type Scope } from "effect"
 import * as mysql from "mysql2/promise"
+import { annotationOf } from "../edition.js"
 import type { Found, FoundKey } from "./writeLog.js"
 
 /** A connection of the application that is running a statement, or has a transaction open. */
@@ -37,10 +38,10 @@ export class Witness {
 
   private constructor(private readonly server: LocalServer.LocalServer) {}
 
-  readonly logger: Logger.Logger<unknown, void> = Logger.make(({ annotations, message }) => {
-    if (!String(message).includes("unconfirmed")) return
+  readonly logger: Logger.Logger<unknown, void> = Logger.make((entry) => {
+    if (!String(entry.message).includes("unconfirmed")) return
     this.warnings++
-    this.unconfirmed.add(Option.getOrUndefined(HashMap.get(annotations, "connection")))
+    this.unconfirmed.add(annotationOf(entry, "connection"))
   })
 
   /** Crashes the server, and starts it again. */
