@@ -35,6 +35,17 @@ describe("finding the primary", () => {
     expect(yield* now).toBe(500)
   })
 
+  story("slow logins are waited for, also after a lost connection", function* () {
+    const fake = yield* FakeCluster.make({ servers: ["a"], script: [["INSERT", {}]] })
+    yield* fake.servers.a.faults({ connect: { delay: 3000 } })
+    const { primary } = yield* fake.cluster()
+    // The watching connection logs in first, and then the pool's.
+    yield* primary`INSERT INTO t VALUES (1)`
+    expect(yield* now).toBe(6000)
+    yield* Effect.all([fake.servers.a.cut(), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
+    expect(yield* now).toBe(12_000)
+  })
+
   story("a password that every server refuses is reported at once", function* () {
     const { a, b, c, fake } = yield* setUp()
     for (const server of [a, b, c]) yield* server.faults({ connect: { error: 1045 } })

@@ -3,7 +3,7 @@ import { Database, Deadline } from "@effect-fanout/core"
 import { Mysql, MysqlReplicas } from "@effect-fanout/mysql"
 import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { expect, layer } from "@effect/vitest"
+import { expect, it, layer } from "@effect/vitest"
 import { Context, Duration, Effect, Fiber, Layer } from "effect"
 import { clusterOn, prepare, root } from "./support/cluster.js"
 import { connect, eventually, flavor } from "./support/index.js"
@@ -86,3 +86,21 @@ layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group
     })
   )
 })
+
+// Every Galera cluster is multi-primary, so on MariaDB the tests above cover this.
+if (flavor === "mysql") {
+  it.scopedLive("writes to one member of a multi-primary group, and reads those writes from the others", () =>
+    Effect.gen(function* () {
+      const { members } = yield* LocalServer.group({ multiPrimary: true })
+      yield* prepare(members)
+      const { becomes, findOwn, insert } = yield* clusterOn(members, { catchUp: "30 seconds" })
+      yield* becomes("primary,writable,writable")
+      const before = yield* Effect.replicateEffect(Effect.flatMap(insert, findOwn), 20)
+      yield* Effect.zipRight(root(members[0], "STOP GROUP_REPLICATION"), becomes("replica,primary,writable"))
+      // The member that has left never catches up, so the wait for it must be short.
+      const later = yield* clusterOn(members)
+      const after = yield* Effect.replicateEffect(Effect.flatMap(later.insert, later.findOwn), 10)
+      expect([...before, ...after].filter(({ found, on }) => !found || on === "a")).toEqual([])
+    })
+  )
+}

@@ -20,7 +20,7 @@ export type State =
 const probeEvery = 200
 const tick = 100
 export const silentAfter = 500
-const firstPatience = 1000
+const leastPatience = 1000
 const longestPause = 500
 
 const failure = (code: string, message: string, lasting = false): Driver.Failure => ({
@@ -49,7 +49,9 @@ export class Server {
   /** No answer to an earlier probe counts. */
   private trustedFrom = 0
   private silence = 0
-  private patience = firstPatience
+  /** How long a login or a probe may take before its link is given up. At first only `connectTimeout` limits it. */
+  private patience = Infinity
+  private loginTook = 0
   private wake: (() => void) | undefined
   private isWanted = false
 
@@ -129,6 +131,12 @@ export class Server {
 
   /** Logs in, and probes until the link fails. */
   private follow(): Effect.Effect<never, Driver.Failure> {
+    const { background } = this.pool
+    const logIn = (link: Driver.Link) =>
+      Effect.suspend(() => {
+        const startedAt = background.now()
+        return Effect.map(this.patiently(link.connect), () => (this.loginTook = background.now() - startedAt))
+      })
     const probe = (link: Driver.Link) =>
       Effect.gen(this, function* () {
         const number = ++this.asked
@@ -139,7 +147,7 @@ export class Server {
       })
     return Effect.acquireUseRelease(
       Effect.sync(() => this.pool.driver.open(() => this.doubt())),
-      (link) => Effect.zipRight(this.patiently(link.connect), Effect.forever(probe(link))),
+      (link) => Effect.zipRight(logIn(link), Effect.forever(probe(link))),
       (link) => Effect.sync(() => link.close())
     )
   }
@@ -153,14 +161,14 @@ export class Server {
   private patiently<A>(command: Effect.Effect<A, Driver.Failure>): Effect.Effect<A, Driver.Failure> {
     const { background, health } = this.pool
     const watchSilence = Effect.gen(this, function* () {
-      for (let waited = 0; waited < this.patience; waited += tick) {
+      for (let waited = 0; waited < Math.min(this.patience, background.settings.connectTimeout); waited += tick) {
         const { answers } = health
         yield* Effect.sleep(tick)
         // A server that answers statements is not silent, whatever has become of this link.
         this.silence = health.answers === answers || !this.isUp ? this.silence + tick : 0
         if (this.silence >= silentAfter && this.state._tag !== "Silent") this.become({ _tag: "Silent" })
       }
-      this.patience = Math.min(2 * this.patience, Math.max(background.settings.connectTimeout, firstPatience))
+      this.patience *= 2
       return yield* Effect.fail(timedOut)
     })
     return race(command, watchSilence)
@@ -168,7 +176,7 @@ export class Server {
 
   private heard(link: Driver.Link, role: Driver.Role, number: number): void {
     this.silence = 0
-    this.patience = firstPatience
+    this.patience = Math.max(leastPatience, 2 * this.loginTook)
     if (number < this.trustedFrom) return
     this.answered = number
     this.serverId = link.serverId
