@@ -1,20 +1,11 @@
-import { Database, Deadline, type Driver, Fanout, Shards } from "@effect-fanout/core"
+import { Database, Deadline, Fanout, Shards } from "@effect-fanout/core"
 import { SqlClient } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
-import { Chunk, Effect, Fiber, Record, Stream, TestClock, Tracer } from "effect"
+import { Chunk, Effect, Fiber, Stream, TestClock, Tracer } from "effect"
 import { after, onFake, settle, sqlOf } from "./support/onFake.js"
+import { integer, invalid, onFakes } from "./support/shards.js"
 import { onClock } from "./support/story.js"
 
-/** A key as simple as can be. MySQL's own are tested on real servers. */
-const integer: Driver.KeyType = {
-  name: "integer",
-  hasExtremes: true,
-  refusal: () => undefined,
-  token: (_, column) => column,
-  isToken: (text) => /^\d+$/.test(text),
-  condition: (sql, column, operator, token) => sql`${column} ${sql.literal(operator)} ${token}`,
-  ranking: () => ({ rank: (token) => token, compare: (a, b) => Number(a) - Number(b) })
-}
 const orderBy = [{ column: "id", direction: "asc", type: integer }] as const
 const select = (sql) => sql`SELECT id FROM t`
 const toRow = (id) => ({ id, fanoutkey0: String(id) })
@@ -38,19 +29,7 @@ function* counting(from, step, seen = { count: 0 }) {
   for (let id = from; ; id += step, seen.count++) yield toRow(id)
 }
 
-/** A server for each shard, with this script for every SELECT. */
-const onFakes = (scripts, options = {}) =>
-  Effect.gen(function* () {
-    const fakes = yield* Effect.all(Record.map(scripts, (SELECT) => onFake({}, { SELECT })))
-    const shards = yield* Shards.make(
-      Record.map(fakes, ({ db }) => db),
-      options
-    )
-    return { shards, servers: Record.map(fakes, ({ server }) => server) }
-  })
-
 const one = { rows: [{ n: 1 }] }
-const invalid = (text) => ({ _tag: "Rejected", reason: "invalid", message: expect.stringContaining(text) })
 
 describe("routing", () => {
   const route = (id) => ["a", "b", "c", "gone"][id % 4]
