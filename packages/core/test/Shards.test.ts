@@ -3,10 +3,10 @@ import { SqlClient } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
 import { Chunk, Effect, Fiber, Stream, TestClock, Tracer } from "effect"
 import { after, onFake, settle, sqlOf } from "./support/onFake.js"
-import { integer, invalid, onFakes } from "./support/shards.js"
+import { by, invalid, onFakes } from "./support/shards.js"
 import { onClock } from "./support/story.js"
 
-const orderBy = [{ column: "id", direction: "asc", type: integer }] as const
+const orderBy = [by("id")]
 const select = (sql) => sql`SELECT id FROM t`
 const toRow = (id) => ({ id, fanoutkey0: String(id) })
 const ids = (rows) => Array.from(rows, ({ id }) => id)
@@ -57,7 +57,7 @@ describe("routing", () => {
     Effect.gen(function* () {
       const { servers, shards } = yield* onFakes({ a: one }, { route })
       const aggregate = (options) => shards.aggregate(select, options)
-      for (const [call, message] of [
+      const calls: ReadonlyArray<readonly [Effect.Effect<unknown, unknown>, string]> = [
         [shards.route(3), 'no shard named "gone"'],
         [shards.byKeys([0, 3], () => ok), 'no shard named "gone"'],
         [shards.only(["a", "toString"]).scatter(() => ok), 'no shard named "toString"'],
@@ -65,12 +65,12 @@ describe("routing", () => {
         [shards.partial({ atLeast: 0 }).scatter(() => ok), "atLeast must be"],
         [shards.scatter(() => ok, { within: NaN }), "within must be"],
         [shards.merge(select, { orderBy: [] }), "orderBy must be"],
-        [shards.merge(select, { orderBy: ["id"] }), "orderBy takes a SortKey"],
-        [shards.merge(select, { orderBy: [{ ...orderBy[0], direction: "; DROP" }] }), "orderBy takes a SortKey"],
+        [shards.merge(select, { orderBy: ["id" as never] }), "orderBy takes a SortKey"],
+        [shards.merge(select, { orderBy: [{ ...orderBy[0], direction: "; DROP" as never }] }), "orderBy takes a SortKey"],
         [shards.merge(select, { orderBy: [{ ...orderBy[0], column: "t.id" }] }), "a name with no dot"],
         [aggregate({ select: { n: { sum: "t.id" } } }), "a name with no dot"],
-        [shards.merge(() => "SELECT id FROM t", { orderBy }), "returns a statement"],
-        [shards.page((sql) => sql.query(select(sql)), { orderBy, limit: 1 }), "returns a statement"],
+        [shards.merge(() => "SELECT id FROM t" as never, { orderBy }), "returns a statement"],
+        [shards.page((sql) => sql.query(select(sql)) as never, { orderBy, limit: 1 }), "returns a statement"],
         [shards.aggregate(select(shards.databases.get("a")), { select: { n: "count" } }), "returns a statement"],
         [shards.merge(select, { orderBy, limit: 1.5 }), "limit must be"],
         [shards.page(select, { orderBy, limit: 0 }), "limit must be"],
@@ -79,10 +79,9 @@ describe("routing", () => {
         [aggregate({ select: { n: { max: "id" } } }), 'The aggregate "n" takes a SortKey'],
         [aggregate({ groupBy: orderBy, select: { id: "count" } }), "names both"],
         [Shards.make({}), "at least one shard"],
-        [Shards.make({ a: {} }), 'Shard "a" is not a Database']
-      ]) {
-        expect(yield* Effect.flip(call)).toMatchObject(invalid(message))
-      }
+        [Shards.make({ a: {} as never }), 'Shard "a" is not a Database']
+      ]
+      for (const [call, message] of calls) expect(yield* Effect.flip(call)).toMatchObject(invalid(message))
       expect(yield* servers.a.log).toEqual([])
     })
   )
@@ -178,7 +177,7 @@ describe("merge", () => {
         shards.partial().merge(select, { orderBy }),
         shards.page(select, { orderBy, limit: 2 }),
         Stream.runDrain(shards.stream(select, { orderBy }))
-      ]) {
+      ] as Array<Effect.Effect<unknown, unknown>>) {
         expect(yield* after(10, Effect.flip(call))).toMatchObject({ _tag: "Inexact", reason: "order", shard: "b" })
       }
     })
@@ -274,7 +273,7 @@ describe("stream", () => {
       const drain = (set) => Stream.runDrain(set.stream(select, { orderBy }))
       expect(yield* after(100, Effect.flip(drain(shards)))).toMatchObject({ errno: 1317, branch: "b" })
       const late = yield* after(100, Effect.flip(Deadline.within(drain(shards.only(["a"])), 100)))
-      expect(late._tag).toBe("DeadlineExceeded")
+      expect(late).toMatchObject({ _tag: "DeadlineExceeded" })
       expect(yield* servers.a.killed).toHaveLength(2)
     })
   )

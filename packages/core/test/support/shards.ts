@@ -5,7 +5,7 @@ import { Effect, Logger, Record } from "effect"
 import { onFake } from "./onFake.js"
 
 /** A key as simple as can be. MySQL's own are tested on real servers. */
-export const integer: Driver.KeyType = {
+const integer: Driver.KeyType = {
   name: "integer",
   hasExtremes: true,
   tokenIsValue: true,

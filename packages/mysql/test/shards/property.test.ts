@@ -2,7 +2,7 @@
 import { expect, it } from "@effect/vitest"
 import { Chunk, Effect, FastCheck as fc, Stream } from "effect"
 import { SortKey } from "../../src/index.js"
-import { connect, flavor } from "../support/index.js"
+import { connect, flavor, type Untyped } from "../support/index.js"
 import { allPages, freshShards, makeShards } from "./support.js"
 
 const seed = 20_240_229
@@ -76,7 +76,7 @@ const loaded = (options) =>
     return { shards: yield* makeShards({ shards: config(options) }), one: one.query }
   })
 
-const direction = fc.constantFrom("asc", "desc")
+const direction = fc.constantFrom<"asc" | "desc">("asc", "desc")
 const key = fc.tuple(fc.constantFrom(...names), direction)
 /** Every column alone in both directions, and then mixtures. */
 const orders = [
@@ -161,6 +161,124 @@ it.scopedLive("aggregates equal those of one table", () =>
         MIN(${min}) AS min, MAX(${max}) AS max FROM (SELECT * FROM t) t WHERE id <> 17 ${clauses}`
       const expected = (yield* one(text)).map((group) => ({ ...group, n: Number(group.n), known: Number(group.known) }))
       expect(groups, text).toMatchObject(expected)
+    }
+  })
+)
+
+it.scopedLive("offsets, and pages in both directions, are those of one table", () =>
+  Effect.gen(function* () {
+    const { one, shards } = yield* loaded({})
+    const extras = fc.sample(fc.tuple(fc.nat(190), fc.integer({ min: 50, max: 89 })), { seed, numRuns: orders.length })
+    for (const [index, order] of orders.entries()) {
+      const [offset, limit] = extras[index]
+      const clause = [...order.map((key) => key.join(" ")), "id"].join(", ")
+      const orderBy = [...order.map(([name, way]) => keyOf(name, way)), SortKey.number("id")]
+      const expected = ids(yield* one(`SELECT id FROM t WHERE id <> 17 ORDER BY ${clause}`))
+      expect(ids(yield* shards.merge(select, { orderBy, offset, limit: 9 })), clause).toEqual(
+        expected.slice(offset, offset + 9)
+      )
+
+      const { next } = yield* shards.page(select, { orderBy, limit: 2 * limit })
+      const second = yield* shards.page(select, { orderBy, limit, before: next })
+      const first = yield* shards.page(select, { orderBy, limit, before: second.previous })
+      const again = yield* shards.page(select, { orderBy, limit, after: first.next })
+      const pages = [first, second, again].map(({ rows }) => ids(rows))
+      expect(pages, clause).toEqual([0, limit, limit].map((from) => expected.slice(from, from + limit)))
+      expect([first.previous, second.next, again.previous]).toEqual([undefined, next, second.previous])
+    }
+  })
+)
+
+it.scopedLive("with no unique key, going back gives the rows of going forward", () =>
+  Effect.gen(function* () {
+    const { shards } = yield* loaded({})
+    for (const name of ["small", "day", "state", "fixed"]) {
+      const orderBy = [keyOf(name)]
+      const forward = yield* shards.page(select, { orderBy, limit: 150 })
+      const back: Array<Untyped> = []
+      for (let before = forward.next; before !== undefined;) {
+        const page = yield* shards.page(select, { orderBy, limit: 30, before })
+        back.unshift(...page.rows)
+        before = page.previous
+      }
+      expect(ids(back).sort(), name).toEqual(ids(forward.rows).sort())
+      expect(back.map(({ shard }) => shard)).toEqual(forward.rows.map(({ shard }: Untyped) => shard))
+    }
+  })
+)
+
+/** Each is asked for as it streams, and in a partial result, which is buffered. */
+it.scopedLive("reports with distinct values, having, an order and a limit equal those of one table", () =>
+  Effect.gen(function* () {
+    const { one, shards } = yield* loaded({ exactNumbers: true, protocol: "text" })
+    const measured = fc.constantFrom("first", "n", "kinds", "sum", "apart", "mean", "top")
+    const operator = fc.constantFrom("=", "<>", "<", "<=", ">", ">=")
+    const report = fc.record({
+      by: fc.uniqueArray(key, { maxLength: 2, selector: ([name]) => name }),
+      summed: fc.constantFrom("small", "padded", "big", "huge", "money", "wide"),
+      terms: fc.array(fc.tuple(fc.oneof(measured, fc.nat(1)), direction), { maxLength: 3 }),
+      having: fc.array(fc.tuple(measured, operator, fc.constantFrom(0, 1, 3, "-0.5", 9n)), { maxLength: 2 }),
+      distinct: fc.boolean(),
+      limit: fc.option(fc.nat(12), { nil: undefined }),
+      offset: fc.nat(3)
+    })
+    for (const [index, drawn] of fc.sample(report, { seed, numRuns: 4 * names.length }).entries()) {
+      const { by, limit, offset, summed } = drawn
+      // Every column is counted, and then the shards' limit gets its turn.
+      const distinct = index < names.length || drawn.distinct
+      const counted = names[index % names.length]
+      const having = index < names.length ? [] : drawn.having
+      const orderBy = drawn.terms.flatMap(([term, way]) => {
+        const name = typeof term === "string" ? term : by[term]?.[0]
+        return name === undefined ? [] : [[name, way]]
+      })
+      const options: Untyped = {
+        groupBy: by.map(([name, way]) => keyOf(name, way)),
+        select: {
+          first: { min: SortKey.number("id") },
+          n: "count",
+          kinds: distinct ? { countDistinct: keyOf(counted) } : { count: counted },
+          sum: { sum: summed },
+          apart: distinct ? { sumDistinct: summed } : { sum: summed },
+          mean: { avg: "money" },
+          top: { max: SortKey.number(summed) }
+        },
+        having,
+        orderBy,
+        limit,
+        offset: by.length === 0 ? 0 : offset
+      }
+      const word = distinct ? "DISTINCT" : ""
+      const clause = (keyword, parts, glue = ", ") => (parts.length === 0 ? "" : `${keyword} ${parts.join(glue)}`)
+      const text = `SELECT MIN(id) AS first, COUNT(*) AS n, COUNT(${word} ${counted}) AS kinds, SUM(${summed}) AS sum,
+        SUM(${word} ${summed}) AS apart, ROUND(AVG(money), 6) AS mean, MAX(${summed}) AS top FROM t WHERE id <> 17
+        ${clause(
+          "GROUP BY",
+          by.map(([name]) => name)
+        )} ${clause(
+          "HAVING",
+          having.map((one) => one.join(" ")),
+          " AND "
+        )}
+        ${clause(
+          "ORDER BY",
+          [...orderBy, ...by].map((one) => one.join(" "))
+        )} LIMIT ${limit ?? 1000} OFFSET ${options.offset}`
+      const expected = (yield* one(text)).map(({ apart, first, kinds, mean, n, sum }) => ({
+        apart,
+        first: Number(first),
+        kinds: Number(kinds),
+        mean,
+        n: Number(n),
+        sum
+      }))
+      const { value } = yield* shards.partial().aggregate(select, options)
+      for (const groups of [yield* shards.aggregate(select, options), value]) {
+        expect(
+          groups.map((group: Untyped) => ({ ...group, first: Number(group.first) })),
+          text
+        ).toMatchObject(expected)
+      }
     }
   })
 )

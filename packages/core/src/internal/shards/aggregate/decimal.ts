@@ -39,6 +39,15 @@ export const compare = (a: Decimal, b: Decimal): number => {
 const quotient = (dividend: bigint, divisor: bigint): bigint =>
   (2n * dividend + (dividend < 0n ? -divisor : divisor)) / (2n * divisor)
 
+export const round = ({ scale, units }: Decimal, coarser: number): Decimal => ({
+  units: coarser >= scale ? unitsAt({ scale, units }, coarser) : quotient(units, power(scale - coarser)),
+  scale: coarser
+})
+
+/** A number in full, from the digits that were shown of it and all the digits after its point. */
+export const withFraction = (shown: Decimal, fraction: Decimal): Decimal =>
+  add(round(add(shown, { ...fraction, units: -fraction.units }), 0), fraction)
+
 /**
  * The server divides to a multiple of nine places, drops the rest, and then rounds to the places that it shows. So when
  * it shows such a multiple, nothing is rounded.

@@ -68,9 +68,6 @@ const countIn = (read: Read, value: unknown): number => {
   return count
 }
 
-const addDecimals = (a: Decimal | null, b: Decimal | null): Decimal | null =>
-  a === null || b === null ? (a ?? b) : Decimal.add(a, b)
-
 const formatted = (_: unknown, rank: Decimal | null): string | null => rank && Decimal.format(rank)
 
 export const count = (column: string | undefined, alias: string): Measure<number, number> => ({
@@ -94,25 +91,47 @@ const checkSummable = (read: Read, column: string, sumAlias: string): void => {
 const typedSum = (sql: Constructor, column: string, alias: string): Fragment =>
   aliased(sql, call(sql, "SUM", column), alias)
 
-export const sum = (column: string, alias: string): Measure<Decimal | null, Decimal> => {
-  const text = `${alias}text`
+/** The server keeps more digits of a quotient than it shows, and rounds a sum of them only once. */
+interface Total extends Decimal {
+  readonly shown: number
+}
+
+const addTotals = (a: Total | null, b: Total | null): Total | null => {
+  if (a === null || b === null) return a ?? b
+  const { scale, units } = Decimal.add(a, b)
+  return { units, scale, shown: Math.max(a.shown, b.shown) }
+}
+
+export const sum = (column: string, alias: string): Measure<Total | null, Decimal> => {
+  const [text, rest] = [`${alias}text`, `${alias}rest`]
   return {
     ...decimals,
-    columns: (sql) => [typedSum(sql, column, alias), asText(sql, call(sql, "SUM", column), text)],
+    columns: (sql) => {
+      const total = call(sql, "SUM", column)
+      const fraction = sql`TRIM(TRAILING '0' FROM CAST(MOD(${total}, 1) AS DECIMAL(31, 30)))`
+      return [typedSum(sql, column, alias), asText(sql, total, text), asText(sql, fraction, rest)]
+    },
     outputs: (shard) => [{ _tag: "sum", alias: text, column: serverName(shard, column) }],
     reader: (read) => {
       checkSummable(read, column, alias)
-      return (row) => decimalIn(read, row[text])
+      return (row) => {
+        const total = decimalIn(read, row[text])
+        if (total === null) return null
+        const fraction = String(row[rest] ?? "")
+        const hidden = fraction.length - fraction.indexOf(".") - 1 > total.scale
+        const { scale, units } = hidden ? Decimal.withFraction(total, decimalIn(read, fraction) as Decimal) : total
+        return { units, scale, shown: total.scale }
+      }
     },
     none: null,
-    add: addDecimals,
-    rank: (whole) => whole,
+    add: addTotals,
+    rank: (whole) => whole && (whole.scale === whole.shown ? whole : Decimal.round(whole, whole.shown)),
     value: formatted
   }
 }
 
 interface Mean {
-  readonly total: Decimal | null
+  readonly total: Total | null
   readonly count: number
   /** The places of the shards' own averages, which depend on the column, the server and `div_precision_increment`. */
   readonly scale: number
@@ -136,13 +155,13 @@ export const avg = (column: string, alias: string): Measure<Mean, Decimal> => {
       const [totalIn, sizeIn] = [totals.reader(read), sizes.reader(read)]
       return (row) => {
         const total = totalIn(row)
-        const scale = total === null ? 0 : (Decimal.parse(String(row[mean]))?.scale ?? total.scale + averagePlaces)
+        const scale = total === null ? 0 : (Decimal.parse(String(row[mean]))?.scale ?? total.shown + averagePlaces)
         return { total, count: sizeIn(row), scale }
       }
     },
     none: { total: null, count: 0, scale: 0 },
     add: (a, b) => ({
-      total: addDecimals(a.total, b.total),
+      total: addTotals(a.total, b.total),
       count: a.count + b.count,
       scale: Math.max(a.scale, b.scale)
     }),
@@ -240,7 +259,7 @@ export const sumDistinct = (column: string, alias: string): Measure<Values, Deci
     add: union,
     rank: (whole) => {
       const values = listed(whole).map((one) => Decimal.parse(one) as Decimal)
-      return unique(values, Decimal.compare).reduce<Decimal | null>(addDecimals, null)
+      return values.length === 0 ? null : unique(values, Decimal.compare).reduce(Decimal.add)
     },
     value: formatted
   }
