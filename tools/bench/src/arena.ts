@@ -13,6 +13,8 @@ const modules = {
   "effect-fanout": "clients/fanout.js",
   "effect-fanout, plain": "clients/plain.js",
   "effect-fanout, pipelined": "clients/pipelined.js",
+  "effect-fanout 4": "../../../effect4/bench.js?style=fanout",
+  "effect-fanout 4, plain": "../../../effect4/bench.js?style=plain",
   "Effect 3 stock": "clients/stock.js",
   "Effect 4 stock": "../peers/effect4.js",
   Kysely: "../peers/kysely.js",
@@ -25,6 +27,9 @@ export type ClientName = keyof typeof modules
 export const everyClient: ReadonlyArray<ClientName> = (Object.keys(modules) as Array<ClientName>).filter(
   (name) => name !== "effect-fanout, pipelined"
 )
+
+/** Plain statements are cancelled in the same way as declared ones. */
+export const oneOfEach: ReadonlyArray<ClientName> = everyClient.filter((name) => !name.endsWith(", plain"))
 
 /** After fewer fan-outs, the compiler's threads are still part of a client's CPU time. */
 const untilCompiled = 5000
@@ -48,9 +53,18 @@ export interface Arena {
   readonly sql: SqlClient.SqlClient
 }
 
-export const makeArena = (options: { readonly tls?: boolean } = {}): Effect.Effect<Arena, unknown, Scope.Scope> =>
+interface Options {
+  readonly tls?: boolean
+  /** More arguments for the server. */
+  readonly args?: ReadonlyArray<string>
+}
+
+export const makeArena = (options: Options = {}): Effect.Effect<Arena, unknown, Scope.Scope> =>
   Effect.gen(function* () {
-    const server = yield* LocalServer.make({ tls: options.tls, args: ["--max-connections=1000"] })
+    const server = yield* LocalServer.make({
+      tls: options.tls,
+      args: ["--max-connections=1000", ...(options.args ?? [])]
+    })
     const admin = MysqlClient.layer({ url: server.rootUrl, maxConnections: 1 })
     const sql = Context.get(yield* Layer.build(admin), SqlClient.SqlClient)
     const rows = Array.makeBy(items, (index) => ({ id: index + 1, name: `Item ${index + 1}`, qty: index % 10 }))

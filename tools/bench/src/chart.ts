@@ -1,7 +1,7 @@
 // Draws a panel of bars for each table that names a column. Its text is all our own, so none is escaped.
 import type { Table } from "./workload.js"
 
-const panel = { width: 430, height: 242, label: 150, bar: 220, row: 22 }
+const panel = { width: 430, height: 264, label: 150, bar: 220, row: 22 }
 
 export const figure = (value: number): number => Number(value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2))
 

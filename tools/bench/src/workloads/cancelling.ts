@@ -1,10 +1,9 @@
 // What a cancel costs the caller on a silent link, and the server in logins.
 import { FaultProxy } from "@effect-fanout/mysql/testing"
 import { Effect, Redacted } from "effect"
-import { type ClientName, everyClient, makeArena } from "../arena.js"
+import { type ClientName, makeArena, oneOfEach as clients } from "../arena.js"
 import type { Workload } from "../workload.js"
 
-const clients = everyClient.filter((name) => name !== "effect-fanout, plain")
 const patience = 15_000
 
 export const cancelling: Workload = Effect.gen(function* () {

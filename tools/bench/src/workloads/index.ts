@@ -1,6 +1,7 @@
 import type { Workload } from "../workload.js"
 import { cancelling } from "./cancelling.js"
 import { hedging } from "./hedging.js"
+import { largeLedger, ledger } from "./ledger.js"
 import { optional } from "./optional.js"
 import { cpu, latency } from "./overhead.js"
 import { overload } from "./overload.js"
@@ -21,6 +22,8 @@ export const workloads: Readonly<Record<string, Workload>> = {
   width,
   optional,
   stream,
+  ledger,
+  "large-ledger": largeLedger,
   hedging,
   "shard-merge": shardMerge,
   "shard-memory": shardMemory,

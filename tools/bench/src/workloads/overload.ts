@@ -1,6 +1,6 @@
 // What is still answered in time when more is asked than the pool can do.
 import { Effect } from "effect"
-import { type ClientName, everyClient, makeArena } from "../arena.js"
+import { type ClientName, makeArena, oneOfEach } from "../arena.js"
 import { request } from "../loads/overload.js"
 import { poolSize } from "../loads/statements.js"
 import { median } from "../rounds.js"
@@ -28,7 +28,7 @@ export const overload: Workload = Effect.gen(function* () {
         "KILLs a second": kills / seconds
       }
     }).pipe(Effect.scoped, Effect.zipLeft(arena.calm))
-  const rows = yield* Effect.forEach(everyClient, (client) => Effect.forEach(loads, (load) => measure(client, load)))
+  const rows = yield* Effect.forEach(oneOfEach, (client) => Effect.forEach(loads, (load) => measure(client, load)))
   return {
     title: "Fan-outs of 4 × 20 ms with a 200 ms limit, on a pool of 10",
     rows: rows.flat(),

@@ -1,10 +1,8 @@
 // What happens when many statements pass their limit at once.
 import { Effect } from "effect"
-import { type ClientName, everyClient, makeArena } from "../arena.js"
+import { type ClientName, makeArena, oneOfEach as clients } from "../arena.js"
 import { median, percentile, takeTurns } from "../rounds.js"
 import type { Workload } from "../workload.js"
-
-const clients = everyClient.filter((name) => name !== "effect-fanout, plain")
 
 export const storm: Workload = Effect.gen(function* () {
   const arena = yield* makeArena()
