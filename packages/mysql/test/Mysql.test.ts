@@ -141,7 +141,7 @@ describe("the address", () => {
       expect(yield* first({ url: withUrl(url, { search: `socketPath=${socketPath}` }) }, peer)).toEqual({
         host: "localhost"
       })
-      expect((yield* first({ url }, peer)).host).toMatch(/:\d+$/)
+      expect(yield* first({ url }, peer)).toEqual({ host: expect.stringMatching(/:\d+$/) })
     })
   )
 
@@ -211,7 +211,8 @@ describe("TLS", () => {
       const { name, password, url } = yield* freshDatabase
       // This drops the password from MySQL's cache. MariaDB's default login has none.
       yield* admin(`ALTER USER ${name} IDENTIFIED BY ?`, [password])
-      const outcome = (effect) => Effect.match(effect, { onSuccess: () => "in", onFailure: (error) => error.message })
+      const outcome = (effect) =>
+        Effect.match(effect, { onSuccess: () => "in", onFailure: (error: Error) => error.message })
       const [bare, ours] = [yield* outcome(queryAt(url, "DO 0")), yield* outcome(who({ url }))]
       expect(bare).toMatch(flavor === "mysql" ? /public key/ : /^in$/)
       expect(ours).toMatch(flavor === "mysql" ? /needs ssl, .*allowPublicKeyRetrieval/ : /^in$/)
@@ -342,7 +343,11 @@ describe("bad options", () => {
     it.scoped(`${index}: ${cause}`, () =>
       Effect.gen(function* () {
         const error = yield* Effect.flip(make(options))
-        expect(error).toMatchObject({ _tag: "Rejected", reason: "invalid", message: expect.stringContaining(cause) })
+        expect(error).toMatchObject({
+          _tag: "Rejected",
+          reason: "invalid",
+          message: expect.stringContaining(cause as string)
+        })
         expect(printed(error)).not.toContain("hunter2")
       })
     )

@@ -6,7 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api"
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base"
 import { Effect, Layer, Redacted, Stream } from "effect"
-import { eventually, flavor } from "./support/index.js"
+import { eventually, flavor, type Untyped } from "./support/index.js"
 import { expire, makeDatabase, shop } from "./support/shop.js"
 
 /** Runs an effect under a span named `request`, and gives its exit once every span that was started is exported. */
@@ -120,7 +120,8 @@ describe("no span holds a bound value or a password", () => {
     ".stream": (_, statement) => Stream.runDrain(statement.stream),
     "db.stream": (db, statement) => Stream.runDrain(db.stream(statement)),
     "a transaction": (db, statement) => db.transaction(statement),
-    "a session": (db, statement) => Effect.scoped(Effect.flatMap(db.session, (session) => session.run(statement))),
+    "a session": (db, statement) =>
+      Effect.scoped(Effect.flatMap(db.session, (session: Untyped) => session.run(statement))),
     "a transformer": (db, statement) => Statement.withTransformer(db.write(statement), (same) => Effect.succeed(same))
   }
 

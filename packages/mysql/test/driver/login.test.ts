@@ -2,6 +2,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Cause, Effect, Either, Fiber, Redacted, TestClock } from "effect"
 import { once } from "node:events"
+import { writeFileSync } from "node:fs"
 import { createConnection, createServer } from "node:net"
 import { inspect } from "node:util"
 import { Deadline } from "@effect-fanout/core"
@@ -10,7 +11,7 @@ import { LocalServer } from "../../src/testing/index.js"
 import { host, listenAnywhere } from "../../src/testing/internal/port.js"
 import { packet } from "../hosts/standIn.js"
 import { cancelsOneByOne, open } from "../hosts/support.js"
-import { admin, eventually, flavor, freshDatabase, server } from "../support/index.js"
+import { admin, eventually, flavor, freshDatabase, server, type Untyped } from "../support/index.js"
 import { makeDatabase, startUntil } from "../support/shop.js"
 
 const withUrl = (url, change) => Redacted.make(Object.assign(new URL(Redacted.value(url)), change).href)
@@ -62,6 +63,7 @@ describe("credentials", () => {
       const error = yield* Effect.flip(db.query(db`SELECT 1`))
       expect(error).toMatchObject({ reason: "connectionFailed", retryable, message: expect.stringContaining(code) })
       expect(printed(error) + warnings.join()).not.toContain("hunter2")
+      if (retryable) expect(String(Redacted.value((error.cause as Untyped).providerError))).toContain("hunter2")
     })
   )
 
@@ -159,7 +161,7 @@ describe("a TLS mode in the URL", () => {
 
   it.scopedLive("has its usual meaning, and a certificate that is refused is not retryable", () =>
     Effect.gen(function* () {
-      const { ca, port, url } = yield* LocalServer.make({ flavor, tls: true })
+      const { ca, port, socketPath, url } = yield* LocalServer.make({ flavor, tls: true })
       const trusted = { ssl: { ca } }
       // The certificate is not for this address. The socket still goes to our own server.
       const misnamed = [withUrl(url, { hostname: "127.0.0.2" }), () => createConnection(port, host)] as const
@@ -181,6 +183,10 @@ describe("a TLS mode in the URL", () => {
         ].map(Effect.catchAll(({ message }) => Effect.succeed(/contradicts/.exec(message)?.[0])))
         expect(yield* Effect.all(attempts), search).toEqual(expected)
       }
+
+      const file = `${socketPath}.pem`
+      writeFileSync(file, ca)
+      expect(yield* outcome(url, `ssl-mode=VERIFY_IDENTITY&ssl-ca=${file}`)).toBe("encrypted")
     })
   )
 

@@ -1,10 +1,11 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
 import { LocalServer } from "../../src/testing/index.js"
-import { admin, connect, eventually, flavor, freshDatabase, queryAt, server } from "../support/index.js"
+import { admin, connect, eventually, flavor, freshDatabase, queryAt, server, type Untyped } from "../support/index.js"
 import { linkTo } from "./support.js"
 
-const status = (text, name) => Effect.map(text(`SHOW SESSION STATUS LIKE '${name}'`), ([row]) => Number(row.Value))
+const status = (text, name) =>
+  Effect.map(text(`SHOW SESSION STATUS LIKE '${name}'`), ([row]: Untyped) => Number(row.Value))
 
 const state = `SELECT @@character_set_client AS client, @@character_set_results AS results, @@sql_mode AS mode,
   @@collation_connection AS collation, @@autocommit AS autocommit, @@time_zone AS zone, DATABASE() AS db, @x AS x`

@@ -4,7 +4,7 @@ import { raw } from "mysql2"
 import { createConnection } from "node:net"
 import { inspect } from "node:util"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import { admin, connect, eventually, flavor, freshDatabase, server } from "../support/index.js"
+import { admin, connect, eventually, flavor, freshDatabase, server, type Untyped } from "../support/index.js"
 import { linkTo, request, rewriting } from "./support.js"
 
 const prepare = (config = {}) =>
@@ -340,7 +340,7 @@ describe.each([
         const seen = []
         let paused = false
         const reply = begin((done) => {
-          const flow = link.stream(request(sql), done, ({ x }) => {
+          const flow = link.stream(request(sql), done, ({ x }: Untyped) => {
             if (seen.push(paused ? "during a pause" : x.length) % every !== 0) return
             paused = true
             flow.pause()

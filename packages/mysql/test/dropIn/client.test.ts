@@ -3,6 +3,7 @@ import { Reactivity } from "@effect/experimental"
 import { SqlClient, SqlError, Statement } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Stream, String } from "effect"
+import type { Untyped } from "../support/index.js"
 import { layers, runOn } from "./clients.js"
 
 const schema = `
@@ -12,7 +13,8 @@ const schema = `
 const camelCase = { transformQueryNames: String.camelToSnake, transformResultNames: String.snakeToCamel }
 const collect = (stream) => Effect.map(Stream.runCollect(stream), (rows) => Array.from(rows))
 const add = (sql, name) => sql`INSERT INTO people (first_name) VALUES (${name})`
-const names = (sql) => Effect.map(sql`SELECT first_name FROM people ORDER BY id`.values, (rows) => rows.flat())
+const names = (sql) =>
+  Effect.map(sql`SELECT first_name FROM people ORDER BY id`.values, (rows: Array<unknown>) => rows.flat())
 
 describe.each(Object.keys(layers))("%s", (client) => {
   const test = (name, program, config = {}) => it.live(name, () => runOn(client, { schema, ...config }, program))
@@ -55,7 +57,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
   test("fails with a SqlError whose cause is mysql2's error", function* (sql) {
     const statement = add(sql, "Ada")
     for (const form of [statement, statement.raw, statement.unprepared, Stream.runDrain(statement.stream)]) {
-      const error = yield* Effect.flip(form)
+      const error: Untyped = yield* Effect.flip(form)
       expect(error).toBeInstanceOf(SqlError.SqlError)
       expect(error.cause).toMatchObject({ code: "ER_DUP_ENTRY", errno: 1062, sqlState: "23000" })
     }
@@ -86,8 +88,8 @@ describe.each(Object.keys(layers))("%s", (client) => {
   test("commits a transaction, and rolls back on a failure, a defect or an interruption", function* (sql) {
     expect(yield* sql.withTransaction(Effect.as(add(sql, "Cy"), "value"))).toBe("value")
     for (const end of [Effect.fail("no"), Effect.die("no"), Effect.interrupt]) {
-      const exit = yield* Effect.exit(sql.withTransaction(Effect.zipRight(add(sql, "Di"), end)))
-      expect(exit.cause._tag).toBe((yield* Effect.exit(end)).cause._tag)
+      const exit: Untyped = yield* Effect.exit(sql.withTransaction(Effect.zipRight(add(sql, "Di"), end)))
+      expect(exit.cause._tag).toBe(((yield* Effect.exit(end)) as Untyped).cause._tag)
     }
     expect(yield* names(sql)).toEqual(["Ada", "Bo", "Cy"])
   })
@@ -152,6 +154,6 @@ describe.each(Object.keys(layers))("%s", (client) => {
 
     const mutate = (found) => (found.length === 3 ? Reactivity.mutation(add(sql, "Di"), ["people"]) : Effect.void)
     const seen = yield* collect(sql.reactive(["people"], names(sql)).pipe(Stream.tap(mutate), Stream.take(2)))
-    expect(seen.map((found) => found.at(-1))).toEqual(["Cy", "Di"])
+    expect(seen.map((found: Untyped) => found.at(-1))).toEqual(["Cy", "Di"])
   })
 })

@@ -2,13 +2,13 @@ import { Mysql } from "@effect-fanout/mysql"
 import { Reactivity } from "@effect/experimental"
 import { MysqlClient } from "@effect/sql-mysql2"
 import { Effect, Layer } from "effect"
-import { freshDatabase } from "../support/index.js"
+import { freshDatabase, type Untyped } from "../support/index.js"
 
 /** The layer that an application has, and the one that it swaps in. */
 export const layers = { stock: MysqlClient.layer, ours: Mysql.layer }
 
 /** Runs a program on one of the layers, in a database of its own that `schema` sets up. */
-export const runOn = (client, { schema, ...config }, program) =>
+export const runOn = (client, { schema, ...config }: Record<string, Untyped>, program) =>
   Effect.gen(function* () {
     const site = yield* freshDatabase
     if (schema !== undefined) yield* site.admin(schema)

@@ -1,6 +1,7 @@
 // Runs one program on the stock client and on ours, and compares all that it saw.
 import { expect, it } from "@effect/vitest"
 import { Effect, Stream, String } from "effect"
+import type { Untyped } from "../support/index.js"
 import { runOn } from "./clients.js"
 
 const bytes = Buffer.from([0, 39, 92, 255])
@@ -154,7 +155,12 @@ it.live("the errors of the server", () =>
   compare({ schema: counter }, function* (sql) {
     const statements = ["SELECT nope FROM t", "SELEC", "INSERT INTO t VALUES (1, 'x')", "SELECT 1; SELECT 2", ""]
     return yield* Effect.forEach(statements, (text) =>
-      Effect.map(Effect.flip(sql.unsafe(text)), ({ _tag, cause }) => [_tag, cause.code, cause.errno, cause.sqlState])
+      Effect.map(Effect.flip(sql.unsafe(text)), ({ _tag, cause }: Untyped) => [
+        _tag,
+        cause.code,
+        cause.errno,
+        cause.sqlState
+      ])
     )
   })
 )

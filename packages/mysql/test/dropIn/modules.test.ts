@@ -4,6 +4,7 @@ import { Model, SqlResolver, SqlSchema } from "@effect/sql"
 import { MysqlMigrator } from "@effect/sql-mysql2"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Option, Schema, String } from "effect"
+import type { Untyped } from "../support/index.js"
 import { layers, runOn } from "./clients.js"
 
 const schema = `
@@ -58,7 +59,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
       execute: where("kind")
     })
     const found = yield* batched([3, 9].map(byId.execute))
-    expect(found.map((pet) => Option.getOrNull(pet)?.petName)).toEqual(["Fido", undefined])
+    expect(found.map((pet) => Option.getOrNull<Untyped>(pet)?.petName)).toEqual(["Fido", undefined])
     expect((yield* batched(["cat", "dog"].map(byKind.execute))).map(names)).toEqual([["Tom"], ["Rex", "Fido"]])
     expect(batches.map((batch) => batch.toSorted())).toEqual([
       [3, 9],
@@ -75,7 +76,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
         return sql`INSERT INTO pets ${sql.insert(pets)}`
       }
     })
-    const count = Effect.map(sql`SELECT COUNT(*) AS n FROM pets`, ([{ n }]) => n)
+    const count = Effect.map(sql`SELECT COUNT(*) AS n FROM pets`, ([{ n }]: Untyped) => n)
     const addTwo = batched(["Nemo", "Dory"].map((petName) => insert.execute({ petName, kind: "fish" })))
     expect(yield* rolledBack(sql, Effect.zipRight(addTwo, count))).toBe(5)
     expect(yield* count).toBe(3)
@@ -99,7 +100,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
     const pets = yield* Model.makeDataLoaders(Pet, { ...table, window: "5 millis" })
     const added = yield* batched(["Nemo", "Dory"].map((petName) => pets.insert({ petName, kind: "fish" })))
     expect(names(added)).toEqual(["Nemo", "Dory"])
-    expect(yield* batched(added.map(({ id }) => pets.findById(id)))).toEqual(added.map(Option.some))
+    expect(yield* batched(added.map(({ id }: Untyped) => pets.findById(id)))).toEqual(added.map(Option.some))
   })
 
   test("MysqlMigrator runs DDL and data changes once, and reports one that fails", function* (sql) {
@@ -115,7 +116,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* migrate(second)).toEqual([])
 
     const broken = { ...second, "4_broken": Effect.all([sql`DELETE FROM pets`, sql`SELECT nope`]) }
-    expect((yield* Effect.exit(migrate(broken))).cause.defect).toMatchObject({ reason: "failed" })
+    expect(((yield* Effect.exit(migrate(broken))) as Untyped).cause.defect).toMatchObject({ reason: "failed" })
     expect(yield* sql`SELECT owner_id FROM pets`).toEqual(Array(3).fill({ ownerId: 1 }))
     expect(yield* sql`SELECT MAX(migration_id) FROM effect_sql_migrations`.values).toEqual([[3]])
   })

@@ -2,7 +2,7 @@ import { Cleanup, Deadline, Fanout } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
 import { onLiveClock } from "../../src/testing/internal/liveClock.js"
-import { eventually } from "../support/index.js"
+import { eventually, type Untyped } from "../support/index.js"
 import { billionRows, expire, shop, startUntil, verdicts } from "../support/shop.js"
 
 describe("P3: an abandoned statement stops on the server", () => {
@@ -19,7 +19,7 @@ describe("P3: an abandoned statement stops on the server", () => {
     "a failed sibling in Fanout.all": ({ db, endless, running }) =>
       Effect.flip(Fanout.all([db.query(endless), Effect.flip(running(1))])),
     "the end of a session's scope": ({ db, endless, running }) =>
-      Effect.scoped(Effect.flatMap(db.session, (session) => Effect.zipRight(session.send(endless), running(1))))
+      Effect.scoped(Effect.flatMap(db.session, (session: Untyped) => Effect.all([session.send(endless), running(1)])))
   }
 
   it.scoped.each(Object.keys(ways))("after %s, and keeps its connection", (way) =>
@@ -154,7 +154,7 @@ describe("P5: rows that arrive after a KILL are never handed out", () => {
       const { db, endless, running } = yield* shop()
       const session = yield* db.session
       const pending = yield* Effect.scoped(Effect.zipLeft(session.send(endless, { atomic: true }), running(1)))
-      expect((yield* pending.verdict).answer?.rows ?? []).toEqual([])
+      expect(((yield* pending.verdict) as Untyped).answer?.rows ?? []).toEqual([])
     })
   )
 

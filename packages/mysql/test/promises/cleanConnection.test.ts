@@ -1,7 +1,7 @@
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { eventually, flavor } from "../support/index.js"
+import { eventually, flavor, type Untyped } from "../support/index.js"
 import { expire, shop } from "../support/shop.js"
 
 // With one connection, the next borrower gets the very one that the test has dirtied.
@@ -9,7 +9,7 @@ const single = (config = {}) => shop({ maxConnections: 1, ...config })
 
 const inSession = (db, ...statements) =>
   Effect.scoped(
-    Effect.flatMap(db.session, (session) => Effect.forEach(statements, (sql) => session.run(db.unsafe(sql))))
+    Effect.flatMap(db.session, (session: Untyped) => Effect.forEach(statements, (sql) => session.run(db.unsafe(sql))))
   )
 
 describe("P7: the next borrower gets a clean connection", () => {
@@ -125,7 +125,7 @@ describe("P7: the next borrower gets a clean connection", () => {
       const before = yield* settings
       expect(before).toMatchObject([{ zone: "+02:00", results: "utf8mb4", emoji: "🛒" }])
       yield* Effect.scoped(
-        Effect.flatMap(db.reserve, (connection) =>
+        Effect.flatMap(db.reserve, (connection: Untyped) =>
           connection.executeUnprepared(
             "USE information_schema; SET time_zone = '-05:00', sql_mode = 'ANSI'; SET NAMES latin1",
             []
@@ -171,7 +171,7 @@ describe("P7: the next borrower gets a clean connection", () => {
   it.scoped("in its own schema, after a view of another has used it", () =>
     Effect.gen(function* () {
       const { db, site } = yield* single()
-      const current = (view) => Effect.map(view`SELECT DATABASE() AS name`, ([{ name }]) => name)
+      const current = (view) => Effect.map(view`SELECT DATABASE() AS name`, ([{ name }]: Untyped) => name)
       const views = [db, db.schema("information_schema"), db]
       expect(yield* Effect.forEach(views, current)).toEqual([site.name, "information_schema", site.name])
     })

@@ -1,4 +1,4 @@
-import { Deadline, Fanout } from "@effect-fanout/core"
+import { Deadline, type DeadlineExceeded, Fanout } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Duration, Effect, Either, Fiber, Option, TestClock } from "effect"
 import { eventually } from "../support/index.js"
@@ -89,7 +89,7 @@ describe("P1: one deadline", () => {
       })
       const fiber = yield* startUntil(Deadline.within(work, "300 millis"), running(1))
       yield* TestClock.adjust("100 millis")
-      const error = yield* Effect.flip(Fiber.join(fiber))
+      const error = (yield* Effect.flip(Fiber.join(fiber))) as DeadlineExceeded
       expect([error.budget, error.elapsed].map(Duration.toMillis)).toEqual([300, 300])
       yield* recovered
     })
@@ -168,8 +168,8 @@ describe("P9: partial is never mistaken for whole", () => {
       yield* TestClock.adjust("300 millis")
       const { bad, good, late } = yield* Fiber.join(fiber)
       expect(good).toEqual(Either.right([{ n: 1 }]))
-      expect(bad.left).toMatchObject({ _tag: "SqlError", errno: 1054, sqlState: "42S22", branch: "bad" })
-      expect(late.left).toMatchObject({ _tag: "DeadlineExceeded", branches: ["late"] })
+      expect(Either.merge(bad)).toMatchObject({ _tag: "SqlError", errno: 1054, sqlState: "42S22", branch: "bad" })
+      expect(Either.merge(late)).toMatchObject({ _tag: "DeadlineExceeded", branches: ["late"] })
       yield* recovered
     })
   )
@@ -186,7 +186,7 @@ describe("P11: all time goes through the Effect Clock", () => {
       yield* running(1)
 
       yield* TestClock.adjust(1)
-      const error = yield* Effect.flip(Fiber.join(fiber))
+      const error = (yield* Effect.flip(Fiber.join(fiber))) as DeadlineExceeded
       expect(Duration.toMillis(error.elapsed)).toBe(3_600_000)
       yield* running(0)
       yield* recovered

@@ -2,7 +2,7 @@ import { Database, Fanout } from "@effect-fanout/core"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
-import { admin, eventually, queryAt } from "../support/index.js"
+import { admin, eventually, queryAt, type Untyped } from "../support/index.js"
 import { billionRows, shop, startUntil } from "../support/shop.js"
 
 const gone = (site, id) => eventually(site.connections, (all) => all.every((thread) => thread.id !== id))
@@ -59,7 +59,10 @@ describe("P10: everything is bounded", () => {
       const first = (count) => db.unsafe(`SELECT id FROM stock ORDER BY id LIMIT ${count}`)
       expect(yield* first(2)).toEqual([{ id: 1 }, { id: 2 }])
       for (const tooMany of [first(3), first(3).unprepared, first(3).values, first(3).raw, db.query(first(3))]) {
-        expect(yield* Effect.flip(tooMany)).toMatchObject({ _tag: "SqlError", reason: "tooManyRows" })
+        expect(yield* Effect.flip<unknown, unknown, never>(tooMany)).toMatchObject({
+          _tag: "SqlError",
+          reason: "tooManyRows"
+        })
       }
       yield* recovered
     })
@@ -148,7 +151,7 @@ describe("recovery", () => {
       expect(yield* Effect.flip(Fiber.join(inFlight))).toMatchObject({ reason: "connectionLost", retryable: true })
       yield* stats({ open: 0 })
       const errors = yield* Effect.all(Array(10).fill(Effect.flip(db.write(order(2)))), { concurrency: 10 })
-      expect(errors.map(({ reason }) => reason)).toEqual(Array(10).fill("connectionFailed"))
+      expect(errors.map(({ reason }: Untyped) => reason)).toEqual(Array(10).fill("connectionFailed"))
       expect(errors.every(Database.isRetryable)).toBe(true)
 
       yield* on.start
@@ -166,7 +169,7 @@ describe("recovery", () => {
       const { db, site } = yield* shop({ maxConnections: 10 })
       yield* admin(`ALTER USER ${site.name} WITH MAX_USER_CONNECTIONS 3`)
       const threads = yield* Fanout.all(Array(30).fill(db.query(db`SELECT CONNECTION_ID() AS id, SLEEP(0.01)`)))
-      expect(new Set(threads.map(([{ id }]) => id)).size).toBeLessThanOrEqual(2)
+      expect(new Set(threads.map(([{ id }]: Untyped) => id)).size).toBeLessThanOrEqual(2)
     })
   )
 })

@@ -1,10 +1,10 @@
 import { Cleanup, Session } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
-import { admin, eventually } from "../support/index.js"
+import { admin, eventually, type Untyped } from "../support/index.js"
 import { expire, shop, startUntil } from "../support/shop.js"
 
-const rejection = (effect) => Effect.map(Effect.flip(effect), ({ _tag, reason }) => `${_tag}(${reason})`)
+const rejection = (effect) => Effect.map(Effect.flip(effect), ({ _tag, reason }: Untyped) => `${_tag}(${reason})`)
 
 it.scoped("a session runs a statement that cannot be prepared, as text", () =>
   Effect.gen(function* () {

@@ -3,7 +3,7 @@ import { Effect, ExecutionStrategy, Exit, Fiber, Redacted, Scope, TestClock } fr
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { fileURLToPath } from "node:url"
-import { eventually } from "../support/index.js"
+import { eventually, type Untyped } from "../support/index.js"
 import { makeDatabase, shop, startUntil } from "../support/shop.js"
 
 const program = fileURLToPath(new URL("fixtures/app.js", import.meta.url))
@@ -11,7 +11,7 @@ const program = fileURLToPath(new URL("fixtures/app.js", import.meta.url))
 const launch = (url, cleanupBudget) =>
   Effect.acquireRelease(
     Effect.sync(() => {
-      const env = { ...process.env, APP_URL: Redacted.value(url) }
+      const env = { ...process.env, APP_URL: Redacted.value<string>(url) }
       const child = spawn(process.execPath, [program, cleanupBudget], { env, stdio: ["pipe", "ignore", "inherit"] })
       const exited = once(child, "exit")
       return { child, exited: Effect.promise(() => exited) }
@@ -80,7 +80,7 @@ describe("P10: closing a database", () => {
 
   it.scoped.each([
     ["a statement runs", ({ running }) => running(1)],
-    ["it is connecting", ({ proxy }) => Effect.flatMap(proxy.hold(/^SET NAMES/), (hold) => hold.reached)]
+    ["it is connecting", ({ proxy }) => Effect.flatMap(proxy.hold(/^SET NAMES/), (hold: Untyped) => hold.reached)]
   ])("takes no more than the clean-up budget if the server goes silent while %s", ([, moment]) =>
     Effect.gen(function* () {
       const context = yield* shop()

@@ -1,7 +1,7 @@
 import { Database } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Chunk, Effect, Fiber, Stream } from "effect"
-import { admin, eventually } from "../support/index.js"
+import { admin, eventually, type Untyped } from "../support/index.js"
 import { billionRows, expire, shop, startUntil } from "../support/shop.js"
 
 const setUp = (config = {}) =>
@@ -31,7 +31,7 @@ describe.each([
       const { db } = yield* setUp({ maxRows: 10 })
       const statement = db`SELECT (a.n - 1) * 1000 + b.n - 1 AS n FROM numbers a, numbers b WHERE a.n <= 20 ORDER BY 1`
       const rows = yield* Stream.runCollect(Stream.tap(streamOf(db, statement), () => Effect.yieldNow()))
-      expect(Array.from(rows, ({ n }) => n)).toEqual(Array.from(Array(20_000).keys()))
+      expect(Array.from(rows, ({ n }: Untyped) => n)).toEqual(Array.from(Array(20_000).keys()))
     })
   )
 
@@ -87,7 +87,7 @@ describe.each([
       const statement = db`SELECT n, (SELECT id FROM stock WHERE id = 1 OR n = 4) AS id FROM numbers ORDER BY n`
       const seen = []
       const error = yield* Effect.flip(
-        Stream.runForEach(streamOf(db, statement), ({ n }) => Effect.succeed(seen.push(n)))
+        Stream.runForEach(streamOf(db, statement), ({ n }: Untyped) => Effect.succeed(seen.push(n)))
       )
       expect(seen).toEqual([1, 2, 3])
       expect(error).toMatchObject({ errno: 1242 })

@@ -7,7 +7,7 @@ import { admin, eventually } from "../support/index.js"
 import { expire, shop, startUntil, verdicts } from "../support/shop.js"
 
 /** Holds row 2, and gives the step that asks for row 1. It has changed more rows, so it wins the deadlock. */
-const deadlocker = ({ rival }) =>
+const deadlocker = ({ rival }: Effect.Effect.Success<ReturnType<typeof shop>>) =>
   Effect.gen(function* () {
     const link = yield* rival
     yield* link.query("BEGIN")
@@ -293,14 +293,14 @@ describe("savepoints and options", () => {
       const { db, endless, order, orders, site } = yield* shop()
       const connection = yield* db.reserve
       const onIt = Effect.provideService(SqlClient.TransactionConnection, [connection, 0])
-      yield* connection.executeUnprepared("BEGIN", [])
+      yield* connection.executeUnprepared("BEGIN", [], undefined)
       const refusal = yield* Effect.flip(onIt(db.transaction(order(1), { readOnly: true })))
       expect(refusal).toMatchObject({ _tag: "Rejected", reason: "invalid" })
       const work = Effect.zipRight(db.transaction(order(2)), db.query(endless))
       const error = yield* expire(onIt(work), waitsFor(site, "SLEEP"))
       expect(yield* verdicts(error.finished)).toEqual(["Unknown"])
       expect(yield* orders).toEqual([])
-      yield* connection.executeUnprepared("COMMIT", [])
+      yield* connection.executeUnprepared("COMMIT", [], undefined)
       expect(yield* orders).toEqual([2])
     })
   )

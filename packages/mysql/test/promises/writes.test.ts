@@ -165,7 +165,10 @@ describe("P6: nothing false is said about a write", () => {
     Effect.gen(function* () {
       const context = yield* shop({ maxConnections: 4 })
       const attempt = (id) =>
-        Deadline.within(write(context, id), id % 10 === 0 ? Infinity : 0.1 * 2 ** ((id % 37) / 4)).pipe(
+        Deadline.within(
+          write(context, id) as Effect.Effect<unknown>,
+          id % 10 === 0 ? Infinity : 0.1 * 2 ** ((id % 37) / 4)
+        ).pipe(
           Effect.as(["Completed"]),
           Effect.catchTag("DeadlineExceeded", (error) =>
             verdicts([...error.finished, ...error.unfinished].filter(({ writes }) => writes))
