@@ -19,3 +19,5 @@ peerDependencyRules:
   allowedVersions:
     "@effect/sql-drizzle>@effect/sql": "0.52"
     "@effect/sql-kysely>@effect/sql": "0.52"
+    # The SDK that goes with the next version needs Node 22.
+    "@effect/opentelemetry>@opentelemetry/api": "1.9"

@@ -4,6 +4,7 @@
 export const specifiers = [
   [/^@effect\/sql(\/\w+)?$/, "effect/sql$1"],
   [/^@effect\/experimental(\/Reactivity)?$/, "effect/reactivity$1"],
+  [/^@effect\/opentelemetry\/Tracer$/, "@effect/opentelemetry/OtelTracer"],
   [/^@effect\/platform-node\/NodeRuntime$/, "@effect/platform-node-shared/NodeRuntime"]
 ]
 
@@ -32,7 +33,15 @@ export const members = {
     stripFailures: "Shims.stripFailures"
   },
   Clock: { make: "Shims.liveClock" },
-  Config: { "Config.Wrap": "Config.Wrap", redacted: "Config.Redacted" },
+  Config: {
+    boolean: "Config.Boolean",
+    "Config.Wrap": "Config.Wrap",
+    duration: "Config.Duration",
+    integer: "Config.Int",
+    number: "Config.Number",
+    redacted: "Config.Redacted",
+    string: "Config.String"
+  },
   Context: { GenericTag: "Context.Service", Tag: "Context.Service", "Tag.Service": "Context.Service.Shape" },
   Deferred: { await: "Shims.awaitDeferred", unsafeDone: "Deferred.doneUnsafe", unsafeMake: "Shims.makeDeferred" },
   Duration: {

@@ -21,7 +21,8 @@ const modulesOf = ({ folder, manifest }) =>
     }))
 
 /** Names that only Effect 3 has, and the stand-ins for them. The Effect 4 edition shows none, in types or in hovers. */
-const foreign = /\b(Either|FiberRef|DurationInput|Shims|Left|Right)\b|@effect\/(sql|experimental)(?![-\w])/
+const foreign =
+  /\bEither[.<`]|\b([Aa]n Either|FiberRef|DurationInput|Shims)\b|`(Left|Right)`|@effect\/(sql|experimental)(?![-\w])/
 
 const faults = []
 

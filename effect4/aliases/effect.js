@@ -103,15 +103,6 @@ export const Stream = {
   runForEachChunk: Four.Stream.runForEachArray
 }
 
-export const Config = {
-  ...renamed("Config"),
-  boolean: Four.Config.Boolean,
-  duration: Four.Config.Duration,
-  integer: Four.Config.Int,
-  number: Four.Config.Number,
-  string: Four.Config.String
-}
-
 export const Duration = {
   ...renamed("Duration"),
   subtract: dual(2, (a, b) =>
@@ -147,6 +138,7 @@ export const Array = renamed("Array")
 export const BigDecimal = renamed("BigDecimal")
 export const Cause = renamed("Cause")
 export const Clock = { ...renamed("Clock"), ClockTypeId: "~effect/Clock" }
+export const Config = renamed("Config")
 export const ConfigProvider = { ...Four.ConfigProvider, fromJson: Four.ConfigProvider.fromUnknown }
 export const Context = renamed("Context")
 export const DateTime = {

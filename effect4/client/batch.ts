@@ -4,7 +4,8 @@ import type { SqlError } from "effect/sql/SqlError"
 import * as Statement from "effect/sql/Statement"
 import { type Caller, withCaller } from "../deadline/caller.js"
 import { stockSpans } from "../host/telemetry.js"
-import { closed, toPlain } from "../outcome/errors.js"
+import { closed, toPlain, unretryable } from "../outcome/errors.js"
+import { looksLikeRead } from "../outcome/keywords.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
 import { sourceFor } from "../statement/binding.js"
 import { place } from "../statement/placement.js"
@@ -43,6 +44,8 @@ const onOneConnection = <A>(
   )
 }
 
+const isRead = ({ statement }: QueryInput): boolean => looksLikeRead(statement.compile()[0])
+
 const describe = (span: Tracer.Span, inputs: ReadonlyArray<QueryInput>): void => {
   span.attribute(stockSpans.methodAttribute, "executeBatch")
   span.attribute("db.query.text", inputs.map(({ statement }) => statement.compile()[0]).join("; "))
@@ -73,7 +76,12 @@ export const batch = (view: View, statements: ReadonlyArray<Any>): Effect.Effect
       })
       if (caller.trace !== undefined) describe(span, inputs)
       return yield* onOneConnection(target, caller, span, (source) =>
-        Effect.forEach(inputs, (input) => new QueryImpl<unknown, SqlError>({ ...input, source }, toRows))
+        Effect.forEach(inputs, (input, index) => {
+          const query = new QueryImpl<unknown, SqlError>({ ...input, source }, toRows)
+          // Outside a transaction, a retry would repeat the writes that came before.
+          const isFinal = () => source.enclosure === undefined && !inputs.slice(0, index).every(isRead)
+          return Effect.mapError(query, (error) => (isFinal() ? unretryable(error) : error))
+        })
       ).pipe(
         Effect.provideService(Statement.CurrentTransformer, undefined),
         Effect.onExit((exit) => Effect.sync(() => describeEnd(span, exit)))

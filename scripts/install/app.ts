@@ -4,8 +4,10 @@ import { FakeServer } from "@effect-fanout/core/testing"
 import { Mysql } from "@effect-fanout/mysql"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import { SqlClient } from "@effect/sql"
-import { Effect, Either } from "effect"
+import { Effect, Either, Redacted } from "effect"
 import assert from "node:assert/strict"
+import { execFile } from "node:child_process"
+import { promisify } from "node:util"
 
 // These are exported so that the compiler has to name their inferred types in a declaration file.
 export const fake = FakeServer.make()
@@ -23,13 +25,20 @@ export const page = Effect.gen(function* () {
   )
 })
 
-const { declared, plain, slow } = await Effect.runPromise(
-  Effect.scoped(Effect.flatMap(LocalServer.make(), ({ url }) => Effect.provide(page, Mysql.layer({ url }))))
+/** The README's example, which lies beside this file. */
+const readme = (url: Redacted.Redacted<string>) =>
+  Effect.promise(() => promisify(execFile)(process.execPath, ["page.js"], { env: { MYSQL_URL: Redacted.value(url) } }))
+
+const [{ declared, plain, slow }, { stdout }] = await LocalServer.make().pipe(
+  Effect.flatMap(({ url }) => Effect.all([Effect.provide(page, Mysql.layer({ url })), readme(url)])),
+  Effect.scoped,
+  Effect.runPromise
 )
 assert.deepEqual([declared[0]?.word, plain[0]?.word], ["one", "two"])
-assert.equal(Either.isLeft(slow) && slow.left._tag, "DeadlineExceeded")
+assert.equal(Either.getOrThrow(Either.flip(slow))._tag, "DeadlineExceeded")
+assert.match(stdout, /now: [^]*DeadlineExceeded/)
 
-for (const path of ["core/internal/pool", "core/testing/internal/server", "mysql/internal/link"]) {
+for (const path of ["core/internal/pool/pool", "core/testing/internal/server", "mysql/internal/link/link"]) {
   await assert.rejects(import(`@effect-fanout/${path}`), { code: "ERR_PACKAGE_PATH_NOT_EXPORTED" })
 }
-console.log("The fan-out gave two answers, and left its slow branch behind.")
+console.log("The fan-out gave two answers and left its slow branch behind, and so did the README's.")

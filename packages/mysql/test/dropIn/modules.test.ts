@@ -1,4 +1,5 @@
 // The modules of @effect/sql that are built on a client. Each test also runs on the stock client.
+// This file is for Effect 3 only: these modules have another API on Effect 4, which effect4/test/server tests.
 import * as NodeContext from "@effect/platform-node/NodeContext"
 import { Model, SqlResolver, SqlSchema } from "@effect/sql"
 import { MysqlMigrator } from "@effect/sql-mysql2"
