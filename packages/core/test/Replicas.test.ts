@@ -6,15 +6,15 @@ import { FakeServer } from "@effect-fanout/core/testing"
 import { Cause, Duration, Effect, Exit, FastCheck, Fiber, Metric, Scope, TestClock } from "effect"
 import { Allowance } from "../src/internal/replicas/allowance.js"
 
-const select = (db) => db.query(db`SELECT who`)
+const select = (db: Database.Database) => db.query(db<{ who: string }>`SELECT who`)
 let sets = 0
 
 /** Replicas "a", "b", …, each of which answers with its name. The first read goes to "a". */
 const setUp = (options = {}, { count = 2, database = {} } = {}) =>
   Effect.gen(function* () {
-    const names = [..."abc"].slice(0, count)
-    const servers = {}
-    const dbs = {}
+    const names = (["a", "b", "c"] as const).slice(0, count)
+    const servers = {} as Record<"a" | "b" | "c", FakeServer.FakeServer>
+    const dbs: Record<string, Database.Database> = {}
     for (const who of names) {
       servers[who] = yield* FakeServer.make({ script: [["who", { rows: [{ who }] }]] })
       dbs[who] = yield* Database.make(servers[who].driver, database).pipe(Effect.provide(Reactivity.layer))
@@ -24,7 +24,7 @@ const setUp = (options = {}, { count = 2, database = {} } = {}) =>
     const read = (options?) => Effect.map(replicas.read(select, options), ([row]) => row.who)
     const counter = (key, description) =>
       Metric.tagged(Metric.counter(key, { description, incremental: true }), "replicas", name)
-    const countOf = (metric) => Effect.map(Metric.value(metric), ({ count }) => count)
+    const countOf = (metric: Metric.Metric.Counter<number>) => Effect.map(Metric.value(metric), ({ count }) => count)
     const hedges = counter("fanout_hedges", "Reads that were slow enough to hedge, by what came of the hedge")
     return {
       ...servers,
@@ -41,12 +41,12 @@ const setUp = (options = {}, { count = 2, database = {} } = {}) =>
   })
 
 /** Runs an effect while `millis` pass, and gives its value and how long it took. */
-const during = (millis, effect) =>
+const during = <A, E, R>(millis: number, effect: Effect.Effect<A, E, R>) =>
   Effect.gen(function* () {
     const fiber = yield* Effect.fork(Effect.timed(effect))
     yield* TestClock.adjust(millis)
     const [elapsed, value] = yield* Fiber.join(fiber)
-    return [value, Duration.toMillis(elapsed)]
+    return [value, Duration.toMillis(elapsed)] as const
   })
 
 describe("a hedge", () => {
@@ -62,7 +62,7 @@ describe("a hedge", () => {
   for (const [winner, loser, delays, took, hedges] of [
     ["b", "a", [Infinity, 3], 13, [1, 0, 0]],
     ["a", "b", [15, Infinity], 15, [0, 1, 0]]
-  ]) {
+  ] as const) {
     it.scoped(`gives the first success, from ${winner}, and kills ${loser}`, () =>
       Effect.gen(function* () {
         const t = yield* setUp()
@@ -388,9 +388,10 @@ describe("the choice of a replica", () => {
 })
 
 describe("the lag limit", () => {
-  const withLag = (lags) =>
+  const withLag = (lags: ReadonlyArray<[lag: unknown, more?: FakeServer.Behavior]>) =>
     Effect.gen(function* () {
-      const measure = (db) => Effect.map(db.query(db`SELECT lag`), ([row]) => row.lag)
+      const measure = (db: Database.Database) =>
+        Effect.map(db.query(db<{ lag: number }>`SELECT lag`), ([row]) => row.lag)
       const t = yield* setUp({ lag: { limit: "2 seconds", measure: (db) => Effect.delay(measure(db), 1) } })
       const lag = (who, lag, more = {}) => t[who].on("lag", { rows: [{ lag }], ...more })
       yield* Effect.all([lag("a", ...lags[0]), lag("b", ...lags[1])])
@@ -513,8 +514,8 @@ describe("what may be read", () => {
   it.scoped("dies of what its function throws", () =>
     Effect.gen(function* () {
       const t = yield* setUp()
-      const exit = yield* Effect.exit(t.replicas.read(() => JSON.parse("{")))
-      expect(Cause.squash(exit.cause)).toBeInstanceOf(SyntaxError)
+      const cause = yield* Effect.flip(Effect.sandbox(t.replicas.read(() => JSON.parse("{"))))
+      expect(Cause.squash(cause)).toBeInstanceOf(SyntaxError)
     })
   )
 })
@@ -528,7 +529,7 @@ describe("options", () => {
     [{ hedgeAfter: { percentile: 100 } }, "at least 50 and below 100"],
     [{ retryAfter: Infinity }, "retryAfter must be finite"],
     [{ lag: { limit: 2, measure: () => Effect.succeed(0) } }, "at least 100 milliseconds"]
-  ]) {
+  ] as const) {
     it.scoped(`refuse ${JSON.stringify(options)}`, () =>
       Effect.gen(function* () {
         const error = yield* Effect.flip(setUp(options))

@@ -6,7 +6,7 @@ import { expect, it, layer } from "@effect/vitest"
 import { Config, ConfigProvider, Context, Duration, Effect, Fiber, Layer, Redacted, String } from "effect"
 import { connect, eventually, flavor, queryAt } from "./support/index.js"
 
-const Group = Context.GenericTag("Group")
+const Group = Context.GenericTag<Record<"primary" | "a" | "b", LocalServer.LocalServer>>("Group")
 const root = (server, sql) => queryAt(server.rootUrl, sql)
 const until = (server, sql) => eventually(root(server, sql), (rows) => rows.length > 0)
 
@@ -23,7 +23,7 @@ const group = Effect.gen(function* () {
 })
 
 /** The first read goes to "a". Servers are told apart by their ids: 1 is the primary, 2 is "a" and 3 is "b". */
-const setOf = (options = {}, urls = {}) =>
+const setOf = (options = {}, urls: Record<string, Redacted.Redacted<string>> = {}) =>
   Effect.flatMap(Group, ({ a, b }) =>
     MysqlReplicas.make({
       replicas: { a: { url: urls.a ?? a.url }, b: { url: urls.b ?? b.url } },
@@ -32,11 +32,12 @@ const setOf = (options = {}, urls = {}) =>
       ...options
     })
   )
-const who = (replicas, options?) =>
+const who = (replicas: Replicas.Replicas, options?) =>
   replicas
     .read((db) => db.query(db`SELECT @@server_id AS server FROM items WHERE id = 1`), options)
     .pipe(Effect.map(([row]) => Number(row.server)))
-const states = (replicas) => Effect.map(replicas.status, (all) => all.map(({ state }) => state).join())
+const states = (replicas: Replicas.Replicas) =>
+  Effect.map(replicas.status, (all) => all.map(({ state }) => state).join())
 const reaches = (replicas, wanted) => eventually(states(replicas), (seen) => seen === wanted)
 
 const lock = (server) => Effect.tap(connect(server.rootUrl), (link) => link.query("LOCK TABLES items WRITE"))
@@ -81,7 +82,7 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
       const replicas = yield* setOf()
       yield* Effect.all([who(replicas), who(replicas), lock(a), lock(b)])
       const error = yield* Effect.flip(Deadline.within(who(replicas, { hedgeAfter: 0 }), "1 second"))
-      expect([error._tag, error.unfinished.length]).toEqual(["DeadlineExceeded", 2])
+      expect(error).toMatchObject({ _tag: "DeadlineExceeded", unfinished: [{}, {}] })
       yield* Effect.all([blocked(a, 0), blocked(b, 0)])
     })
   )
@@ -170,7 +171,11 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
     })
   )
 
-  for (const options of [{}, { protocol: "text" }, { exactNumbers: true, transformResultNames: String.toLowerCase }]) {
+  for (const options of [
+    {},
+    { protocol: "text" },
+    { exactNumbers: true, transformResultNames: String.toLowerCase }
+  ] as const) {
     it.scoped(`measures a primary, a replica and a detached server, with ${Object.keys(options)}`, () =>
       Effect.gen(function* () {
         const { b, primary } = yield* Group
