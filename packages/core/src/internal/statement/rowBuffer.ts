@@ -1,5 +1,5 @@
 // A statement's rows as a Stream. The socket is paused while the consumer is behind.
-import { Effect, Exit, Predicate, type Scope, Stream } from "effect"
+import { Effect, Exit, type Scope, Stream } from "effect"
 import { Rejected } from "../../Errors.js"
 import { whenLive, withCaller } from "../deadline/caller.js"
 import * as HostSql from "../host/sql.js"
@@ -27,7 +27,8 @@ const rowOverhead = 64
 const sizeOf = (value: unknown): number => {
   if (typeof value === "string") return value.length
   if (ArrayBuffer.isView(value)) return value.byteLength
-  return Predicate.isObject(value) ? Object.values(value).reduce((sum: number, one) => sum + sizeOf(one), 0) : 8
+  if (typeof value !== "object" || value === null) return 8
+  return Object.values(value).reduce((sum: number, one) => sum + sizeOf(one), 0)
 }
 
 /** The next rows, or `undefined` at the end. */

@@ -1,5 +1,5 @@
 // Work that is done at most once for a key. The key is a row in the ledger, and commits with the work or not at all.
-import { Effect, Encoding, identity, Predicate } from "effect"
+import { Effect, Encoding, identity } from "effect"
 import { Rejected } from "../../Errors.js"
 import { type Names, unknownOptions } from "../common/optionNames.js"
 import { withCaller } from "../deadline/caller.js"
@@ -49,8 +49,10 @@ const toHex = (text: unknown, what: keyof typeof longest): Effect.Effect<string,
 function onlyJson(this: Record<string, unknown>, key: string, value: unknown): unknown {
   const raw = this[key]
   const isPlain =
-    !Predicate.isObject(raw) || [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(raw))
-  const isLost = typeof raw === "symbol" || (raw === undefined && Array.isArray(this))
+    typeof raw !== "object" ||
+    raw === null ||
+    [Object.prototype, Array.prototype, null].includes(Object.getPrototypeOf(raw))
+  const isLost = typeof raw === "symbol" || typeof raw === "function" || (raw === undefined && Array.isArray(this))
   if (isPlain && !isLost && (typeof raw !== "number" || Number.isFinite(raw))) return value
   throw new TypeError("The encoded result holds a value that JSON cannot.")
 }

@@ -184,7 +184,7 @@ export const makeLedger = (
   background: BackgroundTasks
 ): Effect.Effect<Ledger | undefined, Rejected> => {
   if (option === undefined || option === false) return Effect.succeed(undefined)
-  if (option !== true && !Predicate.isObject(option))
+  if (option !== true && !Predicate.isRecord(option))
     return Effect.fail(invalid("ledger must be true, false or { table, keep }."))
   const { keep = "7 days", table = defaultTable }: LedgerOptions = option === true ? {} : option
   const warning = option === true ? undefined : unknownOptions("The ledger", option, optionNames)
