@@ -2,21 +2,26 @@
 // and the workaround can go once that version is the oldest that we support.
 // This file is for Effect 3 only: effect4/test/runtime.test.ts does the same for Effect 4.
 import { describe, expect, it } from "@effect/vitest"
-import { Array, Cause, Chunk, Duration, Effect, Exit, Fiber, Mailbox, Stream, TestClock } from "effect"
+import { Array, Cause, Chunk, Clock, Duration, Effect, Exit, Fiber, Mailbox, Stream, TestClock } from "effect"
 import { wholeMillis } from "../src/internal/common/budget.js"
 import { atMost, race } from "../src/internal/common/race.js"
 import { settle } from "./support/onFake.js"
 
-/** A fiber is made to yield after a fixed number of steps. These move that point through an effect. */
-const preemptions = Array.cartesian(Array.range(12, 30), Array.range(0, 24))
-
-/** In how many of those schedules the effect is still running once everything has settled. */
-const stuck = (run: (turns: number) => Effect.Effect<unknown>) =>
+/**
+ * A fiber is made to yield after a number of steps. This moves that point through `wait`, and calls `end` a few turns
+ * later. It gives in how many of those schedules the wait goes on for ever.
+ */
+const stuck = (setUp: Effect.Effect<{ wait: Effect.Effect<unknown>; end: (fiber) => Effect.Effect<unknown> }>) =>
   Effect.gen(function* () {
-    const fibers = yield* Effect.forEach(preemptions, ([steps, turns]) =>
-      Effect.forkDaemon(Effect.withMaxOpsBeforeYield(run(turns), steps))
+    const fibers = yield* Effect.forEach(Array.cartesian(Array.range(12, 30), Array.range(0, 5)), ([steps, turns]) =>
+      Effect.gen(function* () {
+        const { end, wait } = yield* setUp
+        const fiber = yield* Effect.forkDaemon(Effect.withMaxOpsBeforeYield(wait, steps))
+        for (let turn = 0; turn < turns; turn++) yield* Effect.yieldNow()
+        yield* end(fiber)
+        return fiber
+      })
     )
-    for (let turn = 0; turn < 500; turn++) yield* Effect.yieldNow()
     yield* settle
     return fibers.filter((fiber) => fiber.unsafePoll() === null).length
   })
@@ -24,23 +29,20 @@ const stuck = (run: (turns: number) => Effect.Effect<unknown>) =>
 describe("common/race.ts", () => {
   it.effect("Effect.raceFirst waits for ever if it is interrupted between making its fibers and starting them", () =>
     Effect.gen(function* () {
-      const interrupted = (racing: Effect.Effect<unknown>) => (turns: number) =>
-        Effect.flatMap(Effect.forkDaemon(Effect.zipRight(Effect.repeatN(Effect.void, turns), racing)), (fiber) =>
-          Effect.zipRight(Effect.yieldNow(), Fiber.interrupt(fiber))
-        )
-      expect(yield* stuck(interrupted(Effect.raceFirst(Effect.never, Effect.never)))).toBeGreaterThan(0)
-      expect(yield* stuck(interrupted(race(Effect.never, Effect.never)))).toBe(0)
+      const interrupting = (wait) =>
+        stuck(Effect.succeed({ wait: Effect.zipRight(Effect.void, wait), end: Fiber.interruptFork }))
+      expect(yield* interrupting(Effect.raceFirst(Effect.never, Effect.never))).toBeGreaterThan(0)
+      expect(yield* interrupting(race(Effect.never, Effect.never))).toBe(0)
     })
   )
 
-  it.effect("Effect.timeout cannot be interrupted in a branch of a concurrent Effect.all", () =>
+  it.effect("Effect.timeout is not interrupted when its sibling in a concurrent Effect.all fails", () =>
     Effect.gen(function* () {
       const stops = (wait: Effect.Effect<unknown, unknown>) =>
         Effect.gen(function* () {
-          const fiber = yield* Effect.forkDaemon(Effect.all([wait, wait], { concurrency: 2 }))
-          yield* settle
-          yield* Fiber.interruptFork(fiber)
-          yield* settle
+          const branches = [wait, Effect.delay(Effect.fail("sibling"), 20)]
+          const fiber = yield* Effect.forkDaemon(Effect.all(branches, { concurrency: 2 }))
+          yield* TestClock.adjust("1 minute")
           return fiber.unsafePoll() !== null
         })
       expect(yield* stops(Effect.timeout(Effect.never, "1 hour"))).toBe(false)
@@ -71,12 +73,10 @@ describe("deadline/deadlineTimers.ts", () => {
 describe("host/streams.ts", () => {
   it.effect("a Mailbox's consumer misses a wake-up if it is made to yield between finding it empty and waiting", () =>
     Effect.gen(function* () {
-      const handOver = (turns: number) =>
-        Effect.gen(function* () {
-          const mailbox = yield* Mailbox.make<number>()
-          yield* Effect.forkDaemon(Effect.map(Effect.yieldNow(), () => mailbox.unsafeOffer(1)))
-          yield* Effect.zipRight(Effect.repeatN(Effect.void, turns), mailbox.takeAll)
-        })
+      const handOver = Effect.map(Mailbox.make<number>(), (mailbox) => ({
+        wait: mailbox.takeAll,
+        end: () => mailbox.offer(1)
+      }))
       expect(yield* stuck(handOver)).toBeGreaterThan(0)
     })
   )
@@ -93,15 +93,13 @@ describe("shards/feeds.ts", () => {
 })
 
 describe("common/budget.ts", () => {
-  it.effect("TestClock dies on a sleep that ends between two milliseconds", () =>
+  it.effect("TestClock can throw once it has been moved by a fraction of a millisecond", () =>
     Effect.gen(function* () {
-      const sleepFor = (duration: Duration.Duration) =>
-        Effect.zipRight(Effect.fork(Effect.sleep(duration)), TestClock.adjust(2)).pipe(
-          Effect.exit,
-          Effect.map(Exit.isSuccess)
-        )
-      expect(yield* sleepFor(wholeMillis(1_500_000n))).toBe(true)
-      expect(yield* sleepFor(Duration.nanos(1_500_000n))).toBe(false)
+      const readAfter = (duration: Duration.Duration) =>
+        Effect.exit(Effect.zipRight(TestClock.adjust(duration), Clock.currentTimeNanos))
+      expect(yield* readAfter(wholeMillis(1_000_001n))).toEqual(Exit.succeed(2_000_000n))
+      const exits = yield* Effect.forEach(Array.range(1, 20), () => readAfter(Duration.nanos(1_000_001n)))
+      expect(exits.some((exit) => Exit.isFailure(exit) && Cause.squash(exit.cause) instanceof RangeError)).toBe(true)
     })
   )
 })
