@@ -1,4 +1,4 @@
-import { Database } from "@effect-fanout/core"
+import { Database, Timeline } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Schema, TestClock } from "effect"
@@ -93,6 +93,18 @@ describe.each([true, false])("the ledger on a FakeServer with multipleStatements
       ]
       expect(yield* after(100, Effect.all(calls, { concurrency: 3 }))).toEqual(["refused", "b", "b"])
       expect(yield* applied).toEqual(["UPDATE b"])
+    })
+  )
+
+  it.scoped("shows a COMMIT's resolution on its timeline", () =>
+    Effect.gen(function* () {
+      const { charge, server } = yield* setUp()
+      yield* charge
+      yield* server.once(/^COMMIT$/, { drop: "reply" })
+      const timeline = yield* Timeline.make
+      yield* after("5 seconds", timeline.record(charge))
+      const sent = (yield* timeline.events).filter(({ _tag }) => _tag === "Sent")
+      expect(sent.findIndex(({ detail }) => detail === "ledger")).toBe(multipleStatements ? 3 : 4)
     })
   )
 

@@ -1,7 +1,7 @@
 import { HttpApiBuilder, HttpServer } from "@effect/platform"
 import { FaultProxy } from "@effect-fanout/mysql/testing"
 import { expect, it } from "@effect/vitest"
-import { Effect, Layer } from "effect"
+import { Effect, Layer, Logger, LogLevel } from "effect"
 import { freshShards } from "../../mysql/test/shards/support.js"
 import type { Untyped } from "../../mysql/test/support/index.js"
 import tenants from "../src/examples/tenants.js"
@@ -102,7 +102,9 @@ it.scopedLive(
       const set = yield* freshShards(2)
       yield* set.at("s0", "CREATE TABLE customers (id INT)")
       const app = Layer.provide(ApiLive, shardsLayer({ directory, shards: set.config() }))
-      expect((yield* Effect.flip(Layer.build(app))).message).toBe("Some shards were not migrated.")
+      expect((yield* Effect.flip(Logger.withMinimumLogLevel(Layer.build(app), LogLevel.None))).message).toBe(
+        "Some shards were not migrated."
+      )
       expect((yield* set.at("s1", "SELECT * FROM orders"))[1]).toEqual([])
     })
 )

@@ -69,6 +69,7 @@ export class Entry {
    */
   watch(caller: Caller, silentFor = 0): void {
     const { connection, target } = this
+    this.recorder = caller.recorder
     const { threadIsBusy = Effect.succeed(undefined) } = connection.link
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
     const pause = Math.min(longestSilence, Math.max(left / 3, 20))
