@@ -42,8 +42,8 @@ describe("finding the primary", () => {
     // The watching connection logs in first, and then the pool's.
     yield* primary`INSERT INTO t VALUES (1)`
     expect(yield* now).toBe(6000)
-    yield* Effect.all([fake.servers.a.cut(), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
-    expect(yield* now).toBe(12_000)
+    yield* Effect.all([fake.servers.a.cut({ connection: 1 }), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
+    expect(yield* now).toBe(9000)
   })
 
   story("a password that every server refuses is reported at once", function* () {

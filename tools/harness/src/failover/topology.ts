@@ -24,7 +24,8 @@ type Made = Effect.Effect<Topology, unknown, Scope.Scope | Reactivity>
 
 export const at = <A>(all: ReadonlyArray<A>, index: number): A => all[index] as A
 
-export const asRoot = ({ rootUrl }: LocalServer.LocalServer) => Mysql.make({ url: rootUrl, cancel: false })
+export const asRoot = ({ rootUrl }: LocalServer.LocalServer): ReturnType<typeof Mysql.make> =>
+  Mysql.make({ url: rootUrl, cancel: false })
 
 export const patiently = <A, E, R>(effect: Effect.Effect<A, E, R>, pause: number): Effect.Effect<A, E, R> =>
   Effect.retry(effect, Schedule.spaced(pause).pipe(Schedule.upTo("3 minutes")))
