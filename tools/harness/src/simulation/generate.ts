@@ -149,11 +149,19 @@ const migration = fc
     }
   })
 
+/** A transaction whose body gives up on a write, and ends well all the same. */
+const impatient = fc.tuple(tameWrite, oneOf("deadline", "interrupt")).map(([sql, _tag]): Step => {
+  const write: Step = { _tag: "statement", on: "first", sql: { ...sql, delay: 20, cleanup: { _tag: "drain" } } }
+  const body: Step = { _tag: "sequence", steps: [{ _tag, time: 10, body: write }], ignoreErrors: true }
+  return { _tag: "transaction", on: "first", isolation: null, key: null, body }
+})
+
 const leaf = weighted<Step>(
   [14, statementOf(sql)],
   [2, checkout],
   [1, pipelined],
   [1, migration],
+  [1, impatient],
   [2, fc.record({ _tag: tag("stream"), on: target, sql: streamed, take: oneOf(null, null, 1, 4), pace: time })],
   [2, fc.record({ _tag: tag("hedge"), after: time, first: read, second: read })],
   [2, fc.record({ _tag: tag("session"), on: target, steps: list(sessionStep, 1, 6) })],
