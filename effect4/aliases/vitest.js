@@ -1,5 +1,5 @@
 // @effect/vitest 4 needs Vitest 5, and so Node 22. This is the part of it that the tests use.
-import { Cause, Effect, Exit, Result } from "effect"
+import { Cause, Duration, Effect, Exit, Layer, Result, Scope } from "effect"
 import { isSqlError } from "effect/sql/SqlError"
 import { SpanNameGenerator } from "effect/sql/Statement"
 import * as Vitest from "vitest"
@@ -53,3 +53,18 @@ export const it = Object.assign((...args) => Vitest.it(...args), {
   live,
   scopedLive: live
 })
+
+/** A suite whose tests share one layer. The tests use it only on the live clock. */
+export const layer =
+  (shared, { timeout }) =>
+  (name, define) =>
+    Vitest.describe(name, () => {
+      const scope = Scope.makeUnsafe()
+      let services
+      Vitest.beforeAll(async () => {
+        services = await Effect.runPromise(Layer.buildWithScope(shared, scope))
+      }, Duration.toMillis(timeout))
+      Vitest.afterAll(() => Effect.runPromise(Scope.close(scope, Exit.void)))
+      const provided = tester((effect) => Effect.provide(effect, services))
+      define({ effect: provided, scoped: provided })
+    })
