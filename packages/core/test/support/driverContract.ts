@@ -45,7 +45,7 @@ export interface Backend {
 
 const thousand = Array.from({ length: 1000 }, (_, index) => ({ n: index + 1 }))
 
-export const driverContract = (run: typeof it.scoped, backend: Effect.Effect<Backend, unknown, Scope.Scope>) => {
+export const driverContract = (run: typeof it.scopedLive, backend: Effect.Effect<Backend, unknown, Scope.Scope>) => {
   const setUp = Effect.gen(function* () {
     const server = yield* backend
     const client = yield* connected(server.driver)

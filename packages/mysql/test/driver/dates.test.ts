@@ -52,7 +52,7 @@ describe.each(["prepared", "text"])("in the %s protocol, from a process in New Y
       yield* db`UPDATE t SET ${db.update({ wall: at })}`
       expect(yield* stored).toEqual([{ millis: instant.getTime(), wall: "2024-07-01 12:00:00.250" }])
       for (const [moment, count] of [
-        [DateTime.subtract(at, { millis: 1 }), 1],
+        [DateTime.unsafeMake(instant.getTime() - 1), 1],
         [at, 0]
       ]) {
         const later = db`SELECT * FROM t WHERE wall > ${moment}`

@@ -44,7 +44,7 @@ describe("an error", () => {
       const sessionVariables = flavor === "mariadb" ? { innodb_snapshot_isolation: true } : {}
       const { db, site, take } = yield* shop({ sessionVariables })
       const work = Effect.all([db`SELECT * FROM stock`, site.admin("UPDATE stock SET qty = 5"), take(1)])
-      const outcome = yield* Effect.merge(Effect.as(db.transaction(work), { committed: true }))
+      const outcome = yield* Effect.catchAll(Effect.as(db.transaction(work), { committed: true }), Effect.succeed)
       expect(outcome).toMatchObject(flavor === "mariadb" ? { errno: 1020, retryable: true } : { committed: true })
     })
   )
