@@ -96,6 +96,8 @@ export interface Column {
   readonly name: string
   /** The family of its SQL type, in capitals: `"INTEGER"`, `"DECIMAL"`, `"TEXT"`, `"BINARY"`, `"ENUM"` and so on. */
   readonly type: string
+  /** Whether it is known to be an expression, and no column of a table. */
+  readonly computed?: boolean | undefined
   /** Where a nested row holds it. */
   readonly table?: string | undefined
 }
@@ -211,6 +213,8 @@ export interface KeyType {
   readonly token: (sql: Constructor, column: Fragment) => Fragment
   /** Takes the place of `token` in a page, where it must also be possible to send the token's value back. */
   readonly cursorToken?: ((sql: Constructor, column: Fragment) => Fragment) | undefined
+  /** SQL that is true where an expression's value passes no `condition`, so that a page would skip its row. */
+  readonly incomparable?: ((sql: Constructor, column: Fragment) => Fragment) | undefined
   /** Whether a token is the value as a user would write it, so that `having` can compare with one. */
   readonly tokenIsValue?: boolean | undefined
   /** Whether text from a cursor has the form of a token. */

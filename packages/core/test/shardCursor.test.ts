@@ -8,7 +8,7 @@ const keys = [{ column: "id", direction: "asc", type: { name: "integer", isToken
 const subjectOf = (names) => ({ keys, statements: names.map((name) => [name, "SELECT 1", []]), picked: false }) as never
 const cursorsOf = (names) => new Cursors(subjectOf(names))
 const two = cursorsOf(["a", "b"])
-const at = (tokens, shard = "a", side = "after") => ({ tokens, shard, side }) as never
+const at = (tokens, shard = "a", side = "after") => ({ tokens, shard, side, wary: false }) as never
 const signed = (text) => `${text}.${digest(text)}`
 const write = (cursors, positions): string => Either.getOrThrow(cursors.encode(positions))
 const read = (cursors: Cursors, cursor) => Either.merge(cursors.decode(cursor))

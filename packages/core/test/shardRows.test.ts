@@ -3,7 +3,7 @@ import { expect, it } from "@effect/vitest"
 import { presenter } from "../src/internal/shards/present.js"
 import { Read } from "../src/internal/shards/shard.js"
 
-const keys = [{ column: "id", alias: "fanoutkey0" }]
+const keys = [{ column: "id", alias: "fanoutkey0" }] as never
 
 it.each([
   ["apart from ours", { t: { id: 1, n: 2 }, "": { fanoutkey0: "1" } }],
@@ -11,7 +11,9 @@ it.each([
   ["partly with ours", { t: { id: 1 }, "": { n: 2, fanoutkey0: "1" } }],
   ["in two tables", { t: { id: 1 }, u: { n: 2 }, "": { fanoutkey0: "1" } }]
 ])("gives the caller's columns when they are %s", (_, row) => {
-  const read = new Read({ view: {} }, 0, undefined)
-  read.columns = Object.entries(row).flatMap(([table, part]) => Object.keys(part).map((name) => ({ name, table })))
+  const read = new Read({ view: {} } as never, 0, undefined as never, undefined as never)
+  read.columns = Object.entries(row).flatMap(([table, part]) =>
+    Object.keys(part).map((name) => ({ name, table, type: "INTEGER" }))
+  )
   expect(presenter(read, keys, row)(row)).toStrictEqual({ id: 1, n: 2 })
 })

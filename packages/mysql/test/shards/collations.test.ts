@@ -28,7 +28,7 @@ it.scopedLive("each collation is merged and paged exactly, or is refused", () =>
     yield* each(create)
     yield* db.admin(`${create}; INSERT INTO t VALUES ?`, [rows])
     for (const [index, name] of names.entries()) {
-      yield* at(name, "INSERT INTO t VALUES ?", [rows.filter(([id]) => id % 2 === index)])
+      yield* at(name, "INSERT INTO t VALUES ?", [rows.filter(([id]) => Number(id) % 2 === index)])
     }
 
     const orderBy = [SortKey.text("v"), SortKey.number("id")]

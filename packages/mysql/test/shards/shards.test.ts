@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Chunk, Effect, Redacted, Stream, String as Text } from "effect"
 import { SortKey } from "../../src/index.js"
 import { FaultProxy, LocalServer } from "../../src/testing/index.js"
-import { eventually, flavor } from "../support/index.js"
+import { eventually, flavor, type Untyped } from "../support/index.js"
 import { allPages, everything, freshShards, ids, inSchema, makeShards, range, withRows } from "./support.js"
 
 const byId = [SortKey.number("id")]
@@ -92,14 +92,14 @@ describe("keys that cannot be ordered exactly", () => {
         [SortKey.text("e"), "takes SortKey.enumeration"],
         [SortKey.datetime("ts"), "takes SortKey.timestamp"],
         [SortKey.number("F"), "takes SortKey.float"]
-      ]
+      ] as const
       for (const [key, why] of cases) {
         const options = { orderBy: [key], limit: 1 }
         for (const call of [
           shards.merge(everything, options),
           shards.partial().page(everything, options),
           Stream.runDrain(shards.stream(everything, options))
-        ]) {
+        ] as Array<Effect.Effect<unknown, Untyped>>) {
           const error = yield* Effect.flip(call)
           expect(error).toMatchObject({ _tag: "Inexact", reason: "type", shard: "s0", column: key.column })
           expect(error.message).toContain(why)
@@ -149,7 +149,7 @@ describe("keys that cannot be ordered exactly", () => {
       ])
       const select = (sql) => sql`SELECT id, CONVERT(v USING latin1) COLLATE latin1_bin AS v FROM t`
       const merged = shards.merge(select, { orderBy: [SortKey.text("v")] })
-      const outcome = yield* Effect.match(merged, { onSuccess: ids, onFailure: ({ reason }) => reason })
+      const outcome = yield* Effect.match(merged, { onSuccess: ids, onFailure: ({ reason }: Untyped) => reason })
       expect(outcome).toEqual(flavor === "mysql" ? [1, 0] : "order")
     })
   )
@@ -160,7 +160,7 @@ describe("keys that cannot be ordered exactly", () => {
       const rows = ["a\0", "a\0\0", "a"].map((value, id) => [id, value])
       const { shards } = yield* withRows(2, `id INT, v VARCHAR(4) COLLATE ${collation}`, rows)
       const merged = shards.merge(everything, { orderBy: [SortKey.text("v")] })
-      const outcome = yield* Effect.match(merged, { onSuccess: ids, onFailure: ({ reason }) => reason })
+      const outcome = yield* Effect.match(merged, { onSuccess: ids, onFailure: ({ reason }: Untyped) => reason })
       expect(outcome).toEqual(flavor === "mysql" ? [2, 0, 1] : "value")
     })
   )
@@ -200,7 +200,7 @@ describe("paging", () => {
           })
         }
         const shards = yield* inZone(flavor === "mysql" ? "+00:00" : "Fold")
-        for (const direction of ["asc", "desc"]) {
+        for (const direction of ["asc", "desc"] as const) {
           const pages = yield* allPages(shards, everything, { orderBy: [SortKey.timestamp("at", direction)], limit: 3 })
           expect(ids(pages.flat())).toEqual(direction === "asc" ? range(40) : range(40).reverse())
         }
@@ -255,7 +255,7 @@ describe("paging", () => {
       expect(pages).toEqual(values.map((fullName) => [{ fullName }]))
       expect(yield* shards.aggregate(select, { select: { lastName: { max: key } } })).toEqual([{ lastName: "a:b:c:" }])
       const wrong = yield* Effect.flip(shards.merge(select, { orderBy: [SortKey.binary("fullName")] }))
-      expect(wrong.reason).toBe("type")
+      expect(wrong).toMatchObject({ reason: "type" })
     })
   )
 })
@@ -376,7 +376,7 @@ describe("a set from configuration", () => {
         [{ url: other }, 'Shard "b": It shares a pool with "a", but differs in password.'],
         [{ url: Redacted.make("hunter2") }, 'Shard "b": Invalid MySQL configuration: url is malformed'],
         [{ url: db.url, socketPath: "elsewhere", maxConnections: 0 }, 'Shard "b": maxConnections must be']
-      ]
+      ] as const
       for (const [b, message] of cases) {
         const error = yield* Effect.flip(makeShards({ shards: { a: { url: db.url }, b } }))
         expect(error).toMatchObject({ _tag: "Rejected", reason: "invalid", message: expect.stringContaining(message) })

@@ -2,6 +2,7 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Chunk, Effect, Stream, String as Text } from "effect"
 import { SortKey } from "../../src/index.js"
+import type { Untyped } from "../support/index.js"
 import { allPages, everything, ids, makeShards, range, withRows } from "./support.js"
 
 const byId = SortKey.number("id")
@@ -58,7 +59,7 @@ describe("the driver's options", () => {
       ]) {
         const shards = yield* makeShards({ shards: config(options) })
         const all = Array.from((yield* shards.scatter((db) => db.query(select(db)))).values()).flat()
-        const expected = all.sort((a, b) => (a.id ?? a.ID) - (b.id ?? b.ID))
+        const expected = all.sort((a: Untyped, b: Untyped) => (a.id ?? a.ID) - (b.id ?? b.ID))
         for (const direction of ["asc", "desc"] as const) {
           const order = { orderBy: [SortKey.datetime("dt", direction)] }
           const label = `${JSON.stringify(options)} ${direction}`

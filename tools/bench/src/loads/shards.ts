@@ -104,3 +104,51 @@ export const costPerShard = (url: string, count: number): Promise<{ readonly wal
       return { wall: ((performance.now() - start) * 1000) / statements, cpu: (system + user) / statements }
     })
   )
+
+/** The revenue of a customer on one shard. Ten customers stand out, and only once all shards are added up. */
+export const salesOf = (customer: string, shard: number): string =>
+  `IF(${customer} % 97 = 0 AND ${customer} < 970, 1000 - ${customer} / 97, (${customer} * 7 + ${shard} * 13) % 900)`
+
+const sales = (sql: Database.Database) => sql<{ customer: number; total: string }>`SELECT customer, total FROM sales`
+const byCustomer = {
+  groupBy: [SortKey.number("customer")],
+  select: { revenue: { sum: "total" }, sales: "count" }
+} as const
+
+/** The second holds every group in memory. */
+const topTens = {
+  "orderBy and limit": (shards: Shards.Shards) =>
+    shards.aggregate(sales, { ...byCustomer, orderBy: [["revenue", "desc"]], limit: 10 }),
+  "all groups, sorted by the caller": (shards: Shards.Shards) =>
+    Effect.map(shards.aggregate(sales, byCustomer), (groups) =>
+      groups.sort((a, b) => Number(b.revenue) - Number(a.revenue)).slice(0, 10)
+    )
+}
+export type TopTen = keyof typeof topTens
+
+export interface Report {
+  readonly seconds: number
+  readonly cpuSeconds: number
+  readonly peakMegabytes: number
+}
+
+/** The last of `runs` top tens on one set. The customers must be 0, 97, 194 and so on. */
+export const topTen = (url: string, count: number, way: TopTen, runs: number): Promise<Report> =>
+  withShards(url, count, (shards) =>
+    Effect.gen(function* () {
+      const run = Effect.filterOrDieMessage(
+        topTens[way](shards),
+        (groups) => groups.length === 10 && groups.every(({ customer }, place) => customer === 97 * place),
+        "The top ten is wrong."
+      )
+      for (let warmUp = 1; warmUp < runs; warmUp++) yield* run
+      const [start, before] = [performance.now(), process.cpuUsage()]
+      yield* run
+      const { system, user } = process.cpuUsage(before)
+      return {
+        seconds: (performance.now() - start) / 1000,
+        cpuSeconds: (system + user) / 1e6,
+        peakMegabytes: process.resourceUsage().maxRSS / 1024
+      }
+    })
+  )

@@ -6,7 +6,7 @@ import { optional } from "./optional.js"
 import { cpu, latency } from "./overhead.js"
 import { overload } from "./overload.js"
 import { pipelining } from "./pipelining.js"
-import { shardMemory, shardMerge, shardWidth } from "./shards.js"
+import { shardMemory, shardMerge, shardThousands, shardTopTen, shardWidth } from "./shards.js"
 import { longStorm, storm } from "./storm.js"
 import { stream } from "./stream.js"
 import { width } from "./width.js"
@@ -27,5 +27,7 @@ export const workloads: Readonly<Record<string, Workload>> = {
   hedging,
   "shard-merge": shardMerge,
   "shard-memory": shardMemory,
-  "shard-width": shardWidth
+  "shard-width": shardWidth,
+  "shard-top-ten": shardTopTen,
+  "shard-thousands": shardThousands
 }

@@ -3,7 +3,7 @@ import { Mysql } from "@effect-fanout/mysql"
 import { SqlClient } from "@effect/sql"
 import { Array, Effect, Redacted } from "effect"
 import type * as Load from "../loads/shards.js"
-import { schemaOf } from "../loads/shards.js"
+import { salesOf, schemaOf } from "../loads/shards.js"
 import { median, pairedRatio, takeTurns } from "../rounds.js"
 import { spawn } from "../worker.js"
 import type { Workload } from "../workload.js"
@@ -100,3 +100,54 @@ export const shardWidth: Workload = Effect.gen(function* () {
 })
 
 type Costs = ReadonlyArray<Awaited<ReturnType<typeof Load.costPerShard>>>
+
+/** Starts a server with `count` schemas. Each has a sale to the ten best customers, and `each` to a run of others. */
+const serveSales = (count: number, each: number, customers: number) =>
+  Effect.gen(function* () {
+    const { rootUrl } = yield* LocalServer.make()
+    const fill = Effect.gen(function* () {
+      const sql = yield* SqlClient.SqlClient
+      yield* sql`CREATE TABLE app.numbers (n INT PRIMARY KEY)`
+      yield* sql`INSERT INTO app.numbers ${sql.insert(Array.makeBy(1000, (n) => ({ n })))}`
+      const fillOne = (index: number) => {
+        const schema = sql(schemaOf(index))
+        return sql`CREATE DATABASE ${schema};
+          CREATE TABLE ${schema}.sales (customer INT PRIMARY KEY, total DECIMAL(10, 2));
+          INSERT INTO ${schema}.sales SELECT customer, ${sql.literal(salesOf("customer", index))} FROM (
+            SELECT (a.n * 1000 + b.n + ${index * each}) % ${customers} AS customer FROM app.numbers a, app.numbers b
+            WHERE a.n < ${each / 1000} AND b.n < ${each} UNION SELECT n * 97 FROM app.numbers WHERE n < 10
+          ) customers ORDER BY customer`.unprepared
+      }
+      yield* Effect.forEach(Array.range(0, count - 1), fillOne, { concurrency: 4, discard: true })
+    })
+    yield* Effect.provide(fill, Mysql.layer({ url: rootUrl }))
+    return Redacted.value(rootUrl)
+  })
+
+const ways: ReadonlyArray<Load.TopTen> = ["orderBy and limit", "all groups, sorted by the caller"]
+
+/** Each sample has a new process, so that the peak of its memory is its own. */
+const topTens = (count: number, each: number, customers: number, runs: number) =>
+  Effect.gen(function* () {
+    const url = yield* serveSales(count, each, customers)
+    const results = yield* takeTurns(ways, 3, (way) =>
+      Effect.scoped(Effect.flatMap(worker, (run) => run("topTen", url, count, way, runs)))
+    )
+    return results.map(([way, samples]) => ({
+      call: way,
+      groups: customers,
+      seconds: median(samples.map(({ seconds }) => seconds)),
+      "client CPU, seconds": median(samples.map(({ cpuSeconds }) => cpuSeconds)),
+      "peak memory, MB": median(samples.map(({ peakMegabytes }) => peakMegabytes))
+    }))
+  }).pipe(Effect.scoped)
+
+export const shardTopTen: Workload = Effect.map(
+  Effect.forEach([100_000, 1_000_000], (customers) => topTens(8, customers / 4, customers, 1)),
+  (rows) => ({ title: "The ten best customers of 8 shards, with each customer on two", rows: rows.flat() })
+)
+
+export const shardThousands: Workload = Effect.map(topTens(3000, 50, 50_000, 2), (rows) => ({
+  title: "The ten best customers of 3,000 schemas with 60 each, on 10 connections",
+  rows
+}))

@@ -16,6 +16,8 @@ export type Output = { readonly alias: string } & (
 export interface Start {
   readonly tokens: ReadonlyArray<Token>
   readonly inclusive: boolean
+  /** Also asks for the rows whose keys cannot be compared, so that they fail the page. No index can serve that. */
+  readonly wary: boolean
 }
 
 export interface Outline {

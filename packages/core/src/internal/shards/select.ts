@@ -115,12 +115,19 @@ const following = (sql: Constructor, keys: ReadonlyArray<Key>, { inclusive, toke
     sql.literal(inclusive ? "TRUE" : "FALSE")
   )
 
+const where = (sql: Constructor, keys: ReadonlyArray<Key>, start: Start): Fragment => {
+  const strays = keys.flatMap(
+    ({ column, type }) => (start.wary && type.incomparable?.(sql, columnOf(sql, column))) || []
+  )
+  return sql`WHERE ${sql.join(" OR ", false)([following(sql, keys, start), ...strays])}`
+}
+
 /** The first `limit` rows in the order of the keys, with their tokens. */
 export const ordered = (keys: ReadonlyArray<Key>, limit: number, start?: Start): Wrapper => {
   const tokened = keys.filter(({ standIn }) => standIn !== "value")
   return {
     columns: (sql) => [sql`t.*`, ...tokened.map((key) => tokenOf(sql, key, columnOf(sql, key.column)))],
-    clause: start && ((sql) => sql`WHERE ${following(sql, keys, start)}`),
+    clause: start && ((sql) => where(sql, keys, start)),
     orderBy: keys,
     limit,
     nested: tokened.length > 0,

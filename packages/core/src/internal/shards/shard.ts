@@ -73,6 +73,10 @@ export class Read {
     return this.columnOf(name)?.type
   }
 
+  isComputed(name: string): boolean {
+    return this.columnOf(name)?.computed === true
+  }
+
   tableOf(name: string): string | undefined {
     return this.columnOf(name)?.table
   }

@@ -22,7 +22,7 @@ export const keyType = (
   name: string,
   parts: Pick<
     Driver.KeyType,
-    "token" | "isToken" | "condition" | "ranking" | "ordinal" | "cursorToken" | "tokenIsValue"
+    "token" | "isToken" | "condition" | "ranking" | "ordinal" | "cursorToken" | "incomparable" | "tokenIsValue"
   >
 ): Driver.KeyType => ({
   ...parts,

@@ -1,7 +1,7 @@
 // Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds. They ask for all six
 // digits, since MySQL sorts a computed value by more than it shows.
 import type { Driver } from "@effect-fanout/core"
-import { byTokens, compareDecimals, compareText, keyType, refused } from "./keyType.js"
+import { compareDecimals, compareText, keyType, refused } from "./keyType.js"
 import { number } from "./scalar.js"
 
 const midnight = "0000-00-00 00:00:00.000000"
@@ -27,10 +27,27 @@ export const ordinal: NonNullable<Driver.KeyType["ordinal"]> = {
   }
 }
 
+const written: Driver.KeyType["token"] = (sql, column) =>
+  sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`
+
+/** An expression such as GREATEST can make of a date that is in no calendar a value that is NULL only for some purposes. */
+const incomparable: Driver.KeyType["token"] = (sql, column) =>
+  sql`(NOT (${column} <=> NULL) AND ((${column} < '2000-01-01') IS NULL OR CAST(${column} AS CHAR) IS NULL))`
+
+const outOfCalendar = {
+  reason: "value",
+  detail: "the server cannot compare what an expression made of a date such as 0000-00-00. Page by a stored column"
+} as const
+
+const compareDates = (a: string, b: string) =>
+  a.length === b.length ? compareText(a, b) : compareText(inFull(a), inFull(b))
+
 export const datetime: Driver.KeyType = keyType("datetime", {
   tokenIsValue: true,
   ordinal,
-  token: (sql, column) => sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`,
+  token: written,
+  cursorToken: (sql, column) => sql`IF(${incomparable(sql, column)}, '!', ${written(sql, column)})`,
+  incomparable,
   isToken: (text) => /^\d{4}-(0\d|1[0-2])-([0-2]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/.test(text),
   condition: (sql, column, operator, token) => {
     if (isInCalendar(token)) return sql`${column} ${sql.literal(operator)} ${token}`
@@ -38,7 +55,7 @@ export const datetime: Driver.KeyType = keyType("datetime", {
     const text = sql`CAST(${column} AS CHAR)`
     return sql`CONCAT(${text}, SUBSTRING(${midnight}, CHAR_LENGTH(${text}) + 1)) ${sql.literal(operator)} ${inFull(token)}`
   },
-  ranking: byTokens((a, b) => (a.length === b.length ? compareText(a, b) : compareText(inFull(a), inFull(b))))
+  ranking: () => ({ rank: (token) => (token === refused ? outOfCalendar : token), compare: compareDates })
 })
 
 export const time: Driver.KeyType = keyType("time", {

@@ -21,4 +21,9 @@ const typeOf = ({ characterSet, columnType, extendedFormat, extendedTypeName, fl
 }
 
 export const toColumns = (fields: ReadonlyArray<Field> = [], nested: boolean): ReadonlyArray<Driver.Column> =>
-  fields.map((field) => ({ name: field.name, type: typeOf(field), table: nested ? field.table : undefined }))
+  fields.map((field) => ({
+    name: field.name,
+    type: typeOf(field),
+    computed: field.schema === "",
+    table: nested ? field.table : undefined
+  }))

@@ -1,7 +1,7 @@
 // Cursors are stored by their users, so this format never changes within a version:
 //   2.<base64url of the JSON array of places>.<numbers>.<digest of what precedes it>
-// A place is null for the start, or [tokens, shard, whether it is after that row]. The first is that of most
-// shards, and so of any that is added later. The numbers are:
+// A place is null for the start, or a Position as [tokens, shard, whether its side is "after", wary]. The first is that
+// of most shards, and so of any that is added later. The numbers are:
 //   the count of shards, a print of their names, a print of all statements, the prints of three shards' statements
 //   for further places: a modulus, and for each place a count and the gaps between its shards' sorted marks
 // A shard's mark is a hash of its name, modulo the modulus. Unlike an index, it stays the same when the set changes.
@@ -25,7 +25,9 @@ import {
 } from "./position.js"
 
 const parsePlaces = Schema.decodeOption(
-  Schema.parseJson(Schema.NonEmptyArray(Schema.NullOr(Schema.Tuple(Tokens, Schema.String, Schema.Boolean))))
+  Schema.parseJson(
+    Schema.NonEmptyArray(Schema.NullOr(Schema.Tuple(Tokens, Schema.String, Schema.Boolean, Schema.Boolean)))
+  )
 )
 
 /** Each character holds five bits of a number, lowest first. One from the second half says that more follow. */
@@ -71,7 +73,9 @@ export class Cursors {
     for (const position of positions) members.set(position, [])
     for (const [at, position] of positions.entries()) members.get(position)?.push(at)
     const groups = [...members].sort(([, a], [, b]) => b.length - a.length)
-    const places = groups.map(([one]) => (one === undefined ? null : [one.tokens, one.shard, one.side === "after"]))
+    const places = groups.map(([one]) =>
+      one === undefined ? null : [one.tokens, one.shard, one.side === "after", one.wary]
+    )
     const numbers = [
       ...this.header,
       ...this.marksOf(
@@ -129,7 +133,9 @@ export class Cursors {
     if (places?.every((place) => place === null || fit(place[0], this.subject.keys)) !== true)
       return Either.left(damaged())
     const [usual, ...others] = Arr.map(places, (place): Position | undefined =>
-      place === null ? undefined : { tokens: place[0], shard: place[1], side: place[2] ? "after" : "before" }
+      place === null
+        ? undefined
+        : { tokens: place[0], shard: place[1], side: place[2] ? "after" : "before", wary: place[3] }
     )
     const [modulus = 0, ...gaps] = numbers.slice(this.header.length)
     const marked = new Map<number, Position | undefined>()

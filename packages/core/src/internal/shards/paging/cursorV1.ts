@@ -40,7 +40,8 @@ export const decodeV1 = (body: string, subject: Subject): Either.Either<Position
     const positions = distinct.map(([tokens, index]): Position => ({
       tokens,
       shard: statements[index]?.[0] as string,
-      side: "after"
+      side: "after",
+      wary: false
     }))
     return runs.flatMap(([count, index]) => Array.from({ length: count }, () => positions[index ?? -1]))
   })

@@ -36,8 +36,8 @@ class Walk {
       return (back ? selected.length - earlier.length : earlier.length) - 0.5
     }
     // One row more tells whether there is a further page, and whether this one would end among equal rows.
-    const wrappersOf = ({ tokens }: Position) =>
-      [false, true].map((inclusive) => wrapping(ordered(keys, limit + 1, { tokens, inclusive })))
+    const wrappersOf = ({ tokens, wary }: Position) =>
+      [false, true].map((inclusive) => wrapping(ordered(keys, limit + 1, { tokens, inclusive, wary })))
     const distinct = [...new Set(positions)].filter((position) => position !== undefined)
     const wrappers = new Map(distinct.map((position) => [position, wrappersOf(position)]))
     const fromStart = wrapping(ordered(keys, back ? 0 : limit + 1))
@@ -93,7 +93,8 @@ class Walk {
     if (last === undefined) return positions
     const read = reads[last.index] as Read
     const tokens = order.keys.map(({ alias }) => partOf(last.row, read.tableOf(alias))[alias] as Token)
-    const reached: Position = { tokens, shard: read.shard.name, side: back ? "before" : "after" }
+    const wary = order.keys.some(({ column, type }) => type.incomparable && read.isComputed(read.nameOf(column)))
+    const reached: Position = { tokens, shard: read.shard.name, side: back ? "before" : "after", wary }
     return positions.map((position, index) => {
       const place = places.get(position)
       // While a shard that was missing catches up, the others are already further on.

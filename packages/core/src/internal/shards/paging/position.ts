@@ -11,6 +11,8 @@ export interface Position {
   readonly tokens: ReadonlyArray<Token>
   readonly shard: string
   readonly side: "before" | "after"
+  /** One of the keys is an expression that can have values which the server does not compare. */
+  readonly wary: boolean
 }
 
 /** One for each shard. A shard that is at its start has none. Shards that are at the same place share the object. */
