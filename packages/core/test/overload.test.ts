@@ -4,7 +4,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Array, Clock, Effect } from "effect"
 import { type Flow, traffic } from "./support/traffic.js"
 
-type Shape = Omit<Flow, "load"> & { readonly pool?: number }
+type Shape = Omit<Flow, "load"> & { readonly pool?: number; readonly cores?: number }
 
 const cases = (shapes: ReadonlyArray<Shape>) =>
   shapes.flatMap((shape, index) =>
@@ -13,7 +13,11 @@ const cases = (shapes: ReadonlyArray<Shape>) =>
   )
 
 const run = (shape: Shape, load: number) =>
-  traffic([{ ...shape, load }], { options: { maxConnections: shape.pool }, length: 25 * (shape.within ?? 200) })
+  traffic([{ ...shape, load }], {
+    options: { maxConnections: shape.pool },
+    cores: shape.cores,
+    length: 25 * (shape.within ?? 200)
+  })
 
 const slowTest = 60_000
 
@@ -32,7 +36,10 @@ describe("under overload", () => {
       { millis: [5], within: 30 },
       { width: 30, millis: [10] },
       { millis: [5, 10, 20, 50] },
-      { pool: 4, width: 1, millis: [2, 2, 2, 80], within: 300 }
+      { pool: 4, width: 1, millis: [2, 2, 2, 80], within: 300 },
+      { cores: 2, millis: [5] },
+      { cores: 2, millis: [2, 5, 20], within: 400 },
+      { cores: 2, pool: 30, millis: [5] }
     ])
   )(
     "%s at %d× keeps 90%% of capacity, kills under 1%%, and answers in half its deadline",

@@ -29,7 +29,7 @@ const styles = {
 
 export interface Flow {
   readonly style?: keyof typeof styles
-  /** What it asks for, as a multiple of what the pool can do. */
+  /** What it asks for, as a multiple of what can be done. */
   readonly load: number
   /** Statements in each request. */
   readonly width?: number
@@ -44,7 +44,7 @@ export interface Flow {
 }
 
 export interface Served {
-  /** The time that answered requests kept connections busy, in % of all that there was. */
+  /** The time that answered requests kept connections or cores busy, in % of all that there was. */
   readonly goodput: number
   /** In % of its requests. */
   readonly answered: number
@@ -55,11 +55,11 @@ export interface Served {
 
 const seeded = (state: number) => (): number => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647
 
-const offer = (db: Database.Database, flow: Flow, poolSize: number, length: number, seed: number) =>
+const offer = (db: Database.Database, flow: Flow, capacity: number, length: number, seed: number) =>
   Effect.gen(function* () {
     const { from = 0, load, millis = [20], style = "fanout", until = length, width = 4, within = 200 } = flow
     const random = seeded(20_240_229 + 7919 * seed)
-    const gap = (width * millis.reduce((sum, one) => sum + one)) / millis.length / (load * poolSize)
+    const gap = (width * millis.reduce((sum, one) => sum + one)) / millis.length / (load * capacity)
     const client = flow.on?.(db) ?? db
     const verb = /writes|transaction/.test(style) ? "UPDATE" : "SELECT"
     const latencies: Array<number> = []
@@ -82,7 +82,7 @@ const offer = (db: Database.Database, flow: Flow, poolSize: number, length: numb
     for (const caller of callers) yield* Fiber.await(caller)
     latencies.sort((a, b) => a - b)
     return {
-      goodput: (100 * work) / (poolSize * (until - from)),
+      goodput: (100 * work) / (capacity * (until - from)),
       answered: (100 * latencies.length) / callers.length,
       median: latencies[latencies.length >> 1] ?? NaN,
       slowest: latencies.at(-1) ?? NaN,
@@ -90,11 +90,30 @@ const offer = (db: Database.Database, flow: Flow, poolSize: number, length: numb
     } satisfies Served
   })
 
+const sharing = (cores: number): ((millis: number) => FakeServer.Behavior) => {
+  let running = 0
+  const compute = (left: number): Effect.Effect<void> =>
+    Effect.suspend(() => {
+      const speed = Math.min(1, cores / running)
+      return left <= 4 * speed
+        ? Effect.sleep(left / speed)
+        : Effect.zipRight(Effect.sleep(4), compute(left - 4 * speed))
+    })
+  return (millis) => ({
+    until: Effect.acquireUseRelease(
+      Effect.sync(() => running++),
+      () => compute(millis),
+      () => Effect.sync(() => running--)
+    )
+  })
+}
+
 export interface Traffic<A> {
   readonly options?: Database.Options
   /** For how many milliseconds callers arrive. */
   readonly length?: number
-  readonly seed?: number
+  /** The statements share this many cores, so each is slower beside others. By default they only wait. */
+  readonly cores?: number
   /** Runs meanwhile. */
   readonly beside?: (db: Database.Database) => Effect.Effect<A, unknown>
 }
@@ -104,14 +123,13 @@ export const traffic = <const Flows extends ReadonlyArray<Flow>, A = undefined>(
   setting: Traffic<A> = {}
 ) =>
   Effect.gen(function* () {
-    const { beside, length = 5000, options, seed = 0 } = setting
-    const server = yield* FakeServer.make({ script: [[/\?/, ({ params }) => ({ delay: Number(params[0]) })]] })
+    const { beside, cores, length = 5000, options } = setting
+    const takes = cores === undefined ? (delay: number) => ({ delay }) : sharing(cores)
+    const server = yield* FakeServer.make({ script: [[/\?/, ({ params }) => takes(Number(params[0]))]] })
     yield* server.faults({ kill: { delay: 1, ackDelay: 1 } })
     const db = yield* server.database(options)
     const other = yield* Effect.fork(beside?.(db) ?? Effect.succeed(undefined as A))
-    const offered = flows.map((flow, index) =>
-      offer(db, flow, options?.maxConnections ?? 10, length, 10 * seed + index)
-    )
+    const offered = flows.map((flow, index) => offer(db, flow, cores ?? options?.maxConnections ?? 10, length, index))
     const served = (yield* Effect.all(offered, together)) as { -readonly [K in keyof Flows]: Served }
     const result = yield* Fiber.join(other)
     const sent = (yield* server.statements).filter(({ params }) => params.length > 0)
