@@ -61,3 +61,32 @@ shards.aggregate(orders, { groupBy: [SortKey.text("nope")], select: { n: "count"
 shards.route("7")
 // @ts-expect-error A stream is never partial.
 shards.partial().stream(orders, { orderBy })
+
+export const topTen = shards.aggregate((sql) => sql<Order>`SELECT * FROM orders`, {
+  groupBy: [SortKey.text("country")],
+  select: { revenue: { sumDistinct: "total" }, days: { countDistinct: SortKey.datetime("at") } },
+  having: (group) => group.days > 1 && group.country.length === 2,
+  orderBy: [
+    ["revenue", "desc"],
+    ["country", "asc"]
+  ],
+  limit: 10
+})
+expectTypeOf<Effect.Effect.Success<typeof topTen>[number]>().toEqualTypeOf<{
+  readonly country: string
+  readonly revenue: string | null
+  readonly days: number
+}>()
+// @ts-expect-error A group has only its keys and aggregates.
+shards.aggregate(orders, { select: { n: "count" }, orderBy: [["id", "asc"]] })
+// @ts-expect-error So has a condition.
+shards.aggregate(orders, { select: { n: "count" }, having: [["total", ">", 1]] })
+
+expectTypeOf(existing.pipe(Effect.asVoid, Effect.orDie, shards.on(7))).toEqualTypeOf<Effect.Effect<void, Rejected>>()
+
+declare const lookUp: (id: number) => Effect.Effect<string, "unknown">
+export const directed = MysqlShards.make({ shards: {}, route: lookUp })
+declare const tenants: Effect.Effect.Success<typeof directed>
+expectTypeOf(tenants.route(7)).toEqualTypeOf<Effect.Effect<Database.Database, Rejected | "unknown">>()
+// @ts-expect-error The set's own tag is for keys that are strings.
+MysqlShards.layer({ shards: {}, route: lookUp })
