@@ -120,11 +120,14 @@ it("passes arguments on as they are, and the exit status back", async () => {
   expect(await run({}, args)).toMatchObject({ code: 7, out: "$HOME; *" })
 })
 
-it.each(["SIGINT", "SIGTERM", "SIGHUP"])("forwards %s, and waits for the command to clean up", async (signal) => {
-  program("bin/mysqld", servers.mysql)
-  const command = `process.on("${signal}", () => process.exit(42)); console.log("ready"); process.stdin.resume()`
-  const { child, done } = start([process.execPath, "-e", command])
-  await once(child.stdout, "data")
-  child.kill(signal)
-  expect((await done).code).toBe(42)
-})
+it.each(["SIGINT", "SIGTERM", "SIGHUP"] as const)(
+  "forwards %s, and waits for the command to clean up",
+  async (signal) => {
+    program("bin/mysqld", servers.mysql)
+    const command = `process.on("${signal}", () => process.exit(42)); console.log("ready"); process.stdin.resume()`
+    const { child, done } = start([process.execPath, "-e", command])
+    await once(child.stdout, "data")
+    child.kill(signal)
+    expect((await done).code).toBe(42)
+  }
+)

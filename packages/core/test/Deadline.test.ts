@@ -135,8 +135,11 @@ describe("P1: nesting", () => {
       let seen = 0
       const inner = Effect.tap(millisLeft, (left) => void (seen = left)).pipe(
         Effect.zipRight(read("SELECT HANG")),
-        Deadline.within(budget),
-        Effect.catchTag("DeadlineExceeded", () => Effect.succeed("caught"))
+        Deadline.within(budget as number),
+        Effect.catchIf(
+          (error) => error._tag === "DeadlineExceeded",
+          () => Effect.succeed("caught")
+        )
       )
       const error = yield* exceeded(100, inner)
       expect([seen, yield* now, error.unfinished.length]).toEqual([100, 100, 1])

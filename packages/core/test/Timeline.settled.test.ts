@@ -5,7 +5,7 @@ import { FakeServer } from "../src/testing/index.js"
 
 it.scoped("settled waits for the last clean-up, which outlives the recorded effect", () =>
   Effect.gen(function* () {
-    const server = yield* FakeServer.make({ script: [["SLEEP", ({ params }) => ({ delay: params[0] })]] })
+    const server = yield* FakeServer.make({ script: [["SLEEP", ({ params }) => ({ delay: Number(params[0]) })]] })
     const db = yield* server.database({ cleanup: Cleanup.drain("1 second") })
     const timeline = yield* Timeline.make
     yield* timeline.settled

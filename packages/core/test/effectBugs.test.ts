@@ -29,7 +29,7 @@ const stuck = (setUp: Effect.Effect<{ wait: Effect.Effect<unknown>; end: (fiber)
 describe("common/race.ts", () => {
   it.effect("Effect.raceFirst waits for ever if it is interrupted between making its fibers and starting them", () =>
     Effect.gen(function* () {
-      const interrupting = (wait) =>
+      const interrupting = (wait: Effect.Effect<never>) =>
         stuck(Effect.succeed({ wait: Effect.zipRight(Effect.void, wait), end: Fiber.interruptFork }))
       expect(yield* interrupting(Effect.raceFirst(Effect.never, Effect.never))).toBeGreaterThan(0)
       expect(yield* interrupting(race(Effect.never, Effect.never))).toBe(0)

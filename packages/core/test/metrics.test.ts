@@ -14,7 +14,7 @@ const state = (name: string, labels: Record<string, string> = {}) =>
           metricKey.name === name &&
           metricKey.tags.length === Object.keys(labels).length &&
           metricKey.tags.every(({ key, value }) => labels[key] === value)
-      )?.metricState
+      )?.metricState as { count?: number; value?: number } | undefined
   )
 
 const count = (name: string, labels?: Record<string, string>) =>

@@ -28,7 +28,7 @@ describe("P8: a fiber that the body forks", () => {
       Effect.asVoid(db`UPDATE HANG`),
       Stream.runForEach(db.stream(db`SELECT endless`), () => Effect.never)
     ]) {
-      const body = Effect.all([Effect.forkDaemon(held), Effect.sleep(10), Effect.fail("mine")])
+      const body = Effect.all([Effect.forkDaemon<void, unknown, never>(held), Effect.sleep(10), Effect.fail("mine")])
       expect(yield* Effect.flip(db.transaction(body))).toBe("mine")
       expect([yield* running, (yield* db.stats).inUse]).toEqual([[], 0])
     }

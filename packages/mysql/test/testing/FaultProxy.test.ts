@@ -3,7 +3,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Option, Redacted, Scope } from "effect"
 import * as mysql from "mysql2"
 import { inspect } from "node:util"
-import { connect, eventually, freshDatabase, queryAt } from "../support/index.js"
+import { connect, eventually, freshDatabase, queryAt, type Untyped } from "../support/index.js"
 
 const setup = Effect.gen(function* () {
   const db = yield* freshDatabase
@@ -16,7 +16,7 @@ const setup = Effect.gen(function* () {
 
 const one = [{ 1: 1 }]
 const isPending = (fiber) => Effect.map(Fiber.poll(fiber), Option.isNone)
-const lost = (effect) => Effect.map(Effect.flip(effect), (error) => error.fatal)
+const lost = (effect) => Effect.map(Effect.flip(effect), (error: Untyped) => error.fatal)
 
 it.scoped("passes large statements and replies on unchanged", () =>
   Effect.gen(function* () {
@@ -55,7 +55,7 @@ it.scoped("delays a reply by at least the given time, and heal delivers one that
     yield* eventually(stored, (n) => n === 1)
     expect(yield* isPending(update)).toBe(true)
     yield* proxy.heal
-    expect((yield* Fiber.join(update)).affectedRows).toBe(1)
+    expect(yield* Fiber.join(update)).toHaveProperty("affectedRows", 1)
   })
 )
 
@@ -201,7 +201,7 @@ it.scoped("lets a client that does not read hold the server up, and stops the se
     const before = process.memoryUsage().arrayBuffers
     yield* Effect.repeatN(db.running, 50)
     expect(process.memoryUsage().arrayBuffers - before).toBeLessThan(16 << 20)
-    client.stream.destroy()
+    Reflect.get(client, "stream").destroy()
     yield* eventually(db.running, (all) => all.length === 0)
   })
 )

@@ -3,7 +3,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
 import { inspect } from "node:util"
 import { afterEach, vi } from "vitest"
-import { connect, eventually, flavor, queryAt } from "../support/index.js"
+import { connect, eventually, flavor, queryAt, type Untyped } from "../support/index.js"
 
 const refusal = (url, options?) => Effect.flip(queryAt(url, "DO 0", [], options))
 
@@ -87,12 +87,12 @@ describe("names the cause of", () => {
   const other = flavor === "mysql" ? "mariadb" : "mysql"
   const binary = process.env[flavor === "mysql" ? "FANOUT_MYSQLD" : "FANOUT_MARIADBD"]
 
-  it.scoped.each([
+  it.scoped.each<Array<Untyped>>([
     ["an unknown option", LocalServer.make({ args: ["--no-such-option"] }), "start-failed", "no-such-option"],
     ["a missing binary", LocalServer.make({ binary: "/no/such/mysqld" }), "binary-missing", "/no/such/mysqld"],
     ["a binary that is no server", LocalServer.make({ binary: "true" }), "binary-missing", "true is not a"],
     ["a binary of the other flavour", LocalServer.make({ binary, flavor: other }), "binary-missing", `not a ${other}`],
-    ["an unknown flavour", LocalServer.make({ flavor: "postgres" }), "invalid", "postgres"],
+    ["an unknown flavour", LocalServer.make({ flavor: "postgres" as never }), "invalid", "postgres"],
     ...[-1, 1.5, NaN, 17].map((n) => [`${n} replicas`, LocalServer.replicated({ replicas: n }), "invalid", `not ${n}`])
   ])("%s", ([, make, reason, text]) =>
     Effect.gen(function* () {
