@@ -1,6 +1,6 @@
 import { Database, Deadline, Fanout, Session } from "@effect-fanout/core"
 import { describe, expect } from "@effect/vitest"
-import { Cause, Duration, Effect, Exit } from "effect"
+import { Cause, Duration, Effect, Exit, Predicate } from "effect"
 import { cleanedUp, exceeded, failure, millisLeft, now, setUp, story, verdicts } from "./support/story.js"
 
 /** Of the sleeps that end in one tick TestClock wakes the newest first, so this one starts a moment late. */
@@ -109,7 +109,7 @@ describe("P1: budgets", () => {
   for (const budget of [NaN, [NaN, 0], "soon", "", undefined]) {
     story(`${JSON.stringify(String(budget))} is refused`, function* () {
       const { read, sent } = yield* setUp()
-      const error = yield* failure("Rejected", Deadline.within(read("SELECT 1"), budget as number))
+      const error = yield* failure("Rejected", Deadline.within(read("SELECT 1"), budget))
       expect(error.reason).toBe("invalid")
       expect(error.message).toMatch(/^A deadline's budget must be a duration such as "300 millis", not \S+\.$/)
       expect(yield* sent).toEqual([])
@@ -135,11 +135,8 @@ describe("P1: nesting", () => {
       let seen = 0
       const inner = Effect.tap(millisLeft, (left) => void (seen = left)).pipe(
         Effect.zipRight(read("SELECT HANG")),
-        Deadline.within(budget as number),
-        Effect.catchIf(
-          (error) => error._tag === "DeadlineExceeded",
-          () => Effect.succeed("caught")
-        )
+        Deadline.within(budget),
+        Effect.catchIf(Predicate.isTagged("DeadlineExceeded"), () => Effect.succeed("caught"))
       )
       const error = yield* exceeded(100, inner)
       expect([seen, yield* now, error.unfinished.length]).toEqual([100, 100, 1])

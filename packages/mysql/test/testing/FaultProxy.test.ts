@@ -73,7 +73,7 @@ it.scoped("passes on no statement, greeting or close while silent, and all of th
     expect([yield* isPending(update), yield* isPending(newcomer)]).toEqual([true, true])
 
     yield* proxy.heal
-    expect((yield* Fiber.join(update)).affectedRows).toBe(1)
+    expect(yield* Fiber.join(update)).toHaveProperty("affectedRows", 1)
     expect(yield* Fiber.join(newcomer)).toEqual(one)
     yield* eventually(db.connections, (open) => open.length === 1)
   })

@@ -96,7 +96,7 @@ describe("names the cause of", () => {
     ...[-1, 1.5, NaN, 17].map((n) => [`${n} replicas`, LocalServer.replicated({ replicas: n }), "invalid", `not ${n}`])
   ])("%s", ([, make, reason, text]) =>
     Effect.gen(function* () {
-      const error = yield* Effect.flip(make)
+      const error: Untyped = yield* Effect.flip(make)
       expect([error._tag, error.reason]).toEqual(["LocalServerError", reason])
       expect(error.message).toContain(text)
     })
