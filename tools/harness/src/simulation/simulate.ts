@@ -89,6 +89,8 @@ export const simulate = (
         concurrency: clock === "test" ? 16 : 1
       }
     ),
+    // The virtual clock never returns to the event loop, where signals and a test runner's messages wait.
+    Stream.tap(({ run }) => (run % 25 === 0 ? Effect.sleep(1) : Effect.void)),
     Stream.tap(({ run }) => (run % 5000 === 0 ? Effect.logInfo(`Run ${run} of ${runs}`) : Effect.void)),
     Stream.tap(({ run, seed, violations: [first] }) =>
       first === undefined ? Effect.void : shrink(seed, run, first, (scenario) => judge(scenario, clock, oracles))
