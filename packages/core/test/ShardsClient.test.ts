@@ -3,7 +3,7 @@ import { Database, Deadline, Replicas, Shards } from "@effect-fanout/core"
 import { FakeCluster } from "@effect-fanout/core/testing"
 import { SqlClient, SqlResolver } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, Exit, Fiber, Option, Schema, Stream, TestClock } from "effect"
+import { Duration, Effect, Exit, Fiber, Option, Schema, Stream, TestClock } from "effect"
 import { after, onFake, settle, sqlOf } from "./support/onFake.js"
 import { by, invalid, onFakes } from "./support/shards.js"
 
@@ -65,6 +65,7 @@ describe("shards.client", () => {
     })
   )
 
+  // Effect 3 only: Effect 4 has other resolvers, and its own test of this.
   it.scoped("never batches the requests of two shards together", () =>
     Effect.gen(function* () {
       const script =
@@ -211,7 +212,7 @@ describe("a dead shard", () => {
         const [took, { missing, value }] = yield* after(200, Effect.timed(page))
         seen.push(...value.rows.map(({ id }) => id))
         cursor = value.next
-        return { missing, waited: took.toString() !== "Duration(0)" }
+        return { missing, waited: !Duration.isZero(took) }
       })
       yield* turn
       yield* servers.dead.silence

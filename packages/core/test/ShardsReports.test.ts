@@ -127,6 +127,15 @@ describe("aggregate", () => {
     })
   )
 
+  it.scoped("refuses a shard that chose its first groups by another order", () =>
+    Effect.gen(function* () {
+      const rows = [2, 1].map((id) => ({ fanoutkey0value: id, fanoutkey0: `${id}`, fanoutpart0text: "1" }))
+      const { shards } = yield* onFakes({ a: { rows } })
+      const error = yield* Effect.flip(shards.aggregate(select, { ...topTwo, orderBy: [] }))
+      expect(error).toMatchObject({ _tag: "Inexact", reason: "order", shard: "a" })
+    })
+  )
+
   /** A shard's groups as the server sends them, without end. */
   function* endless(sent: { count: number }) {
     for (let id = 0; ; id++, sent.count++)

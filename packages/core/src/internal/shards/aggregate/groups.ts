@@ -3,7 +3,7 @@ import type { Converter } from "../lanes.js"
 import type { Place } from "../order.js"
 import type { RawRow, Read } from "../shard.js"
 import type { Measure } from "./measure.js"
-import { type Plan, type Sorting, valueAlias } from "./plan.js"
+import { limitsShards, type Plan, type Sorting, valueAlias } from "./plan.js"
 
 /** Some of a group's rows. `index` and `row` are those of the first shard that has it, whose spelling it bears. */
 export interface Group extends Place {
@@ -43,7 +43,10 @@ export class GroupTable {
   add(read: Read, rows: ReadonlyArray<RawRow>): void {
     const { groups, plan } = this
     const convert = toGroups(plan)(read)
-    for (const group of convert(rows, plan.order.ranker(read)(rows)) as ReadonlyArray<Group>) {
+    const ranks = plan.order.ranker(read)(rows)
+    // The shard chose its first groups by its own order, so that must be ours.
+    if (limitsShards(plan)) plan.order.checkOrder(read, ranks)
+    for (const group of convert(rows, ranks) as ReadonlyArray<Group>) {
       const key = group.ranks.length === 1 ? group.ranks[0] : JSON.stringify(group.ranks)
       const known = groups.get(key)
       if (known === undefined) groups.set(key, group)
