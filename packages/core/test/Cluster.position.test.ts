@@ -54,6 +54,13 @@ describe("a read after a position", () => {
     expect([yield* read(yield* cluster.position), yield* now]).toEqual([{ name: "a", writes: 1 }, 10])
   })
 
+  story("moves to the new primary when the old one goes silent under it", function* () {
+    const { a, cluster, fake, read, write } = yield* setUp({}, { servers: ["a", "b"] })
+    yield* Effect.all([fake.lag("b", Infinity), write, a.silence, Effect.fork(Effect.delay(fake.promote("b"), 100))])
+    expect(yield* read(yield* cluster.position)).toEqual({ name: "b", writes: 1 })
+    expect(yield* now).toBeLessThan(1000)
+  })
+
   story("works in another process, and after a failover", function* () {
     const { cluster, fake, write } = yield* setUp()
     yield* Effect.all([fake.lag("c", Infinity), write, fake.promote("b"), write, fake.lag("a", Infinity), write])

@@ -138,7 +138,7 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
       yield* reaches(replicas, "ready,ready")
       const held = yield* lock(a)
       yield* root(primary, "INSERT INTO items VALUES (3)")
-      const [{ lag }] = yield* eventually(replicas.status, ([{ lag }]) => Duration.greaterThan(lag, "2 seconds"))
+      const [{ lag }] = yield* eventually(replicas.status, ([{ lag }]) => Duration.toMillis(lag) > 2000)
       expect(Duration.isFinite(lag)).toBe(true)
       expect([yield* who(replicas), yield* who(replicas)]).toEqual([3, 3])
       yield* held.query("UNLOCK TABLES")

@@ -6,7 +6,7 @@ import { at } from "./topology.js"
 
 export type Shape = "write" | "transaction" | "once"
 
-/** What the library said of one operation's last attempt. It called all earlier ones retryable. */
+/** What the library said of one operation, over all its attempts. */
 export interface Claim {
   readonly shape: Shape
   said: "applied" | "notApplied" | "unknown"
@@ -16,7 +16,7 @@ export const rowsOf: Readonly<Record<Shape, number>> = { write: 1, transaction: 
 
 /** Most callers outwait an election, and the rest are cut short in it. */
 const deadlines = [20_000, 20_000, 20_000, 150]
-const mostAttempts = 5
+const mostAttempts = 20
 
 const claimOf = ({ _tag }: Verdict): Claim["said"] =>
   _tag === "Completed" ? "applied" : _tag === "Unknown" ? "unknown" : "notApplied"
@@ -52,10 +52,10 @@ export class Load {
       }
       this.errors.add(`${claim.shape}: ${error._tag}`)
       if (Database.isRetryable(error)) continue
-      claim.said = error instanceof OutcomeUnknown ? "unknown" : "notApplied"
+      claim.said = error instanceof OutcomeUnknown || error instanceof DeadlineExceeded ? "unknown" : "notApplied"
       // A key makes any attempt safe to repeat.
-      if (claim.shape === "once") attempt = 0
-      else return yield* error instanceof DeadlineExceeded ? this.awaitVerdict(claim, error) : Effect.void
+      if (claim.shape !== "once")
+        return yield* error instanceof DeadlineExceeded ? this.awaitVerdict(claim, error) : Effect.void
     }
   })
 

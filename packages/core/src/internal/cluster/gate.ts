@@ -104,7 +104,8 @@ export class Gate implements Lender {
     const ask = Effect.map(link.clusterCommands?.reach(gtids ?? [], wait) ?? Effect.succeed(false), (answer) => {
       reached = answer
     })
-    tend(background, connection, ask, wait + background.settings.cleanupBudget, (failure) => {
+    // A member of a group may answer only once the group has noticed the loss of another.
+    tend(background, connection, ask, wait + background.settings.connectTimeout, (failure) => {
       const wanted = relays.get(waiter) === relay && relays.delete(waiter)
       if (reached && gtids !== undefined && server.owns(link)) server.learn(gtids)
       if (wanted && reached && failure === undefined) return waiter.grant(connection)
