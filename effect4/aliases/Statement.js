@@ -7,3 +7,5 @@ export * from "effect/sql/Statement"
 export const withTransformer = dual(2, (self, transformer) =>
   Effect.provideService(self, CurrentTransformer, transformer)
 )
+
+export const withTransformerDisabled = (self) => withTransformer(self, undefined)

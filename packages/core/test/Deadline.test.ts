@@ -109,7 +109,7 @@ describe("P1: budgets", () => {
   for (const budget of [NaN, [NaN, 0], "soon", "", undefined]) {
     story(`${JSON.stringify(String(budget))} is refused`, function* () {
       const { read, sent } = yield* setUp()
-      const error = yield* failure("Rejected", Deadline.within(read("SELECT 1"), budget))
+      const error = yield* failure("Rejected", Deadline.within(read("SELECT 1"), budget as number))
       expect(error.reason).toBe("invalid")
       expect(error.message).toMatch(/^A deadline's budget must be a duration such as "300 millis", not \S+\.$/)
       expect(yield* sent).toEqual([])

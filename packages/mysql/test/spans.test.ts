@@ -63,11 +63,11 @@ it.scoped("a fan-out has a span for itself, each branch, each statement and each
     expect(at("request > fanout").attributes).toEqual({ "fanout.branches": 3 })
     for (const branch of ["first", "plain"]) {
       const { attributes, kind, status } = at(`request > fanout > [${branch}] > sql.execute`)
-      expect([kind, status.code]).toEqual([SpanKind.CLIENT, SpanStatusCode.OK])
+      expect([kind, status.code]).toEqual([SpanKind.CLIENT, onEffect4 ? SpanStatusCode.UNSET : SpanStatusCode.OK])
       expect(attributes).toEqual({
         "db.system.name": flavor,
         "db.namespace": site.name,
-        "db.operation.name": "execute",
+        [onEffect4 ? "effect.sql.method" : "db.operation.name"]: "execute",
         "db.query.text": "SELECT qty FROM stock WHERE id = ?",
         "server.address": proxy.host,
         "server.port": proxy.port,
@@ -99,10 +99,12 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
       expect(at(path).attributes).toEqual({ "fanout.cleanup.policy": "cancel", "fanout.cleanup.result": "cancelled" })
     }
     for (const path of ["[tuned]", "[tuned] > sql.execute", "[queued] > sql.execute > fanout.pool.wait"]) {
-      expect(at(`request > fanout > ${path}`).attributes, path).toMatchObject({ "status.interrupted": true })
+      expect(at(`request > fanout > ${path}`).attributes, path).toMatchObject({
+        [onEffect4 ? "effect.fiber.interrupted" : "status.interrupted"]: true
+      })
     }
     expect(at("request > fanout > [transaction] > sql.transaction")).toMatchObject({
-      attributes: { "db.system.name": flavor },
+      attributes: { "db.system.name": flavor, onEffect4 },
       events: [{ name: "db.transaction.rollback" }]
     })
   })

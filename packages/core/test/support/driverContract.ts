@@ -4,6 +4,7 @@ import type { Driver } from "@effect-fanout/core"
 import * as Statement from "@effect/sql/Statement"
 import { describe, expect, type it } from "@effect/vitest"
 import { Effect, type Scope } from "effect"
+import type { YieldWrap } from "effect/Utils"
 import { connected, unconnected } from "./link.js"
 
 /** The statements that a backend must understand. */
@@ -65,8 +66,10 @@ export const driverContract = (run: typeof it.scopedLive, backend: Effect.Effect
     return { ...server, ...client, blocked, insert, isRunning, killUntil }
   })
   type Context = Effect.Effect.Success<typeof setUp>
-  const test = (name: string, body: (context: Context) => Generator<never, void, never>) =>
-    run(name, () => Effect.flatMap(setUp, (context) => Effect.gen(() => body(context))))
+  const test = (
+    name: string,
+    body: (context: Context) => Generator<YieldWrap<Effect.Effect<unknown, unknown, unknown>>, void, never>
+  ) => run(name, () => Effect.flatMap(setUp, (context) => Effect.gen(() => body(context))))
 
   describe("connecting", () => {
     test("gives each link its own thread, with autocommit on and no transaction", function* ({ driver, link }) {

@@ -1,10 +1,10 @@
 // Each test also runs on the stock client, which shows that what it expects is the stock behaviour.
 import { Reactivity } from "@effect/experimental"
-import { SqlClient, SqlError, Statement } from "@effect/sql"
+import { SqlError, Statement } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, Stream, String } from "effect"
-import type { Untyped } from "../support/index.js"
-import { layers, runOn } from "./clients.js"
+import { Cause, Effect, Queue, Stream, String } from "effect"
+import { onEffect4, type Untyped } from "../support/index.js"
+import { layers, onConnection, runOn } from "./clients.js"
 
 const schema = `
   CREATE TABLE people (id INT PRIMARY KEY AUTO_INCREMENT, first_name VARCHAR(50) NOT NULL UNIQUE);
@@ -13,6 +13,7 @@ const schema = `
 const camelCase = { transformQueryNames: String.camelToSnake, transformResultNames: String.snakeToCamel }
 const collect = (stream) => Effect.map(Stream.runCollect(stream), (rows) => Array.from(rows))
 const add = (sql, name) => sql`INSERT INTO people (first_name) VALUES (${name})`
+const kindOf = (cause) => [Cause.isFailure(cause), Cause.isDie(cause), Cause.isInterrupted(cause)]
 const names = (sql) =>
   Effect.map(sql`SELECT first_name FROM people ORDER BY id`.values, (rows: Array<unknown>) => rows.flat())
 
@@ -75,7 +76,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
   for (const begin of ["BEGIN", "SET autocommit = 0"]) {
     test(`nests transactions in one that began with ${begin} on a reserved connection`, function* (sql) {
       const connection = yield* sql.reserve
-      const onIt = Effect.provideService(SqlClient.TransactionConnection, [connection, 0])
+      const onIt = onConnection(sql, connection)
       yield* connection.executeUnprepared(begin, [], undefined)
       const failing = sql.withTransaction(Effect.zipRight(add(sql, "Ed"), Effect.fail("no")))
       yield* onIt(Effect.all([Effect.flip(failing), add(sql, "Cy"), sql.withTransaction(add(sql, "Di"))]))
@@ -89,7 +90,7 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* sql.withTransaction(Effect.as(add(sql, "Cy"), "value"))).toBe("value")
     for (const end of [Effect.fail("no"), Effect.die("no"), Effect.interrupt]) {
       const exit: Untyped = yield* Effect.exit(sql.withTransaction(Effect.zipRight(add(sql, "Di"), end)))
-      expect(exit.cause._tag).toBe(((yield* Effect.exit(end)) as Untyped).cause._tag)
+      expect(kindOf(exit.cause)).toEqual(kindOf(yield* Effect.cause(end)))
     }
     expect(yield* names(sql)).toEqual(["Ada", "Bo", "Cy"])
   })
@@ -106,11 +107,13 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* names(sql)).toEqual(["Ada", "Bo", "a", "d", "f"])
   })
 
-  test("lets a nested transaction follow DDL", function* (sql) {
-    const ddl = sql`CREATE TABLE extra (id INT)`
-    yield* sql.withTransaction(Effect.all([ddl, sql.withTransaction(add(sql, "Cy")), add(sql, "Di")]))
-    expect(yield* names(sql)).toEqual(["Ada", "Bo", "Cy", "Di"])
-  })
+  // Effect 4's stock client fails here, since it releases a savepoint that was set outside a transaction.
+  if (client === "ours" || !onEffect4)
+    test("lets a nested transaction follow DDL", function* (sql) {
+      const ddl = sql`CREATE TABLE extra (id INT)`
+      yield* sql.withTransaction(Effect.all([ddl, sql.withTransaction(add(sql, "Cy")), add(sql, "Di")]))
+      expect(yield* names(sql)).toEqual(["Ada", "Bo", "Cy", "Di"])
+    })
 
   test(
     "transforms names in both directions",
@@ -148,9 +151,10 @@ describe.each(Object.keys(layers))("%s", (client) => {
 
   test("runs a reactive query again after a mutation", function* (sql) {
     const results = yield* sql.reactiveMailbox(["people"], names(sql))
-    expect(yield* results.take).toEqual(["Ada", "Bo"])
+    const next = onEffect4 ? Queue.take(results) : results.take
+    expect(yield* next).toEqual(["Ada", "Bo"])
     yield* Reactivity.mutation(add(sql, "Cy"), ["people"])
-    expect(yield* results.take).toEqual(["Ada", "Bo", "Cy"])
+    expect(yield* next).toEqual(["Ada", "Bo", "Cy"])
 
     const mutate = (found) => (found.length === 3 ? Reactivity.mutation(add(sql, "Di"), ["people"]) : Effect.void)
     const seen = yield* collect(sql.reactive(["people"], names(sql)).pipe(Stream.tap(mutate), Stream.take(2)))

@@ -59,6 +59,11 @@ const everyForm = (statement) =>
     stream: Effect.map(Stream.runCollect(statement.stream), (rows) => Array.from(rows))
   })
 
+let marks = 0
+
+/** Effect 4's stock client reuses a prepared statement with the types of its first values, and so changes later ones. */
+const distinct = (sql, statement) => sql`${statement} /* ${sql.literal(`${marks++}`)} */`
+
 /** Gives what the program saw, once both clients agree on it. */
 const compare = (config, program) =>
   Effect.gen(function* () {
@@ -81,7 +86,7 @@ it.live.each([
         yield* sql`CREATE TABLE ${table} (id INT PRIMARY KEY AUTO_INCREMENT, the_value ${sql.literal(type)} NULL)`
         for (const value of [...values, null]) {
           const insert = sql`INSERT INTO ${table} (the_value) VALUES (${typeof value === "function" ? value(sql) : value})`
-          yield* Effect.all([insert, insert.unprepared])
+          yield* Effect.all([distinct(sql, insert), insert.unprepared])
         }
         seen[type] = yield* everyForm(sql`SELECT the_value FROM ${table} ORDER BY id`)
       }
@@ -103,7 +108,9 @@ it.live("expressions, parameters and the session's settings", () =>
         sql`SELECT 1 FROM DUAL WHERE FALSE`,
         sql`SELECT 1 UNION SELECT 2 LIMIT ${1}`,
         sql`SELECT @@sql_mode, @@time_zone, @@autocommit, @@collation_connection, @@character_set_results`,
-        ...[1, -0.5, 2n ** 62n, true, null, "é🛒", bytes, moment].map((value) => sql`SELECT ${value} AS value`)
+        ...[1, -0.5, 2n ** 62n, true, null, "é🛒", bytes, moment].map((value) =>
+          distinct(sql, sql`SELECT ${value} AS value`)
+        )
       ],
       everyForm
     )

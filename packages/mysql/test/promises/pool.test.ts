@@ -151,7 +151,7 @@ describe("recovery", () => {
       expect(yield* Effect.flip(Fiber.join(inFlight))).toMatchObject({ reason: "connectionLost", retryable: true })
       yield* stats({ open: 0 })
       const errors = yield* Effect.all(Array(10).fill(Effect.flip(db.write(order(2)))), { concurrency: 10 })
-      expect(errors.map(({ reason }: Untyped) => reason)).toEqual(Array(10).fill("connectionFailed"))
+      expect(errors.map((error: Untyped) => error.reason)).toEqual(Array(10).fill("connectionFailed"))
       expect(errors.every(Database.isRetryable)).toBe(true)
 
       yield* on.start

@@ -3,7 +3,7 @@ import { Effect, ExecutionStrategy, Exit, Fiber, Redacted, Scope, TestClock } fr
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { fileURLToPath } from "node:url"
-import { eventually, type Untyped } from "../support/index.js"
+import { eventually, onEffect4, type Untyped } from "../support/index.js"
 import { makeDatabase, shop, startUntil } from "../support/shop.js"
 
 const program = fileURLToPath(new URL("fixtures/app.js", import.meta.url))
@@ -19,11 +19,12 @@ const launch = (url, cleanupBudget) =>
     ({ child }) => Effect.sync(() => child.kill("SIGKILL"))
   )
 
+// Effect 4's runMain exits with 130 after a signal, and Effect 3's with 0.
 // The statements can never finish and the silence never ends, so an exit at all shows that neither was waited for.
 describe.each([
-  ["SIGTERM", (child) => child.kill("SIGTERM")],
-  ["the end of its work", (child) => child.stdin.end()]
-])("P10: a process exits on %s", (_, stop) => {
+  ["SIGTERM", (child) => child.kill("SIGTERM"), onEffect4 ? 130 : 0],
+  ["the end of its work", (child) => child.stdin.end(), 0]
+])("P10: a process exits on %s", (_, stop, code) => {
   it.scoped("with statements running, which are stopped and not applied", () =>
     Effect.gen(function* () {
       const { lock, quantities, running, site } = yield* shop()
@@ -31,7 +32,7 @@ describe.each([
       const { child, exited } = yield* launch(site.url, 30_000)
       yield* running(2)
       stop(child)
-      expect(yield* exited).toEqual([0, null])
+      expect(yield* exited).toEqual([code, null])
       yield* running(0)
       yield* held.release
       yield* eventually(site.connections, (open) => open.length === 0)
@@ -46,7 +47,7 @@ describe.each([
       const { child, exited } = yield* launch(proxy.url, 200)
       yield* Effect.all([running(2), proxy.silence])
       stop(child)
-      expect(yield* exited).toEqual([0, null])
+      expect(yield* exited).toEqual([code, null])
     })
   )
 })

@@ -1,8 +1,8 @@
 import { Database, Deadline } from "@effect-fanout/core"
 import { LocalServer } from "@effect-fanout/mysql/testing"
-import { SqlClient } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, Option, TestClock } from "effect"
+import { onConnection } from "../dropIn/clients.js"
 import { admin, eventually } from "../support/index.js"
 import { expire, shop, startUntil, verdicts } from "../support/shop.js"
 
@@ -292,7 +292,7 @@ describe("savepoints and options", () => {
     Effect.gen(function* () {
       const { db, endless, order, orders, site } = yield* shop()
       const connection = yield* db.reserve
-      const onIt = Effect.provideService(SqlClient.TransactionConnection, [connection, 0])
+      const onIt = onConnection(db, connection)
       yield* connection.executeUnprepared("BEGIN", [], undefined)
       const refusal = yield* Effect.flip(onIt(db.transaction(order(1), { readOnly: true })))
       expect(refusal).toMatchObject({ _tag: "Rejected", reason: "invalid" })

@@ -20,6 +20,9 @@ const shared = inject("server")
 /** "mysql" or "mariadb": the server of this test project. */
 export const flavor = shared.flavor
 
+/** For the few expectations that follow Effect itself, such as an exit code or the name of an attribute. */
+export const onEffect4 = "forkChild" in Effect
+
 /** The server that all test files share. A test that kills it or changes its globals must start its own. */
 export const server = { ...shared, rootUrl: Redacted.make(shared.rootUrl) }
 
@@ -49,9 +52,15 @@ export const queryAt = (url, sql, values?, options = {}) =>
 export const admin = (sql, values?) => queryAt(server.rootUrl, sql, values)
 
 /** Repeats an effect on the live clock until it succeeds with a value that passes `test`, and returns that value. */
-export const eventually = <A = Untyped, E = Untyped, R = never>(effect: Effect.Effect<A, E, R>, test: (value: NoInfer<A>) => unknown = () => true) =>
+export const eventually = <A = Untyped, E = Untyped, R = never>(
+  effect: Effect.Effect<A, E, R>,
+  test: (value: NoInfer<A>) => unknown = () => true
+) =>
   effect.pipe(
-    Effect.filterOrFail((value) => Boolean(test(value)), (value) => new Error(`Waited in vain for ${test}. Last value: ${JSON.stringify(value)}`)),
+    Effect.filterOrFail(
+      (value) => Boolean(test(value)),
+      (value) => new Error(`Waited in vain for ${test}. Last value: ${JSON.stringify(value)}`)
+    ),
     Effect.retry(Schedule.spaced("20 millis").pipe(Schedule.upTo("30 seconds"))),
     onLiveClock
   )

@@ -148,7 +148,7 @@ describe.each(["query", "execute"])("a statement sent by %s", (method) => {
       expect(yield* stored).toBe(1)
       expect(yield* isPending(update)).toBe(true)
       yield* held.release
-      expect((yield* Fiber.join(update)).affectedRows).toBe(1)
+      expect(yield* Fiber.join(update)).toHaveProperty("affectedRows", 1)
     })
   )
 })
