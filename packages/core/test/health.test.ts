@@ -1,7 +1,7 @@
 // A pool beside a server that is down, silent or no longer the primary.
 import { Database, Deadline } from "@effect-fanout/core"
 import type { FakeServer } from "@effect-fanout/core/testing"
-import { describe, expect } from "@effect/vitest"
+import { describe, expect, it } from "@effect/vitest"
 import { Array, Effect, Either } from "effect"
 import { exceeded, failure, now, setUp, story } from "./support/story.js"
 
@@ -48,6 +48,21 @@ describe("a server that is down", () => {
     expect(yield* db.stats).toMatchObject({ idle: 1 })
     expect(yield* read("SELECT 1")).toEqual([{ n: 1 }])
   })
+
+  it.scopedLive("is found again by a caller who retries in a loop of promises, with no pause", () =>
+    Effect.gen(function* () {
+      const { read, server } = yield* setUp()
+      yield* server.down
+      yield* Effect.repeatN(Effect.either(read("SELECT 1")), 5)
+      yield* server.heal
+      const retry = async () => {
+        for (let tries = 0; tries < 5000; tries++)
+          if (await Effect.runPromise(Effect.isSuccess(read("SELECT 1")))) return true
+        return false
+      }
+      expect(yield* Effect.promise(retry)).toBe(true)
+    })
+  )
 
   story("is left alone once nobody has wanted it for a while, and then tried for the next caller", function* () {
     const { read, server } = yield* setUp()

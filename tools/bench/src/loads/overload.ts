@@ -18,9 +18,13 @@ export const offer = async (client: Client, perSecond: number, millis: number): 
   const statements = Array.from({ length: request.width }, () => request.seconds)
   const latencies: Array<number> = []
   const start = performance.now()
-  let arrivals = 0
+  let [arrivals, wokeAt] = [0, start]
   for (let due = start; (due -= (1000 / perSecond) * Math.log(random())) < start + millis; arrivals++) {
-    if (due > performance.now()) await pause(due - performance.now())
+    // Even a process that has fallen behind lets answers in between one batch of arrivals and the next.
+    if (due > wokeAt) {
+      await pause(Math.max(0, due - performance.now()))
+      wokeAt = performance.now()
+    }
     const sentAt = performance.now()
     const answered = () => {
       const now = performance.now()

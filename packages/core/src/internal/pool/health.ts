@@ -47,6 +47,8 @@ export class Health {
   private state: State = healthy
   private failures = 0
   private silence = 0
+  /** The error for this much silence, which all callers share. */
+  private unanswered: SqlError | undefined
   /** The questions that are still open, oldest first. */
   private readonly questions = new Set<number>()
   private lastQuestion = 0
@@ -161,7 +163,7 @@ export class Health {
   private onTick(answersBefore: number, length: number): void {
     const goesOn = this.isWanted && (this.questions.size > 0 || this.silence >= leastSilence)
     this.silence = goesOn && this.answers === answersBefore ? this.silence + length : 0
-    this.ticker = undefined
+    this.ticker = this.unanswered = undefined
     if (goesOn) this.listen()
     this.report()
     if (this.silence > 0) this.listener.silent(probeAt(this.silence))
@@ -180,6 +182,7 @@ export class Health {
   }
 
   private silenceError(): SqlError {
-    return loginError({ cause: new Error(`The server has not answered for ${this.silence} ms.`), code: "ETIMEDOUT" })
+    const message = `The server has not answered for ${this.silence} ms.`
+    return (this.unanswered ??= loginError({ cause: new Error(message), code: "ETIMEDOUT" }))
   }
 }

@@ -40,6 +40,7 @@ export class Pool implements Lender, Consumer, HealthListener {
   private readonly deadlocks: DeadlockWatch
   /** Waiters whose connection is changing schema for them. */
   private readonly switching = new Set<PoolWaiter>()
+  private readonly turnedAway = new Set<PoolWaiter>()
   private checks: { readonly at: number; readonly listeners: Set<Checked> } | undefined
   private dispatching = false
   private idling: Cancel | undefined
@@ -84,21 +85,27 @@ export class Pool implements Lender, Consumer, HealthListener {
     const { connections, health, waiters } = this
     const now = this.background.now()
     health.wanted(now)
-    const refusal = this.state._tag === "Open" && !health.isSuspect ? undefined : this.turnAway(waiter)
-    if (refusal !== undefined) return waiter.refuse(refusal)
+    if ((this.state._tag !== "Open" || health.isSuspect) && this.turnAway(waiter)) return
     const idle = connections.idle[connections.idle.length - 1]
     const free = waiters.length === 0 && (!waiter.optional || waiters.optionalRoom > 0)
     if (free && idle !== undefined && this.supply.fitness(idle, now) === "fit") return this.lend(idle, waiter, now)
     this.enqueue(waiter, now)
   }
 
-  private turnAway(waiter: PoolWaiter): Refusal | undefined {
+  /** Refuses the waiter, if the pool is closing or its server is down. */
+  private turnAway(waiter: PoolWaiter): boolean {
     const { connections, state } = this
-    if (state._tag === "Shut") return state.refusal
-    if (state._tag === "Draining" && !this.waiters.hasBegun(waiter) && !this.deadlocks.isNested(waiter)) {
-      return state.refusal
+    const hasBegun = state._tag === "Draining" && (this.waiters.hasBegun(waiter) || this.deadlocks.isNested(waiter))
+    if (state._tag !== "Open" && !hasBegun) {
+      waiter.refuse(state.refusal)
+      return true
     }
-    return this.health.refusal(waiter.timeLeft, connections.all.size > connections.opening)
+    const error = this.health.refusal(waiter.timeLeft, connections.all.size > connections.opening)
+    if (error === undefined) return false
+    // Only after a turn of the event loop, or a caller who retries at once would keep the probes from ever running.
+    this.turnedAway.add(waiter)
+    this.background.soon(() => this.turnedAway.delete(waiter) && waiter.refuse(error))
+    return true
   }
 
   private enqueue(waiter: PoolWaiter, now: number): void {
@@ -120,6 +127,7 @@ export class Pool implements Lender, Consumer, HealthListener {
   withdraw(waiter: PoolWaiter): void {
     this.waiters.remove(waiter, this.background.now(), "gaveUp")
     this.switching.delete(waiter)
+    this.turnedAway.delete(waiter)
     this.checkDrained()
   }
 
@@ -148,7 +156,7 @@ export class Pool implements Lender, Consumer, HealthListener {
     const now = this.background.now()
     this.health.wanted(now)
     const refusal = this.health.refusal(0, false)
-    if (refusal !== undefined) return hear(refusal)
+    if (refusal !== undefined) return this.background.soon(() => hear(refusal))
     if (this.checks !== undefined && now - this.checks.at < sharedFor) return void this.checks.listeners.add(hear)
     const checks = (this.checks = { at: now, listeners: new Set([hear]) })
     this.supply.check((result) => {
