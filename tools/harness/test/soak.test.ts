@@ -2,7 +2,7 @@ import { type Database, Deadline, OutcomeUnknown, Rejected, SqlError } from "@ef
 import { Mysql } from "@effect-fanout/mysql"
 import { LocalServer } from "@effect-fanout/mysql/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
-import { expect, layer } from "@effect/vitest"
+import { expect, it, layer } from "@effect/vitest"
 import { Context, Effect, Layer } from "effect"
 import { report } from "../src/soak/report.js"
 import { soak } from "../src/soak/soak.js"
@@ -107,22 +107,22 @@ layer(Layer.scoped(Server, LocalServer.make()), { excludeTestServices: true, tim
         })
       )
     }
-
-    for (const [verdict, copies, check] of [
-      ["Completed", 4, "completed"],
-      ["Completed", 1, "completed"],
-      ["NotSent", 2, "notApplied"],
-      ["Unknown", 4, "unknown"],
-      ["Unknown", 1, "unknown"],
-      ["Unknown", 2, undefined]
-    ] as const) {
-      it(`judges ${copies} rows of a ${verdict} write that has two`, () => {
-        const [log, tally] = [new WriteLog(), new Tally()]
-        // Far enough for the log to have grown.
-        for (let id = log.open(); id <= 3000; id = log.open()) log.record(id, id === 7 ? verdict : "NotSent")
-        log.audit([{ id: 7, copies, parts: 2 }], tally)
-        expect([...tally.breaches.keys()]).toEqual(check === undefined ? [] : [check])
-      })
-    }
   }
 )
+
+for (const [verdict, copies, check] of [
+  ["Completed", 4, "completed"],
+  ["Completed", 1, "completed"],
+  ["NotSent", 2, "notApplied"],
+  ["Unknown", 4, "unknown"],
+  ["Unknown", 1, "unknown"],
+  ["Unknown", 2, undefined]
+] as const) {
+  it(`judges ${copies} rows of a ${verdict} write that has two`, () => {
+    const [log, tally] = [new WriteLog(), new Tally()]
+    // Far enough for the log to have grown.
+    for (let id = log.open(); id <= 3000; id = log.open()) log.record(id, id === 7 ? verdict : "NotSent")
+    log.audit([{ id: 7, copies, parts: 2 }], tally)
+    expect([...tally.breaches.keys()]).toEqual(check === undefined ? [] : [check])
+  })
+}
