@@ -12,10 +12,23 @@ const byHand = (statement: Sent) => statement.call?.session !== undefined && sta
 
 const rollsBack = ({ error, outcome }: Trouble) => error === 1213 || outcome === "rolledBack"
 
-/** The limit of P6: the server's own rollback leaves no warning for ours, about a table without transactions. */
-const beyondProof = ({ call }: Sent, all: ReadonlyArray<Sent>) => {
+/** Whether the client surely had the reply to a ROLLBACK, whose warning tells of a table without transactions. */
+const heardRollback = ({ server, transaction }: Sent, { scenario: { faults, shutdownAt }, sent }: Evidence) =>
+  faults.controls.length + faults.outages.length === 0 &&
+  shutdownAt === null &&
+  sent.some((one) => one.server === server && one.transaction === transaction && one.sql === "ROLLBACK")
+
+/**
+ * The limit of P6, for a table without transactions. The server's own rollback leaves no warning for ours. A closed
+ * connection counts as a rollback in a transaction that has failed or has a ledger.
+ */
+const beyondProof = (statement: Sent, evidence: Evidence) => {
+  const { call } = statement
   const top = call?.trouble.transactional === false ? call.levels[0] : undefined
-  return top !== undefined && all.some((one) => one.call?.levels[0] === top && rollsBack(one.call.trouble))
+  if (top === undefined) return false
+  const trustsClose = evidence.scenario.pool.ledger || errorOf(top.exit) !== undefined
+  if (trustsClose && !heardRollback(statement, evidence)) return true
+  return evidence.sent.some((one) => one.call?.levels[0] === top && rollsBack(one.call.trouble))
 }
 
 const isTrue = (call: Call, verdict: Verdict<unknown>, sent: ReadonlyArray<Sent>) => {
@@ -44,11 +57,12 @@ const impliedBy = ({ exit, levels, sql, trouble }: Call): Verdict<unknown>["_tag
   return partly && !error.retryable ? "Unknown" : "NotApplied"
 }
 
-export const verdictsAreTrue = ({ journal, sent: all, sentBy }: Evidence): void => {
+export const verdictsAreTrue = (evidence: Evidence): void => {
+  const { journal, sentBy } = evidence
   for (const call of journal.calls.values()) {
     const sent = sentBy(call)
     journal.expect("P6", sent.length <= 1, `statement ${call.id} was sent ${sent.length} times`)
-    if (sent.some((one) => beyondProof(one, all))) continue
+    if (sent.some((one) => beyondProof(one, evidence))) continue
     const fate = sent.map(({ applied, status }) => `${status}, applied: ${applied}`).join() || "not sent"
     for (const verdict of [{ _tag: impliedBy(call) } as Verdict, ...call.verdicts]) {
       journal.expect(
@@ -60,16 +74,17 @@ export const verdictsAreTrue = ({ journal, sent: all, sentBy }: Evidence): void 
   }
 }
 
-const appliedIn = (sent: ReadonlyArray<Sent>, block: Block) =>
-  sent.flatMap((one) =>
-    isApplied(one) && !beyondProof(one, sent) && one.call?.place.owners.includes(block) ? [one.call] : []
+const appliedIn = (evidence: Evidence, block: Block) =>
+  evidence.sent.flatMap((one) =>
+    isApplied(one) && !beyondProof(one, evidence) && one.call?.place.owners.includes(block) ? [one.call] : []
   )
 
-export const deadlinesTellOfWrites = ({ journal, sent }: Evidence): void => {
+export const deadlinesTellOfWrites = (evidence: Evidence): void => {
+  const { journal } = evidence
   for (const { block, error, works } of journal.expiries.values()) {
     // In `settled`, each branch has an error of its own.
     if (block.step._tag === "fanout" && block.step.mode === "settled") continue
-    const applied = appliedIn(sent, block)
+    const applied = appliedIn(evidence, block)
     const name = `${block.step._tag} ${block.id}`
     const open = works.filter(({ verdict }) => verdict?._tag === "Completed" || verdict?._tag === "Unknown")
     const admitted = open.filter(({ work }) => work.writes).length + error.omitted
@@ -83,11 +98,12 @@ export const deadlinesTellOfWrites = ({ journal, sent }: Evidence): void => {
 }
 
 /** A fan-out or a transaction that may be run again has applied nothing. */
-export const retriesAreSafe = ({ journal, sent }: Evidence): void => {
+export const retriesAreSafe = (evidence: Evidence): void => {
+  const { journal } = evidence
   for (const block of journal.blocks) {
     const { exit, id, step } = block
     if ((step._tag !== "fanout" && step._tag !== "transaction") || !Database.isRetryable(errorOf(exit))) continue
-    const applied = appliedIn(sent, block).filter(({ levels: [top], trouble }) => {
+    const applied = appliedIn(evidence, block).filter(({ levels: [top], trouble }) => {
       if (top === undefined) return step._tag === "fanout"
       // A transaction around the block commits later or not at all, and one on MyISAM tables is no transaction.
       return (
