@@ -5,6 +5,7 @@ import { Console, Effect, Predicate, Record } from "effect"
 import { fileURLToPath } from "node:url"
 import { chart, figure } from "./chart.js"
 import { curves } from "./curves.js"
+import { markdown } from "./markdown.js"
 import type { Workload } from "./workload.js"
 import { workloads } from "./workloads/index.js"
 
@@ -29,6 +30,7 @@ const bench = Command.make("bench", { chosen }, ({ chosen }) =>
     const tables = yield* Effect.forEach(chosen.length > 0 ? chosen : Object.values(workloads), run)
     yield* fs.makeDirectory(out, { recursive: true })
     yield* fs.writeFileString(`${out}/results.json`, JSON.stringify(tables, undefined, 2))
+    yield* fs.writeFileString(`${out}/tables.md`, tables.map(markdown).join("\n"))
     yield* fs.writeFileString(`${out}/chart.svg`, chart(tables))
     const lines = tables.find((table) => table.curves !== undefined)
     if (lines !== undefined) yield* fs.writeFileString(`${out}/overload.svg`, curves(lines))

@@ -33,7 +33,8 @@ export class Heap<T extends Placed> {
       items[(parent.index = hole)] = parent
     }
     for (;;) {
-      const [left, right] = [items[2 * index + 1], items[2 * index + 2]]
+      const left = items[2 * index + 1]
+      const right = items[2 * index + 2]
       const child = left !== undefined && right !== undefined && before(right, left) ? right : left
       if (child === undefined || !before(child, item)) break
       const hole = index

@@ -216,9 +216,9 @@ class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
     // When an outer deadline has passed too, its error is the only one.
     const outer = plan.reserve === undefined ? passed(node.outer, caller.clock) : undefined
     if (outer !== undefined) return void outer.block(() => this.expire())
-    const unfinished = plan.branches.flatMap(({ exit, name }) =>
-      exit || name === undefined ? [] : [pathOf(node, name)]
-    )
+    const unfinished = plan.branches
+      .filter(({ exit, name }) => exit === undefined && name !== undefined)
+      .map(({ name }) => pathOf(node, name as string))
     this.expiry = new Expiry(node, this.budget ?? 0n, Host.nanos(caller.clock) - this.startedAt, unfinished)
     emit(caller, "Deadline")
     countExceeded(caller.context)

@@ -1,7 +1,7 @@
 // The error that a deadline ends in.
-import { Duration, Effect } from "effect"
+import { Duration, Effect, type Types } from "effect"
 import { DeadlineExceeded, type Work } from "../../Errors.js"
-import { wholeMillis } from "../common/budget.js"
+import { toMillis } from "../common/budget.js"
 import { overall } from "../outcome/overall.js"
 import type { DeadlineNode, Tracked } from "./deadlineNode.js"
 
@@ -9,11 +9,26 @@ type Entry = readonly [Tracked, Work]
 
 const entryOf = (tracked: Tracked): Entry => [tracked, tracked.work()]
 
+// A thousand errors may be made at once, before any of this is compiled. Unpacking a tuple is slow until then.
+const workOf = (entry: Entry): Work => entry[1]
+const branchOf = (entry: Entry): string | undefined => entry[1].branch
+const hasId = (entry: Entry): boolean => entry[1].transactionId !== undefined
+const mayHaveWritten = (entry: Entry): boolean => entry[0].writes && entry[0].sent
+
+let lastFormatted = { millis: NaN, text: "" }
+
+/** Deadlines that pass together mostly have the same length. */
+const formatted = (budget: bigint): string => {
+  const millis = Math.ceil(toMillis(budget))
+  if (millis !== lastFormatted.millis) lastFormatted = { millis, text: Duration.format(Duration.millis(millis)) }
+  return lastFormatted.text
+}
+
 const namedBranches = 5
 
 const listed = (names: ReadonlyArray<string>): string => {
   const shown = names.slice(0, namedBranches).map((name) => JSON.stringify(name))
-  return [...shown, ...(names.length > namedBranches ? [`${names.length - namedBranches} more`] : [])].join(", ")
+  return shown.join(", ") + (names.length > namedBranches ? `, ${names.length - namedBranches} more` : "")
 }
 
 /** The stack would show only our timer, and taking it is most of the cost of a thousand branches that expire at once. */
@@ -79,29 +94,25 @@ export class Expiry {
 
   private make(own: ReadonlyArray<string>, unfinished: ReadonlyArray<Entry>, finished: ReadonlyArray<Entry>) {
     // A plain deadline names the branches of a fan-out inside it, or else the branch that it is in.
-    const inner = unfinished.flatMap(([, work]) => work.branch ?? [])
+    const inner = own.length > 0 ? [] : unfinished.map(branchOf).filter((branch) => branch !== undefined)
     const { path } = this.node
     const branches = own.length > 0 ? own : inner.length > 0 || path === undefined ? [...new Set(inner)] : [path]
-    const wrote = this.omitted > 0 || [...unfinished, ...finished].some(([one]) => one.writes && one.sent)
-    const budget = Duration.nanos(this.budget)
-    const message = [
-      `The deadline of ${Duration.format(wholeMillis(this.budget))} passed`,
-      branches.length > 0 ? `, with ${listed(branches)} unfinished.` : ".",
-      wrote ? " A statement that may write was sent: see its verdict." : ""
-    ].join("")
-    const transactionId = [...finished, ...unfinished].findLast(([, work]) => work.transactionId)?.[1].transactionId
-    const fields = {
-      ...(transactionId !== undefined && { transactionId }),
-      ...(this.omittedVerdict !== undefined && { omittedVerdict: this.omittedVerdict }),
-      message,
-      budget,
+    const wrote = this.omitted > 0 || unfinished.some(mayHaveWritten) || finished.some(mayHaveWritten)
+    const named = branches.length > 0 ? `, with ${listed(branches)} unfinished.` : "."
+    const warning = wrote ? " A statement that may write was sent: see its verdict." : ""
+    const fields: Types.Mutable<ConstructorParameters<typeof DeadlineExceeded>[0]> = {
+      message: `The deadline of ${formatted(this.budget)} passed${named}${warning}`,
+      budget: Duration.nanos(this.budget),
       elapsed: Duration.nanos(this.elapsed),
       branches,
-      unfinished: unfinished.map(([, work]) => work),
-      finished: finished.map(([, work]) => work),
+      unfinished: unfinished.map(workOf),
+      finished: finished.map(workOf),
       omitted: this.omitted,
       retryable: !wrote
     }
+    const transactionId = (unfinished.findLast(hasId) ?? finished.findLast(hasId))?.[1].transactionId
+    if (transactionId !== undefined) fields.transactionId = transactionId
+    if (this.omittedVerdict !== undefined) fields.omittedVerdict = this.omittedVerdict
     return withoutStack(() => new DeadlineExceeded(fields))
   }
 }
