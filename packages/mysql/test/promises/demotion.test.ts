@@ -66,3 +66,17 @@ it.scopedLive("secure_file_priv and a READ ONLY transaction retire no connection
     expect(yield* thread).toBe(before)
   })
 )
+
+it.scopedLive(
+  "a pool whose sessionVariables make it read-only keeps its connections, and a write is not retryable",
+  () =>
+    Effect.gen(function* () {
+      const sessionVariables = { [flavor === "mysql" ? "transaction_read_only" : "tx_read_only"]: "ON" }
+      const { db, order, thread } = yield* shop({ sessionVariables, maxConnections: 1 })
+      const before = yield* thread
+      const refusal = { reason: "readOnly", errno: 1792, retryable: false }
+      expect(yield* Effect.flip(db.write(order(1)))).toMatchObject(refusal)
+      expect(yield* Effect.flip(db.transaction(order(1)))).toMatchObject(refusal)
+      expect(yield* thread).toBe(before)
+    })
+)

@@ -111,7 +111,10 @@ export class Link implements Driver.Link {
     yield* checkTimeZone(wire, host)
     if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
 
-    const options = { peer: session.peer, prepared, pipelines: !host.route.proxied, lock: victim?.lock }
+    const readOnly = settings.variables.some(
+      ([name, value]) => /^(transaction|tx)_read_only$/i.test(name) && /^(1|on|true)$/i.test(String(value))
+    )
+    const options = { peer: session.peer, prepared, readOnly, pipelines: !host.route.proxied, lock: victim?.lock }
     this.connected = { session, victim, sender: new Sender(wire, { ...options, markOf: this.markOf }) }
     if (victim !== undefined && host.killer !== undefined) unwatch = host.killer.watch(victim, () => this.wasActive())
     wire.onLost = () => {

@@ -19,6 +19,8 @@ export interface Options {
   readonly prepared: boolean
   /** A proxy that reads the protocol may take only one command at a time. */
   readonly pipelines: boolean
+  /** The configuration makes every transaction READ ONLY, so no other server would take a write either. */
+  readonly readOnly: boolean
   readonly markOf: (schema: string) => string
   /** The named lock that the link must go on holding. */
   readonly lock: string | undefined
@@ -27,6 +29,7 @@ export interface Options {
 const queryInterrupted = 1317
 const tooManyPlaceholders = 1390
 const tooManyStatements = 1461
+const readOnlyTransaction = 1792
 const maxPlaceholders = 65_535
 const pipelineDepth = 32
 /** How often a question is asked, when KILLs meant for the statement before keep hitting it. */
@@ -98,7 +101,9 @@ export class Sender {
     if (bound && !nested && !rowsAsArray && !datesAsText && !connection.config.rowsAsArray) {
       return connection.execute(sql, values, callback) as never
     }
-    const shape = { rowsAsArray, ...(nested && { nestTables: true }), ...(datesAsText && { dateStrings: true }) }
+    // The `nestTables` of the configuration would leave the arrays empty.
+    const nesting = (nested || (rowsAsArray && request.nested !== true)) && { nestTables: nested }
+    const shape = { rowsAsArray, ...nesting, ...(datesAsText && { dateStrings: true }) }
     return (
       bound ? connection.execute({ sql, values, ...shape }, callback) : connection.query({ sql, ...shape }, callback)
     ) as never
@@ -123,7 +128,11 @@ export class Sender {
 
   private failed(request: Driver.Request, failure: Driver.Failure, done: Done): void {
     if (request.params.length > 0) withholdText(failure)
-    const answer = this.options.peer?.relays === true ? { ...failure, relayed: true } : failure
+    const answer = {
+      ...failure,
+      ...(this.options.peer?.relays === true && { relayed: true }),
+      ...(this.options.readOnly && failure.errno === readOnlyTransaction && { lasting: true })
+    }
     // An error carries no status flags, though it can end a transaction or leave one open. A pipelined read does neither.
     if (answer.fate !== "answered" || request.pipelined === true) return done(answer)
     this.follow(undefined, answer, () => this.finish(request, answer, done), done, attempts)
