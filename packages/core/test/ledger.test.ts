@@ -83,6 +83,20 @@ describe("P13: a COMMIT whose reply is lost", () => {
     yield* failure("OutcomeUnknown", db.transaction(db`CALL p()`))
   })
 
+  for (const [declared, sql] of [
+    ["read", "INSERT INTO t VALUES (1) RETURNING id"],
+    ["read", "CALL place_order()"],
+    ["write", "--\nINSERT INTO archive\nSELECT 1"],
+    ["write", "LOAD DATA INFILE 'rows' INTO TABLE t"]
+  ] as const) {
+    story(`is a no if it never arrived, after the ${declared} ${JSON.stringify(sql)}`, function* () {
+      const made = yield* withLedger
+      yield* Effect.all([made.server.on(sql, {}), made.server.once("COMMIT", { drop: "statement" })])
+      const error = yield* failure("SqlError", made.db.transaction(Effect.all([made[declared](sql)])))
+      expect([error.message, error.retryable]).toEqual([expect.stringContaining("did not commit"), true])
+    })
+  }
+
   story("needs no answer if nothing was written", function* () {
     const { db, server } = yield* withLedger
     yield* server.once("COMMIT", { drop: "statement" })

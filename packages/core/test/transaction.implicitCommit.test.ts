@@ -10,6 +10,12 @@ describe("P8: a statement that commits implicitly", () => {
     "ALTER TABLE t ADD COLUMN c INT",
     "/* 0002_index */ create index i on t (c)",
     "-- a note\nTRUNCATE t",
+    "--\n-- A note\n-- on two lines\n--\nALTER TABLE t\nADD COLUMN c INT",
+    "-- first; second\nALTER TABLE t COMMENT 'it\\'s new'",
+    "/*!40000 ALTER TABLE t ENABLE KEYS */",
+    "SET @s = 'ALTER TABLE t ADD c INT'; PREPARE s FROM @s; EXECUTE s",
+    "EXECUTE IMMEDIATE 'ALTER TABLE t ADD c INT'",
+    "IF @missing THEN ALTER TABLE t ADD c INT; END IF",
     "RENAME TABLE a TO b",
     "OPTIMIZE TABLE t",
     "SET STATEMENT lock_wait_timeout = 5 FOR DROP TABLE t",
@@ -25,6 +31,25 @@ describe("P8: a statement that commits implicitly", () => {
       expect([yield* server.kills, (yield* db.stats).inUse]).toEqual([[], 0])
     })
   }
+
+  story("runs to its end after a comment of any length", function* () {
+    const { db, server } = yield* setUp()
+    yield* server.on("ALTER", { delay: minutes(1) })
+    yield* exceeded(100, db.transaction(db.unsafe(`/* ${"a note ".repeat(100_000)}*/ ALTER TABLE t ADD c INT`)))
+    yield* Effect.sleep(minutes(2))
+    expect(yield* server.kills).toEqual([])
+  })
+
+  story("runs to its end as the EXECUTE of an earlier string, while other EXECUTEs are killed", function* () {
+    const { db, killed, server } = yield* setUp()
+    yield* Effect.all([server.on(/^(SET @|PREPARE)/, {}), server.on("EXECUTE", { delay: minutes(1) })])
+    for (const [name, text] of Object.entries({ ddl: "ALTER TABLE t ADD c INT", report: "SELECT created FROM t" })) {
+      const steps = [`SET @s = '${text}'`, `PREPARE ${name} FROM @s`, `EXECUTE ${name}`]
+      yield* exceeded(100, db.transaction(Effect.forEach(steps, (sql) => db.unsafe(sql))))
+    }
+    yield* Effect.sleep(minutes(2))
+    expect(yield* killed).toEqual(["EXECUTE report"])
+  })
 
   story("runs to its end when a sibling fails, or a plain timeout passes", function* () {
     const { applied, db, server } = yield* setUp()

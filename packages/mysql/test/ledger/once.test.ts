@@ -120,6 +120,32 @@ describe("db.once", () => {
   )
 
   test(
+    "never runs again once it has written after a procedure's ROLLBACK",
+    Effect.gen(function* () {
+      const { db, quantities, site, take } = yield* ledgerShop()
+      yield* site.admin("CREATE PROCEDURE give_up() ROLLBACK")
+      const work = Effect.all([take(1), db`CALL give_up()`, take(2)])
+      expect(yield* Effect.flip(db.once("a", work))).toMatchObject({ _tag: "OutcomeUnknown" })
+      expect(yield* Effect.flip(db.once("b", Effect.zipRight(work, Effect.fail("no"))))).toBe("no")
+      for (const key of ["a", "b"]) {
+        expect(yield* Effect.flip(db.once(key, work))).toMatchObject({ _tag: "OutcomeUnknown" })
+      }
+      yield* Effect.flip(db.once("c", Effect.all([take(1), db`CALL give_up()`, Effect.fail("no")])))
+      yield* db.once("c", take(3))
+      expect(yield* quantities).toEqual([10, 8, 9])
+    })
+  )
+
+  test(
+    "works where mysql2 nests each row by its tables",
+    Effect.gen(function* () {
+      const { db, quantities, take } = yield* ledgerShop({ poolConfig: { nestTables: true } })
+      const call = db.once("k", Effect.as(take(1), 7), { result: Schema.Number })
+      expect([yield* call, yield* call, yield* quantities]).toEqual([7, 7, [9, 10, 10]])
+    })
+  )
+
+  test(
     "never runs again once a procedure has committed half of it",
     Effect.gen(function* () {
       const { db, quantities, site, take } = yield* ledgerShop()

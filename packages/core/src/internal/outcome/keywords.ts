@@ -1,10 +1,15 @@
 // What a statement's first words tell us. This is no parser: whatever it does not recognise gets the careful answer.
 
 /** Leading space, brackets and comments, but not the `/*!` and `/*M!` kinds, which the server runs. */
-const lead = /^(?:[\s(]|\/\*(?!M?!)(?:[^*]|\*(?!\/))*\*\/|(?:#|--\s)[^\n]*\n)*/
-const quotedOrComment = /'[^']*'|"[^"]*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--\s)[^\n]*/g
+const lead = /[\s(]+|\/\*(?!M?!)[^]*?\*\/|(?:#|--(?=\s))[^\n]*/y
+const quotedOrComment = /'[^']*'|"[^"]*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--(?=\s))[^\n]*/g
 
-const headOf = (sql: string): string => sql.slice(0, 4096).replace(lead, "")
+const headOf = (sql: string): string => {
+  let start = (lead.lastIndex = 0)
+  while (lead.test(sql)) start = lead.lastIndex
+  return sql.slice(start, start + 4096)
+}
+
 const firstWord = (sql: string): string => /^[a-z]*/i.exec(headOf(sql))?.[0].toUpperCase() ?? ""
 
 /** Whether a backslash escapes a quote depends on the SQL mode, so text that has one is left as it is. */
@@ -73,17 +78,28 @@ const setsUserVariable = (sql: string): boolean => /^SET\s+@\w/i.test(headOf(sql
 
 /** Whether it could commit the open transaction, even one that it then starts again. */
 export const mayCommit = (sql: string): boolean =>
-  !(neverCommits.has(firstWord(sql)) || setsUserVariable(sql)) || !isSingle(sql)
+  !(neverCommits.has(firstWord(sql)) || setsUserVariable(sql) || isRowChange(sql)) || !isSingle(sql)
 
 const commitsByItself = (sql: string): boolean => {
-  const head = headOf(sql).replace(/^SET\s+STATEMENT\s[^]*?\sFOR\s+/i, "")
+  // mysqldump puts DDL in the comments that the server runs.
+  const bare = headOf(headOf(sql).replace(/\/\*M?!\d*/g, ""))
+  const head = bare.replace(/^SET\s+STATEMENT\s[^]*?\sFOR\s+/i, "")
   // DDL on a temporary table does not, nor does MariaDB's ANALYZE of a statement.
   if (/^(CREATE|DROP)\s+(OR\s+REPLACE\s+)?TEMPORARY\b|^DROP\s+PREPARE\b/i.test(head)) return false
   return commitsFirst.has(firstWord(head)) || /^(ANALYZE\s+(\w+\s+)?TABLES?|SET\s+PASSWORD|LOAD\s+INDEX)\b/i.test(head)
 }
 
 /** Whether it commits the open transaction before it runs, as DDL does. */
-export const commitsImplicitly = (sql: string): boolean => statementsIn(sql).some(commitsByItself)
+export const commitsImplicitly = (sql: string): boolean =>
+  commitsByItself(sql) || (sql.includes(";") && statementsIn(sql).some(commitsByItself))
+
+/** Whether DDL is anywhere in the text, as in a string that will be prepared. */
+export const mentionsDdl = (sql: string): boolean =>
+  /\b(ALTER|CREATE|DROP|OPTIMIZE|RENAME|TRUNCATE)\s+(?!TEMPORARY\b|PREPARE\b)[\w`]/i.test(sql)
+
+/** An EXECUTE or one of MariaDB's compound statements, whose first word does not say what will run. */
+export const runsInnerText = (sql: string): boolean =>
+  statementsIn(sql).some((one) => /^(EXECUTE|BEGIN\s+NOT|IF|CASE|LOOP|WHILE|REPEAT|FOR)\b/i.test(headOf(one)))
 
 /** Whether a transaction that it has ended was committed. A procedure, for one, may have rolled it back. */
 export const commits = (sql: string): boolean =>

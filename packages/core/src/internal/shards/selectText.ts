@@ -5,7 +5,7 @@ import { invalid } from "../outcome/errors.js"
 
 /** A quoted text, a comment that the server does not run, or a word. Any other character stands alone. */
 const pieces =
-  /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"\\]*(?:\\[^][^"\\]*)*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--\s)[^\n]*|[.@]?[\w$\u0080-\uffff]+|[();]/g
+  /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"\\]*(?:\\[^][^"\\]*)*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--(?=\s))[^\n]*|[.@]?[\w$\u0080-\uffff]+|[();]/g
 
 /** The hints that the server obeys only on the outermost SELECT. */
 const statementHints = /\b(?:MAX_EXECUTION_TIME|SET_VAR|RESOURCE_GROUP)\s*\((?:'[^']*'|[^()'])*\)/gi

@@ -181,11 +181,11 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   granted(connection: PooledConnection): void {
     const { link } = connection
-    const { commits, request } = this.spec
+    const { commits, own, request } = this.spec
     const { enclosure } = this.source
     this.state = { _tag: "Running", connection }
     this.threadId = link.id
-    enclosure?.sending(request.sql, this.writes, this.node)
+    if (own !== true) enclosure?.sending(request.sql, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")

@@ -10,6 +10,8 @@ export interface Spec extends Judged {
   readonly request: Driver.Request
   /** Unset when the statement names no clean-up of its own. */
   readonly policy: Policy | undefined
+  /** The library sends it for itself, so it is no part of the caller's work. */
+  readonly own?: boolean
   /** For a COMMIT: the record of its transaction, which settles it. */
   readonly commits?: WriteRecord | undefined
 }

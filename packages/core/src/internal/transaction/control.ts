@@ -35,7 +35,7 @@ export const controlExecution = (
 ): Execution => {
   const policy = { _tag: "drain", budget: target.background.settings.cleanupBudget } as const
   const kind = commits === undefined ? "read" : "atomic"
-  const spec = { target, request: textRequest(sql), kind, policy, transform: undefined, commits } as const
+  const spec = { target, request: textRequest(sql), kind, policy, transform: undefined, own: true, commits } as const
   const span = controlSpan(caller, target.attributes, operation)
   if (span === undefined) return new Execution(spec, source, caller, { done })
   return new Execution(spec, source, callerIn(caller, caller.node, caller.bound, span), { done }, "end")
@@ -62,7 +62,7 @@ export const askOn =
   (sql, params = []) =>
     withCaller((caller) => {
       const request = { ...textRequest(sql, true), params }
-      const spec = { target, request, kind: "read", policy: undefined, transform: undefined } as const
+      const spec = { target, request, kind: "read", policy: undefined, transform: undefined, own: true } as const
       const run = awaitExecution<Driver.Result, Fault>((done) => new Execution(spec, source, caller, { done }).start())
       return Effect.map(run, toReply)
     })

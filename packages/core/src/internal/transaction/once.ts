@@ -115,7 +115,8 @@ const claimAndRun = (
       return yield* Effect.fail(site ?? invalid("db.once cannot run in a read-only transaction."))
     const ask = (sql: string) =>
       Effect.mapError(askOn(call.target, held)(sql), (fault) => ledger.explain(site.table, fault))
-    const claimed = yield* Effect.matchEffect(ask(statements.claim(site.table, id, call.fingerprint)), {
+    const claim = ask(statements.claim(site.table, id, call.fingerprint))
+    const claimed = yield* Effect.matchEffect(claim, {
       onFailure: (fault) => {
         const waitedInVain = isDeadlock(fault) || (fault._tag === "SqlError" && fault.errno === 1205)
         return isDuplicate(fault) ? Effect.succeed(false) : Effect.fail(waitedInVain ? contended : fault)
@@ -128,9 +129,11 @@ const claimAndRun = (
     }
     transaction.indivisible = transaction.surelyWrote = true
     transaction.writes++
-    const result = yield* refineErrors(call.effect)
+    // A procedure's ROLLBACK frees the key, though the writes that follow it commit. So the key is taken again.
+    const keepKey = Effect.suspend(() => (transaction.wroteAfterEnd ? Effect.ignore(claim) : Effect.void))
+    const result = yield* Effect.tapErrorCause(refineErrors(call.effect), () => keepKey)
     const { affectedRows } = yield* ask(statements.store(site.table, id, codec && (yield* toStored(codec, result))))
-    if (affectedRows !== 1) return yield* Effect.fail(endedEarly("This call"))
+    if (affectedRows !== 1) return yield* Effect.zipRight(keepKey, Effect.fail(endedEarly("This call")))
     return { _tag: "First", result: codec && result }
   })
 

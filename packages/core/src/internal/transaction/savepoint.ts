@@ -24,6 +24,10 @@ export class ServerTransaction {
   writes = 0
   /** One of them was more than a SELECT that calls a function. */
   surelyWrote = false
+  /** A write was sent after it had ended, and so committed by itself. */
+  wroteAfterEnd = false
+  /** Migrations put conditional DDL in a string, and run it with a later EXECUTE. */
+  mentionedDdl = false
   /** A named lock outlasts a ROLLBACK. */
   tookLock = false
   /** Statements that would end it are refused, since `db.once` could no longer take its key back. */
@@ -82,15 +86,22 @@ export class Savepoint implements Enclosure {
   }
 
   mustFinish(sql: string): boolean {
-    return Keywords.commitsImplicitly(sql) || (!this.transaction.isOpen && !Keywords.looksLikeRead(sql))
+    const { isOpen, mentionedDdl } = this.transaction
+    if (!isOpen) return !Keywords.looksLikeRead(sql)
+    return Keywords.commitsImplicitly(sql) || (mentionedDdl && Keywords.runsInnerText(sql))
   }
 
   sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void {
     const { transaction } = this
     transaction.tookLock ||= Keywords.takesNamedLock(sql)
+    // A CALL or an INSERT … RETURNING is declared a read for the sake of its rows, and still needs its ledger row.
+    if (writes ? Keywords.mayWrite(sql) : !Keywords.looksLikeRead(sql)) transaction.writes++
     if (!writes) return
-    if (Keywords.mayWrite(sql)) transaction.writes++
-    transaction.surelyWrote ||= !Keywords.looksLikeRead(sql)
+    transaction.mentionedDdl ||= Keywords.mentionsDdl(sql)
+    if (!Keywords.looksLikeRead(sql)) {
+      transaction.surelyWrote = true
+      transaction.wroteAfterEnd ||= !transaction.isOpen
+    }
     if (this.undoable && !Keywords.mayCommit(sql)) return
     if (this.undoable) transaction.state = "tainted"
     countApplied(node, 1)

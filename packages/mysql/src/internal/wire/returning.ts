@@ -2,7 +2,7 @@
 import type { Command } from "./mysql2.js"
 import type { Result } from "./result.js"
 
-const quotedOrComment = /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--\s)[^\n]*/g
+const quotedOrComment = /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--(?=\s))[^\n]*/g
 const returningWrite = /^(?:SET\s+STATEMENT\s[^]*?\sFOR\s+)?(?:INSERT|REPLACE|UPDATE|DELETE)\b[^]*\bRETURNING\b/i
 
 export const mayReturnRows = (sql: string): boolean => /\bRETURNING\b/i.test(sql)
