@@ -2,6 +2,7 @@ import { Cleanup, Database, Deadline, Fanout } from "@effect-fanout/core"
 import { describe, expect } from "@effect/vitest"
 import { Effect } from "effect"
 import { cleanedUp, exceeded, failure, now, setUp, story, verdicts } from "./support/story.js"
+import { logging } from "./support/witness.js"
 
 const minutes = (count: number) => count * 60_000
 
@@ -59,6 +60,16 @@ describe("P8: a statement that commits implicitly", () => {
     expect(yield* now).toBe(20)
     yield* Effect.sleep(minutes(2))
     expect([(yield* applied).length, yield* server.kills]).toEqual([2, []])
+  })
+
+  story("outlasts the closing of its database with shutdownGrace, and without is cut with a warning", function* () {
+    const { applied, server } = yield* setUp()
+    const migrate = (shutdownGrace: number) =>
+      Effect.flatMap(server.database({ shutdownGrace }), (db) =>
+        Effect.as(exceeded(100, db.transaction(db`CREATE TABLE t AFTER 60000`)), {})
+      ).pipe(Effect.scoped, logging)
+    expect([(yield* migrate(minutes(5))).messages, yield* applied]).toEqual([[], ["CREATE TABLE t AFTER 60000"]])
+    expect((yield* migrate(0)).messages).toEqual([expect.stringContaining("A migration may be recorded as done")])
   })
 
   story("spares the write that follows it too, since no ROLLBACK could undo the rest", function* () {

@@ -215,6 +215,14 @@ describe("P8: the end of a transaction", () => {
     })
   }
 
+  story("P6: a write that the body's own ROLLBACK TO undid is not Completed, and a later one is", function* () {
+    const { applied, db } = yield* setUp()
+    const work = db.transaction(Effect.all([db`SAVEPOINT s`, db`INSERT a`, db`ROLLBACK TO s`, db`INSERT b`]))
+    const { finished } = yield* exceeded(100, Effect.zipRight(work, Effect.never))
+    const [, a, , b, commit] = yield* verdicts(finished)
+    expect([a, b, commit, yield* applied]).toEqual(["Unknown", "Completed", "Completed", ["INSERT b"]])
+  })
+
   story("a table without transactions rules out NotApplied, and a retry", function* () {
     const { db, server } = yield* setUp()
     yield* server.on("myisam", { affectedRows: 1, transactional: false })

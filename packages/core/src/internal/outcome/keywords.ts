@@ -101,10 +101,11 @@ export const mentionsDdl = (sql: string): boolean =>
 export const runsInnerText = (sql: string): boolean =>
   statementsIn(sql).some((one) => /^(EXECUTE|BEGIN\s+NOT|IF|CASE|LOOP|WHILE|REPEAT|FOR)\b/i.test(headOf(one)))
 
+export const rollsBack = (sql: string): boolean => statementsIn(sql).some((one) => firstWord(one) === "ROLLBACK")
+
 /** Whether a transaction that it has ended was committed. A procedure, for one, may have rolled it back. */
 export const commits = (sql: string): boolean =>
-  (commitsImplicitly(sql) || firstWord(sql) === "COMMIT") &&
-  !statementsIn(sql).some((one) => firstWord(one) === "ROLLBACK")
+  (commitsImplicitly(sql) || firstWord(sql) === "COMMIT") && !rollsBack(sql)
 
 /** Whether it ends the transaction by its very kind. */
 export const endsTransaction = (sql: string): boolean =>

@@ -16,14 +16,20 @@ export class WriteRecord {
   }
   private listeners: Array<(proof: Proof) => void> | undefined
 
-  constructor(readonly parent?: WriteRecord) {}
+  /** How often the caller's own ROLLBACK has run in the transaction: so far for its root, and else before this record. */
+  private rollbacks: number
+
+  constructor(readonly parent?: WriteRecord) {
+    this.rollbacks = parent?.root.rollbacks ?? 0
+  }
 
   get state(): WriteState {
     if (this.own._tag !== "Settled") return this.own._tag
     const { proof } = this.own
     if (this.parent === undefined || changedNothing(proof)) return proof
     const outer = this.parent.final
-    return outer === undefined ? "Provisional" : outer === "Applied" ? proof : outer
+    if (outer !== "Applied") return outer ?? "Provisional"
+    return this.rollbacks === this.root.rollbacks ? proof : "Unknown"
   }
 
   /** The state, once it can no longer change. */
@@ -34,6 +40,11 @@ export class WriteRecord {
 
   get root(): WriteRecord {
     return this.parent?.root ?? this
+  }
+
+  /** Any write so far may have been undone, so the transaction's COMMIT no longer proves it. */
+  doubtEarlierWrites(): void {
+    this.root.rollbacks++
   }
 
   send(): void {

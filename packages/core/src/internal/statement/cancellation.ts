@@ -16,6 +16,12 @@ import { sleep } from "../pool/upkeep.js"
 const firstPause = 5
 const longestPause = 100
 
+const unconfirmed =
+  "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
+const cutShort =
+  "DDL in a transaction, or a write after it, lost its connection before it ended. A migration may be recorded as " +
+  "done without it: check the schema. If the database was closing, shutdownGrace makes it wait."
+
 const signal = (): Deferred.Deferred<void> => Deferred.unsafeMake<void>(FiberId.none)
 
 export class Cancellation {
@@ -81,9 +87,9 @@ export class Cancellation {
   private start(): void {
     const { background, connection } = this
     const warn = () =>
-      Effect.logWarning(
-        "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
-      ).pipe(Effect.annotateLogs({ database: background.settings.name, connection: connection.link.id }))
+      Effect.logWarning(this.policy._tag === "finish" ? cutShort : unconfirmed).pipe(
+        Effect.annotateLogs({ database: background.settings.name, connection: connection.link.id })
+      )
     const cleanup = Effect.suspend(() => this.wait()).pipe(
       Effect.flatMap(() => this.conclude()),
       Effect.onExit(() => (this.result === "unconfirmed" ? warn() : Effect.void))

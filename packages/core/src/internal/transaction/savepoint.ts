@@ -104,6 +104,8 @@ export class Savepoint implements Enclosure {
     }
     if (this.undoable && !Keywords.mayCommit(sql)) return
     if (this.undoable) transaction.state = "tainted"
+    // ROLLBACK TO and ROLLBACK AND CHAIN leave a transaction open, so their reply does not show what they did.
+    if (Keywords.rollsBack(sql)) this.record.doubtEarlierWrites()
     countApplied(node, 1)
   }
 
