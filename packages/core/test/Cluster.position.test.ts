@@ -61,6 +61,15 @@ describe("a read after a position", () => {
     expect(yield* now).toBeLessThan(1000)
   })
 
+  story("waits for the next primary if no replica has it yet", function* () {
+    const { a, cluster, fake, write } = yield* setUp()
+    const other = yield* fake.cluster()
+    yield* Effect.all([fake.lag("b", Infinity), fake.lag("c", Infinity), write])
+    const after = yield* cluster.position
+    yield* Effect.all([a.down, Effect.fork(Effect.delay(fake.promote("c"), 2000))])
+    expect(yield* other.replicas.read(select, { after })).toEqual([{ name: "c", writes: 1 }])
+  })
+
   story("works in another process, and after a failover", function* () {
     const { cluster, fake, write } = yield* setUp()
     yield* Effect.all([fake.lag("c", Infinity), write, fake.promote("b"), write, fake.lag("a", Infinity), write])

@@ -12,7 +12,6 @@ import type { Server } from "./server.js"
 export interface Condition {
   /** Unset when only what the primary has will do. */
   readonly gtids: Gtids | undefined
-  readonly onlyPrimary: boolean
   /** How long to wait for the server to catch up, in milliseconds. */
   readonly wait: number
 }
@@ -70,7 +69,8 @@ export class Gate implements Lender {
         refused: (error) => relays.delete(waiter) && waiter.refuse(error),
         evict: (error) => (relays.delete(waiter) ? waiter.refuse(error) : waiter.evict(error))
       },
-      this.condition.onlyPrimary
+      // The replicas have had their turn, so none of them may stand in for a missing primary.
+      true
     )
     relays.set(waiter, relay)
     this.inner.request(relay)
