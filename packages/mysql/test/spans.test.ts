@@ -6,7 +6,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { SpanKind, SpanStatusCode } from "@opentelemetry/api"
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base"
 import { Effect, Layer, Redacted, Stream } from "effect"
-import { eventually, flavor, type Untyped } from "./support/index.js"
+import { eventually, flavor, onEffect4, type Untyped } from "./support/index.js"
 import { expire, makeDatabase, shop } from "./support/shop.js"
 
 /** Runs an effect under a span named `request`, and gives its exit once every span that was started is exported. */
@@ -104,7 +104,7 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
       })
     }
     expect(at("request > fanout > [transaction] > sql.transaction")).toMatchObject({
-      attributes: { "db.system.name": flavor, onEffect4 },
+      attributes: { "db.system.name": flavor },
       events: [{ name: "db.transaction.rollback" }]
     })
   })

@@ -1,6 +1,6 @@
 // Each test also runs on the stock client, which shows that what it expects is the stock behaviour.
 import { Reactivity } from "@effect/experimental"
-import { SqlError, Statement } from "@effect/sql"
+import { SqlClient, SqlError, Statement } from "@effect/sql"
 import { describe, expect, it } from "@effect/vitest"
 import { Cause, Effect, Queue, Stream, String } from "effect"
 import { onEffect4, type Untyped } from "../support/index.js"
