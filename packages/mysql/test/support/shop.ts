@@ -82,11 +82,14 @@ export const startUntil = <A, E, R, R2>(effect: Effect.Effect<A, E, R>, moment: 
     return fiber
   })
 
-/** Runs an effect under a deadline that passes at `moment`, and gives the `DeadlineExceeded`. */
+/**
+ * Runs an effect under a deadline that passes at `moment`, and gives the `DeadlineExceeded`. The deadline is as long as
+ * `connectTimeout`, since the pool refuses a shorter one as soon as a login has been slow in real time.
+ */
 export const expire = <A, E, R, R2>(effect: Effect.Effect<A, E, R>, moment: Effect.Effect<unknown, unknown, R2>) =>
   Effect.gen(function* () {
-    const fiber = yield* startUntil(Deadline.within(effect, "300 millis"), moment)
-    yield* TestClock.adjust("300 millis")
+    const fiber = yield* startUntil(Deadline.within(effect, "10 seconds"), moment)
+    yield* TestClock.adjust("10 seconds")
     const error = yield* Effect.flip(Fiber.join(fiber))
     expect(error).toMatchObject({ _tag: "DeadlineExceeded" })
     return error as DeadlineExceeded
