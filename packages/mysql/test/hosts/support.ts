@@ -1,5 +1,5 @@
 import { expect } from "@effect/vitest"
-import type { Redacted } from "effect";
+import type { Redacted } from "effect"
 import { Effect, Fiber } from "effect"
 import { eventually } from "../support/index.js"
 import { makeDatabase } from "../support/shop.js"

@@ -96,7 +96,8 @@ export const expire = <A, E, R, R2>(effect: Effect.Effect<A, E, R>, moment: Effe
   })
 
 /** The tags of the verdicts of a deadline's `unfinished` or `finished` statements. */
-export const verdicts = (works: ReadonlyArray<Work>) => Effect.forEach(works, (work) => Effect.map(work.verdict, ({ _tag }) => _tag))
+export const verdicts = (works: ReadonlyArray<Work>) =>
+  Effect.forEach(works, (work) => Effect.map(work.verdict, ({ _tag }) => _tag))
 
 /** Fills the table `numbers` with 1 to 1,000, and gives a statement of a billion rows that start to come at once. */
 export const billionRows = ({ db, site }: Effect.Effect.Success<ReturnType<typeof shop>>) =>
