@@ -73,7 +73,8 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* sql`SELECT @mine AS mine`).toEqual([{ mine: null }])
   })
 
-  for (const begin of ["BEGIN", "SET autocommit = 0"]) {
+  // Effect 4's stock client can nest a transaction only in one that it began itself.
+  for (const begin of client === "stock" && onEffect4 ? [] : ["BEGIN", "SET autocommit = 0"]) {
     test(`nests transactions in one that began with ${begin} on a reserved connection`, function* (sql) {
       const connection = yield* sql.reserve
       const onIt = onConnection(sql, connection)
