@@ -15,6 +15,8 @@ type Test<Args extends Array<unknown>> = (
 ) => void
 
 /** `[] |` makes each case a tuple, so that its columns keep their types. */
-type Tester = Test<[TestContext]> & { each: <T extends [] | NonNullable<unknown>>(cases: ReadonlyArray<T>) => Test<[T]> }
+type Tester = Test<[TestContext]> & {
+  each: <T extends [] | NonNullable<unknown>>(cases: ReadonlyArray<T>) => Test<[T]>
+}
 
 export declare const it: TestAPI & Record<"effect" | "scoped" | "live" | "scopedLive", Tester>

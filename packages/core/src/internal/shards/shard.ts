@@ -7,7 +7,6 @@ import type { Fault } from "../outcome/errors.js"
 import { toRows } from "../outcome/verdict.js"
 import { QueryImpl } from "../statement/query.js"
 import type { QueryInput, View } from "../statement/queryInput.js"
-import type { Outline } from "./outline.js"
 
 /** Runs an effect that only reads on one of a shard's replicas. Unless it is `hedged`, it runs on one at a time. */
 export type OnReplica = <A, E, R>(effect: Effect.Effect<A, E, R>, hedged: boolean) => Effect.Effect<A, E | Fault, R>
@@ -39,7 +38,7 @@ export class Read {
     /** The shard's place in the order of names, which settles ties. */
     readonly index: number,
     private readonly statement: Statement<unknown>,
-    private readonly outline: () => Outline,
+    private readonly outline: QueryInput["outline"],
     /** Asks the driver to keep our columns apart from the caller's, which saves a copy of each row. */
     private readonly nested = false
   ) {}
