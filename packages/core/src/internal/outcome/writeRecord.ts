@@ -9,8 +9,8 @@ export const changedNothing = (state: WriteState): boolean => state === "NotSent
 
 /** The record of a write, of a savepoint or of a transaction. Each settles once, and shares the fate of its parent. */
 export class WriteRecord {
-  /** The ledger's id for a transaction. */
-  transactionId: string | undefined
+  /** Writes out the ledger's id for a transaction. Few are ever asked for. */
+  identify: (() => string) | undefined
   private own: { readonly _tag: "NotSent" | "Sent" } | { readonly _tag: "Settled"; readonly proof: Proof } = {
     _tag: "NotSent"
   }
@@ -36,6 +36,10 @@ export class WriteRecord {
   get final(): Proof | undefined {
     const { state } = this
     return this.own._tag !== "Settled" || state === "Sent" || state === "Provisional" ? undefined : state
+  }
+
+  get transactionId(): string | undefined {
+    return this.identify?.()
   }
 
   get root(): WriteRecord {

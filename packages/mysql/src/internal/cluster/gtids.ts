@@ -40,7 +40,7 @@ export const tracking: string =
   " /*M!100301 , @@SESSION.session_track_system_variables = IF(@@session_track_system_variables = '*', '*'," +
   " CONCAT_WS(',', NULLIF(@@session_track_system_variables, ''), 'last_gtid')) */"
 
-export const trackedIn = (changes: NonNullable<ResultSetHeader["stateChanges"]>): Gtids => [
-  ...parseMysql(changes.gtids.join()),
-  ...parseMariadb(changes.systemVariables.last_gtid ?? "")
-]
+export const trackedIn = ({ gtids, systemVariables }: NonNullable<ResultSetHeader["stateChanges"]>): Gtids => {
+  if (gtids.length > 0) return parseMysql(gtids.join())
+  return systemVariables.last_gtid === undefined ? [] : parseMariadb(systemVariables.last_gtid)
+}

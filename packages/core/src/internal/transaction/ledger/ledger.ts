@@ -18,6 +18,7 @@ import type { Ask } from "../control.js"
 import type { Savepoint } from "../savepoint.js"
 import { Pruner } from "./pruner.js"
 import { resolveNow, resolveWithinBudget } from "./resolver.js"
+import { SharedTimer } from "./sharedTimer.js"
 import { findSite, type Site, type TableName, withAdvice } from "./site.js"
 import { defaultTable, quote, statements } from "./table.js"
 import { formatId, parseId, randomHex, rowIdOf, type TransactionId } from "./transactionId.js"
@@ -47,7 +48,7 @@ export class Entry {
     private readonly connection: PooledConnection,
     private readonly row: { readonly table: string; readonly id: TransactionId } | undefined
   ) {
-    savepoint.record.transactionId = row && formatId(row.id)
+    savepoint.record.identify = row && (() => formatId(row.id))
   }
 
   /** The row travels with the COMMIT, unless the host takes one statement at a time. */
@@ -74,7 +75,7 @@ export class Entry {
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
     const pause = Math.min(longestSilence, Math.max(left / 3, 20))
     const presumedBusy = left === Infinity || silentFor + pause < longestSilence
-    const stop = (this.stop = target.background.timer(pause, () =>
+    const stop = (this.stop = this.ledger.silenceTimer.set(pause, () =>
       target.background.fork(Effect.timeout(threadIsBusy, longestSilence), (busy) => {
         if (this.stop !== stop) return
         if (Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)) connection.close()
@@ -108,6 +109,7 @@ export class Entry {
 }
 
 export class Ledger {
+  readonly silenceTimer: SharedTimer
   private readonly sites = new Map<string, Site>()
   private readonly pruner: Pruner
 
@@ -116,6 +118,7 @@ export class Ledger {
     readonly named: TableName,
     keep: number
   ) {
+    this.silenceTimer = new SharedTimer(background)
     this.pruner = new Pruner(background, keep)
   }
 
@@ -123,7 +126,7 @@ export class Ledger {
   siteOf(target: Target, connection: PooledConnection, ask: Ask): Effect.Effect<Site | Fault, Fault> {
     const { background, named, sites } = this
     const { link, openedAt } = connection
-    const key = JSON.stringify([link.serverId ?? [link.id, openedAt], named.schema ?? target.schema])
+    const key = `${link.serverId ?? `${link.id}@${openedAt}`}\0${named.schema ?? target.schema ?? ""}`
     const known = sites.get(key)
     if (known !== undefined && background.now() - known.seenAt < siteLifetime) return Effect.succeed(known)
     return Effect.matchEffect(

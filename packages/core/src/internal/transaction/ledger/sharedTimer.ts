@@ -1,0 +1,35 @@
+// Many timers on one fiber. Almost every COMMIT is answered long before its timer rings, and a fiber for each would
+// cost more than the ledger's row does.
+import type { BackgroundTasks, Cancel } from "../../pool/backgroundTasks.js"
+
+export class SharedTimer {
+  private readonly due = new Map<() => void, number>()
+  private armed: { readonly at: number; readonly cancel: Cancel } | undefined
+
+  constructor(private readonly background: BackgroundTasks) {}
+
+  set(millis: number, ring: () => void): Cancel {
+    const at = this.background.now() + millis
+    this.due.set(ring, at)
+    this.arm(at)
+    return () => void this.due.delete(ring)
+  }
+
+  private arm(at: number): void {
+    const { armed, background } = this
+    if (armed !== undefined && armed.at <= at) return
+    armed?.cancel()
+    this.armed = { at, cancel: background.timer(at - background.now(), () => this.ring(at)) }
+  }
+
+  private ring(armedFor: number): void {
+    const now = Math.max(armedFor, this.background.now())
+    let next = Infinity
+    this.armed = undefined
+    for (const [ring, at] of this.due) {
+      if (at > now) next = Math.min(next, at)
+      else if (this.due.delete(ring)) ring()
+    }
+    if (next !== Infinity) this.arm(next)
+  }
+}
