@@ -16,7 +16,7 @@ const topTwo = { groupBy: orderBy, select: { sum: { sum: "n" } }, orderBy: [["su
 describe("the SELECT", () => {
   const merging = (text: string) =>
     Effect.gen(function* () {
-      const { servers, shards } = yield* onFakes({ a: table(1) })
+      const { servers, shards } = yield* onFakes({ a: table(...range(6)), b: table() })
       yield* shards.merge((sql) => sql.unsafe<Row>(text), { orderBy })
       return (yield* sqlOf(servers.a.statements))[0]
     })
@@ -45,6 +45,16 @@ describe("the SELECT", () => {
       ]) {
         expect(yield* merging(text)).toContain(text)
       }
+    })
+  )
+
+  it.scoped("may have a LIMIT that no shard exceeds, and a shard that does is named as missing", () =>
+    Effect.gen(function* () {
+      const { shards } = yield* onFakes({ a: table(1, 3), b: table(2, 4, 6) })
+      const atMost = (most: number) =>
+        shards.partial().merge((sql) => sql<Row>`SELECT id FROM t LIMIT ${most}`, { orderBy })
+      expect(ids((yield* atMost(3)).value)).toEqual([1, 2, 3, 4, 6])
+      expect((yield* atMost(2)).missing).toMatchObject([{ shard: "b", error: invalid("LIMIT of its own") }])
     })
   )
 

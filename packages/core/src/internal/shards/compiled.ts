@@ -11,7 +11,7 @@ import { isCompiled, mapAsync, mapStreamAsync, notARead, type Rows, uncompiled, 
 import { plainConstructor } from "../client/plainStatement.js"
 import * as Host from "../host/fibers.js"
 import type { Gather } from "./gather.js"
-import { hintsOf } from "./selectText.js"
+import { inspect, ownLimit } from "./selectText.js"
 import type { Shard } from "./shard.js"
 
 type Row = Readonly<Record<string, unknown>>
@@ -55,8 +55,9 @@ const adapt = (given: ReadonlyArray<Shard>, source: Mergeable<unknown>): Effect.
       if (isCompiled(made)) {
         if (built?.compiled !== made) {
           // As a table the SELECT may be wrapped once more, which would hide a LIMIT from the merge's own check.
-          const checked = hintsOf(made.sql)
+          const checked = inspect(made.sql)
           if (Either.isLeft(checked)) return Effect.fail(Host.leftOf(checked))
+          if (Host.rightOf(checked).limited) return Effect.fail(ownLimit())
           built = { compiled: made, table: made.asTable() }
         }
         statements.set(shard.name, shard.db.unsafe(built.table.sql, made.params))

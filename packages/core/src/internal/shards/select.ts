@@ -8,13 +8,14 @@ import * as Host from "../host/fibers.js"
 import { invalid } from "../outcome/errors.js"
 import type { Key } from "./order.js"
 import { onServer, type Outline, type Start, tokenOutput } from "./outline.js"
-import { hintsOf } from "./selectText.js"
+import { type Needed, type Unlimited, withoutLimit } from "./ownLimit.js"
+import { inspect, type SelectText } from "./selectText.js"
 import { Read, type Shard } from "./shard.js"
 
 /** A shard with its SELECT, which has been checked. */
-export interface Selected {
+export interface Selected extends Unlimited {
   readonly shard: Shard
-  readonly statement: Statement<unknown>
+  /** The text and the values as the caller wrote them, to which a cursor is tied. */
   readonly text: string
   readonly params: ReadonlyArray<unknown>
   readonly hints: string
@@ -22,9 +23,11 @@ export interface Selected {
 
 export const statementsOf = (
   shards: ReadonlyArray<Shard>,
-  select: Select<unknown>
+  select: Select<unknown>,
+  needed?: Needed
 ): Either.Either<ReadonlyArray<Selected>, Rejected> => {
   const selected: Array<Selected> = []
+  let found: SelectText | undefined
   for (const shard of shards) {
     const statement = Predicate.isFunction(select) ? select(shard.db, shard.name) : undefined
     // Anything but a statement would be bound as a value.
@@ -34,10 +37,16 @@ export const statementsOf = (
       )
     }
     const [text, params] = statement.compile()
-    const previous = selected.at(-1)
-    const hints = previous?.text === text ? Either.right(previous.hints) : hintsOf(text)
-    if (Either.isLeft(hints)) return Either.left(Host.leftOf(hints))
-    selected.push({ shard, statement, text, params, hints: Host.rightOf(hints) })
+    if (found === undefined || selected.at(-1)?.text !== text) {
+      const inspected = inspect(text)
+      if (Either.isLeft(inspected)) return Either.left(Host.leftOf(inspected))
+      found = Host.rightOf(inspected)
+    }
+    // A lone shard is the whole table, so there a LIMIT means what it says.
+    const sent =
+      found.limited && shards.length > 1 ? withoutLimit(shard, found, params, needed) : Either.right({ statement })
+    if (Either.isLeft(sent)) return Either.left(Host.leftOf(sent))
+    selected.push({ ...Host.rightOf(sent), shard, text, params, hints: found.hints })
   }
   return Either.right(selected)
 }
@@ -88,12 +97,12 @@ const compilerOf = ({ shard }: Selected) => viewOf(shard.db)?.transforms.compile
 export const wrapping = (wrapper: Wrapper): ((selected: Selected, index: number) => Read) => {
   let last: (ReturnType<typeof sidesOf> & { readonly selected: Selected }) | undefined
   return (selected, index) => {
-    const { shard, statement, text } = selected
+    const { guard, shard, statement, text } = selected
     if (last?.selected.text !== text || compilerOf(last.selected) !== compilerOf(selected)) {
       last = { ...sidesOf(wrapper, selected), selected }
     }
     const wrapped = shard.db`${last.before}${statement}${last.after}`
-    return new Read(shard, index, wrapped, () => wrapper.outline(shard), wrapper.nested)
+    return new Read(shard, index, wrapped, () => wrapper.outline(shard), wrapper.nested, guard)
   }
 }
 

@@ -32,19 +32,73 @@ const hasLimit = (words: ReadonlyArray<string>): boolean => {
   return limitAt !== Infinity
 }
 
-/** Checks the text, and gives the hints that must move to our SELECT: a comment and a space, or nothing. */
-export const hintsOf = (text: string): Either.Either<string, Rejected> => {
-  const all = text.match(pieces) ?? []
-  const words = all.filter((piece) => !isComment(piece)).map((piece) => piece.toUpperCase())
+const wordsOf = (text: string): ReadonlyArray<string> =>
+  (text.match(pieces) ?? []).filter((piece) => !isComment(piece)).map((piece) => piece.toUpperCase())
+
+/** A column of the result, in lower case, and its direction. */
+export type Term = readonly [column: string, direction: string]
+
+/** Whether the select list plainly has a table's column under its own name. */
+const selects = (text: string, table: string, column: string): boolean => {
+  const list = /^\s*select\s([^]*?)\bfrom\b/.exec(text.replace(/\([^()]*\)/g, " "))?.[1] ?? ""
+  const spellings = ["*", `${table}.*`, `${table}.${column}`]
+  return !list.includes("(") && list.split(",").some((item) => spellings.includes(item.trim()))
+}
+
+/** The ORDER BY that ends a text with no comments. It is empty unless each term is a column of the result. */
+const termsOf = (bare: string): ReadonlyArray<Term> => {
+  const text = bare.toLowerCase().replaceAll("`", "")
+  const terms: Array<Term> = []
+  for (const term of /\border\s+by\s([\w\s.,]*)$/.exec(text)?.[1]?.split(",") ?? []) {
+    const [, table, column, direction = "asc"] = /^(?:(\w+)\.)?([a-z_]\w*)(?:\s+(asc|desc))?$/.exec(term.trim()) ?? []
+    if (column === undefined || (table !== undefined && !selects(text, table, column))) return []
+    terms.push([column, direction])
+  }
+  return terms
+}
+
+/** A `LIMIT n` that ends the SELECT. */
+export interface LastLimit {
+  /** The text before it. */
+  readonly rest: string
+  /** Digits, or `?` for the last of the values. */
+  readonly count: string
+  readonly orderBy: ReadonlyArray<Term>
+}
+
+const lastLimitOf = (text: string): LastLimit | undefined => {
+  const bare = text.replace(pieces, (piece) => (isComment(piece) ? " ".repeat(piece.length) : piece))
+  const found = /\bLIMIT\s+(\d+|\?)\s*$/i.exec(bare)
+  if (found === null) return undefined
+  const rest = text.slice(0, found.index)
+  if (hasLimit(wordsOf(rest))) return undefined
+  return { rest, count: found[1] as string, orderBy: termsOf(bare.slice(0, found.index)) }
+}
+
+export interface SelectText {
+  /** The hints that must move to our SELECT: a comment and a space, or nothing. */
+  readonly hints: string
+  /** Whether the whole SELECT has a LIMIT, an OFFSET or a FETCH. */
+  readonly limited: boolean
+  readonly lastLimit: LastLimit | undefined
+}
+
+export const ownLimit = (): Rejected =>
+  invalid("The SELECT has a LIMIT of its own, which would cut each shard's rows short. Use the limit option.")
+
+export const inspect = (text: string): Either.Either<SelectText, Rejected> => {
+  const words = wordsOf(text)
   // With NO_BACKSLASH_ESCAPES a text ends elsewhere than we think, so there the server is left to object.
   if (words.includes(";") && !text.includes("\\")) {
     return Either.left(invalid("The SELECT becomes a derived table, so it cannot hold a semicolon."))
   }
-  if (hasLimit(words)) {
-    return Either.left(
-      invalid("The SELECT has a LIMIT of its own, which would cut each shard's rows short. Use the limit option.")
-    )
-  }
-  const hints = all.flatMap((piece) => (piece.startsWith("/*+") && piece.match(statementHints)) || [])
-  return Either.right(hints.length === 0 ? "" : `/*+ ${hints.join(" ")} */ `)
+  const hints = (text.match(pieces) ?? []).flatMap(
+    (piece) => (piece.startsWith("/*+") && piece.match(statementHints)) || []
+  )
+  const limited = hasLimit(words)
+  return Either.right({
+    hints: hints.length === 0 ? "" : `/*+ ${hints.join(" ")} */ `,
+    limited,
+    lastLimit: limited ? lastLimitOf(text) : undefined
+  })
 }

@@ -40,7 +40,9 @@ export class Read {
     private readonly statement: Statement<unknown>,
     private readonly outline: QueryInput["outline"],
     /** Asks the driver to keep our columns apart from the caller's, which saves a copy of each row. */
-    private readonly nested = false
+    private readonly nested = false,
+    /** Must succeed before the statement is sent. */
+    private readonly guard?: Effect.Effect<void, Fault>
   ) {}
 
   get rows(): Effect.Effect<ReadonlyArray<RawRow>, Fault> {
@@ -49,6 +51,14 @@ export class Read {
 
   /** `use` sends the statement and waits for its first answer. On replicas it may be called for several. */
   send<A, R>(use: (input: QueryInput) => Effect.Effect<A, Fault, R>, hedged: boolean): Effect.Effect<A, Fault, R> {
+    const { guard } = this
+    return guard === undefined ? this.sendNow(use, hedged) : Effect.flatMap(guard, () => this.sendNow(use, hedged))
+  }
+
+  private sendNow<A, R>(
+    use: (input: QueryInput) => Effect.Effect<A, Fault, R>,
+    hedged: boolean
+  ): Effect.Effect<A, Fault, R> {
     const { onReplica } = this.shard
     if (onReplica === undefined) return use(this.inputFor((columns) => (this.columns = columns)))
     // In a migration two replicas can differ, so only the columns of the one that answered are kept.
