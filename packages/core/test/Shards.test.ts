@@ -66,7 +66,10 @@ describe("routing", () => {
         [shards.scatter(() => ok, { within: NaN }), "within must be"],
         [shards.merge(select, { orderBy: [] }), "orderBy must be"],
         [shards.merge(select, { orderBy: ["id" as never] }), "orderBy takes a SortKey"],
-        [shards.merge(select, { orderBy: [{ ...orderBy[0], direction: "; DROP" as never }] }), "orderBy takes a SortKey"],
+        [
+          shards.merge(select, { orderBy: [{ ...orderBy[0], direction: "; DROP" as never }] }),
+          "orderBy takes a SortKey"
+        ],
         [shards.merge(select, { orderBy: [{ ...orderBy[0], column: "t.id" }] }), "a name with no dot"],
         [aggregate({ select: { n: { sum: "t.id" } } }), "a name with no dot"],
         [shards.merge(() => "SELECT id FROM t" as never, { orderBy }), "returns a statement"],

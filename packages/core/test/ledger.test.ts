@@ -1,4 +1,5 @@
-import { Database, Deadline } from "@effect-fanout/core"
+import type { Database} from "@effect-fanout/core";
+import { Deadline } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Fiber, Schema } from "effect"
