@@ -100,6 +100,15 @@ describe("a read after a position", () => {
     expect([(yield* read(yield* cluster.position)).name, (yield* read()).name]).toEqual(["a", "b"])
   })
 
+  story("with GTIDs off, is not answered by a primary that another process has already left", function* () {
+    const { cluster, fake, write } = yield* setUp({}, { gtids: false })
+    // Its next look at the servers comes 100 ms after the writer's.
+    const other = yield* Effect.delay(fake.cluster(), 100)
+    yield* Effect.all([Effect.sleep(10), fake.lag("a", Infinity), fake.promote("b"), write])
+    const after = yield* cluster.position
+    expect(yield* other.replicas.read(select, { after })).toEqual([{ name: "b", writes: 1 }])
+  })
+
   story("waits for the group's writes on another member of a multi-primary group without GTIDs", function* () {
     const { a, cluster, fake, read, write } = yield* setUp({}, { gtids: false, replication: "multiPrimary" })
     yield* Effect.all([fake.lag("b", 30), write, a.down, Effect.sleep(1)])

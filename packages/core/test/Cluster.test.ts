@@ -1,10 +1,10 @@
-import { Cluster, Database, Deadline, Fanout } from "@effect-fanout/core"
+import { Cluster, Database, Deadline, Fanout, Shards } from "@effect-fanout/core"
 import { FakeCluster, FakeServer } from "@effect-fanout/core/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope } from "effect"
-import { setUp } from "./support/cluster.js"
+import { select, setUp } from "./support/cluster.js"
 import { cleanedUp, failure, now, story } from "./support/story.js"
 
 describe("finding the primary", () => {
@@ -44,6 +44,29 @@ describe("finding the primary", () => {
     expect(yield* now).toBe(6000)
     yield* Effect.all([fake.servers.a.cut({ connection: 1 }), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
     expect(yield* now).toBe(9000)
+  })
+
+  story("ready waits for a first login that is slow", function* () {
+    const fake = yield* FakeCluster.make({ servers: ["a", "b"] })
+    yield* fake.servers.a.faults({ connect: { delay: 800 } })
+    yield* (yield* fake.cluster()).primary.ready
+    expect(yield* now).toBe(1600)
+  })
+
+  story("ready outlasts the loss of the watching connection", function* () {
+    const { a, primary, write } = yield* setUp()
+    yield* Effect.all([write, a.faults({ connect: { delay: 50 } }), a.cut({ connection: 1 }), Effect.sleep(1)])
+    yield* primary.ready
+    expect(yield* now).toBe(50)
+  })
+
+  story("ready gives up on a first login after connectTimeout", function* () {
+    const fake = yield* FakeCluster.make({ servers: ["a", "b"] })
+    yield* fake.servers.a.silence
+    const { primary } = yield* fake.cluster({ connectTimeout: 2000 })
+    expect([(yield* failure("Rejected", primary.ready)).detail, yield* now]).toEqual(["noPrimary", 2000])
+    yield* failure("Rejected", primary.ready)
+    expect(yield* now).toBe(2000)
   })
 
   story("a password that every server refuses is reported at once", function* () {
@@ -197,6 +220,49 @@ describe("without a primary", () => {
     const { a, fake, readPrimary, write } = yield* setUp()
     yield* Effect.all([fake.lag("b", Infinity), fake.lag("c", 1000), write, a.down])
     expect(yield* Effect.delay(readPrimary, 1)).toEqual({ name: "c", writes: 1 })
+  })
+
+  story("with GTIDs off, reads of the primary go to a replica only if this process has not written", function* () {
+    const { a, fake, read, readPrimary, write } = yield* setUp({}, { gtids: false })
+    const reader = yield* fake.cluster()
+    yield* Effect.all([fake.lag("b", Infinity), fake.lag("c", Infinity), write, a.down, Effect.sleep(1)])
+    expect([(yield* read()).writes, yield* select(reader.primary)]).toMatchObject([0, [{ writes: 0 }]])
+    yield* Effect.fork(Effect.delay(fake.promote("c"), 1000))
+    expect(yield* readPrimary).toEqual({ name: "c", writes: 1 })
+  })
+
+  story("reads of the primary go to the replica that is furthest ahead", function* () {
+    const { a, fake, write } = yield* setUp()
+    const reader = yield* fake.cluster()
+    yield* Effect.all([fake.lag("b", Infinity), write, Effect.sleep(250), a.down, Effect.sleep(1)])
+    expect(yield* select(reader.primary)).toEqual([{ name: "c", writes: 1 }])
+  })
+
+  story("reads of the primary go to no replica that is past the lag limit", function* () {
+    const { a, fake, readPrimary } = yield* setUp({ lag: { limit: 1000, measure: () => Effect.succeed(Infinity) } })
+    yield* Effect.all([Effect.sleep(1), a.down, Effect.sleep(1), Effect.fork(Effect.delay(fake.promote("c"), 1000))])
+    expect((yield* readPrimary).name).toBe("c")
+  })
+
+  for (const fault of ["down", "silence"] as const) {
+    story(`a shard whose servers are all ${fault} is reported, and not waited for until one is back`, function* () {
+      const { a, b, c, cluster, readPrimary } = yield* setUp()
+      const shards = yield* Shards.make({ cluster })
+      yield* Effect.all([readPrimary, a[fault], b[fault], c[fault], Effect.sleep(1000)])
+      expect((yield* failure("Rejected", Deadline.within(readPrimary, 300))).detail).toBe("noPrimary")
+      expect(yield* now).toBeLessThanOrEqual(1001)
+      expect(yield* shards.status).toMatchObject([{ state: "failing" }])
+      yield* Effect.all([a.heal, Effect.sleep(2000)])
+      expect([(yield* readPrimary).name, yield* shards.status]).toMatchObject(["a", [{ state: "ready" }]])
+    })
+  }
+
+  story("a read that takes locks waits for a primary, though it asks to be pipelined", function* () {
+    const { fake, primary, write } = yield* setUp()
+    yield* Effect.all([write, fake.promote(), Effect.sleep(300)])
+    yield* Effect.fork(Effect.delay(fake.promote("c"), 1000))
+    const locking = primary.query(primary`SELECT who FOR UPDATE`, { pipeline: true })
+    expect(yield* Fanout.all([locking, locking])).toMatchObject([[{ name: "c" }], [{ name: "c" }]])
   })
 
   for (const sql of ["SELECT who FOR UPDATE", "SELECT who, GET_LOCK('x', 0)", "SELECT who, next_id()"]) {

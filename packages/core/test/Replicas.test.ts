@@ -374,6 +374,18 @@ describe("the choice of a replica", () => {
     )
   }
 
+  it.scoped("goes on asking those that are only slow, when all of them are", () =>
+    Effect.gen(function* () {
+      const t = yield* setUp({ hedgeAfter: Infinity })
+      yield* Effect.all([t.slow("a", 25), t.slow("b", 25)])
+      for (let read = 0; read < 8; read++) yield* during(30, Effect.either(Deadline.within(t.read(), 20)))
+      expect(yield* t.states).toEqual(["failing", "failing"])
+      yield* during(30, Deadline.within(t.read(), 28))
+      expect((yield* t.sent).reduce((sum, count) => sum + count)).toBe(9)
+      expect(yield* t.states).toContain("ready")
+    })
+  )
+
   it.scoped("holds nothing against one whose callers left early", () =>
     Effect.gen(function* () {
       const t = yield* setUp()

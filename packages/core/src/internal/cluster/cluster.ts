@@ -101,7 +101,9 @@ export const make = (
 
     const roles = new Roles(servers, background)
     const writes = new Writes(roles, background)
-    const lender = new PrimaryLender(roles, writes, background)
+    const isFresh = (server: Server): boolean =>
+      set.members.some((member) => member.name === server.name && member.isFresh(set.now()))
+    const lender = new PrimaryLender(roles, writes, background, isFresh)
     // A span must not name one server's address for a statement that went to another.
     const attributes = Record.filter((servers[0] as Server).target.attributes, (value, key) =>
       servers.every(({ target }) => target.attributes[key] === value)

@@ -14,7 +14,12 @@ export interface Condition {
   readonly gtids: Gtids | undefined
   /** How long to wait for the server to catch up, in milliseconds. */
   readonly wait: number
+  /** Another process may have followed a failover before us, so the primary must say that it still is one. */
+  readonly confirmsRole: boolean
 }
+
+/** How often a read looks for the primary again, after a server has said that it is no longer that. */
+const mostDoubts = 2
 
 const behind = ({ name }: Server): Rejected =>
   new Rejected({
@@ -29,6 +34,7 @@ export class Gate implements Lender {
   /** Set once a server was found to be behind. */
   refusal: Rejected | undefined
   private readonly relays = new Map<PoolWaiter, Relay>()
+  private doubts = 0
 
   constructor(
     private readonly inner: Lender,
@@ -93,7 +99,8 @@ export class Gate implements Lender {
     const server = this.servers.find(({ pool }) => pool === connection.home) as Server
     // In a multi-primary group, the writes may have been made on another member.
     const known = gtids === undefined ? server.role?.multiPrimaryGroup === undefined : server.has(gtids)
-    if (known && (gtids === undefined || server.owns(link))) {
+    const asksRole = known && condition.confirmsRole
+    if (known && !asksRole && (gtids === undefined || server.owns(link))) {
       relays.delete(waiter)
       return waiter.grant(connection)
     }
@@ -101,7 +108,10 @@ export class Gate implements Lender {
     // Half of the caller's time is left for the primary.
     const wait = Math.floor(Math.min(condition.wait, waiter.timeLeft / 2))
     let reached = false
-    const ask = Effect.map(link.clusterCommands?.reach(gtids ?? [], wait) ?? Effect.succeed(false), (answer) => {
+    const commands = link.clusterCommands
+    const question =
+      commands && (asksRole ? Effect.map(commands.role, ({ writable }) => writable) : commands.reach(gtids ?? [], wait))
+    const ask = Effect.map(question ?? Effect.succeed(false), (answer) => {
       reached = answer
     })
     // A member of a group may answer only once the group has noticed the loss of another.
@@ -109,8 +119,11 @@ export class Gate implements Lender {
       const wanted = relays.get(waiter) === relay && relays.delete(waiter)
       if (reached && gtids !== undefined && server.owns(link)) server.learn(gtids)
       if (wanted && reached && failure === undefined) return waiter.grant(connection)
+      const isDemoted = asksRole && !reached && failure === undefined
+      if (isDemoted) server.doubt()
       this.release(connection)
       if (!wanted) return
+      if (isDemoted && ++this.doubts <= mostDoubts) return this.request(waiter)
       const lost = failure !== undefined && failure.fate !== "answered"
       waiter.refuse(lost ? statementError(failure, true) : (this.refusal = behind(server)))
     })

@@ -8,6 +8,7 @@ import type { Lender } from "../pool/lender.js"
 import type { Stats } from "../pool/options.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Refusal } from "../pool/waiter.js"
+import { count } from "./gtids.js"
 import { Relay, type RelayListener } from "./relay.js"
 import type { Roles } from "./roles.js"
 import type { Server } from "./server.js"
@@ -66,7 +67,9 @@ export class PrimaryLender implements Lender {
   constructor(
     private readonly roles: Roles,
     private readonly writes: Writes,
-    private readonly background: BackgroundTasks
+    private readonly background: BackgroundTasks,
+    /** Whether a server is within the lag limit, if there is one. */
+    private readonly isFresh: (server: Server) => boolean
   ) {
     roles.listen(() => this.review())
     for (const server of roles.servers) server.pool.onDemoted = () => server.doubt()
@@ -86,17 +89,23 @@ export class PrimaryLender implements Lender {
   }
 
   get health(): Lender["health"] {
-    return this.pool.health
+    const { answers, fault } = this.pool.health
+    const { latest, primary, servers } = this.roles
+    // Callers are held back while there is no primary, so its pool may never hear of the fault.
+    return { answers, fault: primary === undefined ? (fault ?? (latest ?? servers[0])?.fault) : fault }
   }
 
   get stats(): Stats {
     const { stats } = this.pool
-    return { ...stats, waiting: [...this.held.values()].reduce((sum, count) => sum + count, stats.waiting) }
+    return { ...stats, waiting: [...this.held.values()].reduce((sum, held) => sum + held, stats.waiting) }
   }
 
   readonly check: Effect.Effect<CancelMode, Refusal> = Effect.gen(this, function* () {
     const { roles } = this
-    yield* roles.until(() => roles.discovered)
+    // As on a single server, a first login may take up to connectTimeout.
+    const isPending = ({ isNew, state }: Server) => isNew || state._tag === "Checking"
+    const isKnown = () => roles.primary !== undefined || !roles.servers.some(isPending)
+    yield* roles.until(() => this.closed !== undefined || (roles.discovered && isKnown()))
     return yield* roles.primary?.pool.check ?? Effect.fail(this.closed ?? roles.lastingError ?? roles.noPrimary)
   })
 
@@ -148,11 +157,18 @@ export class PrimaryLender implements Lender {
   }
 
   private serverFor({ waiter }: Request): Server | undefined {
-    const { roles, writes } = this
-    const { latest, primary, servers } = roles
+    const { roles } = this
+    const { latest, primary } = roles
     if (primary !== undefined) return primary
     if (!roles.discovered || latest?.state._tag === "Checking" || waiter.needsPrimary) return undefined
-    return latest?.isUp === true ? latest : servers.find((server) => writes.areOn(server))
+    return latest?.isUp === true ? latest : this.standIn
+  }
+
+  /** The replica that takes the primary's reads: of those that have this process's writes, the furthest ahead. */
+  private get standIn(): Server | undefined {
+    const size = ({ executed }: Server) => count(executed ?? [])
+    const fit = this.roles.servers.filter((server) => this.writes.areOn(server) && this.isFresh(server))
+    return fit.sort((a, b) => size(b) - size(a))[0]
   }
 
   private route(request: Request): void {
@@ -173,7 +189,7 @@ export class PrimaryLender implements Lender {
   /** It is refused just before its deadline, so that its error names the cause. */
   private hold(request: Request): void {
     const { background, held } = this
-    const { group, timeLeft } = request.waiter
+    const { group, needsPrimary, timeLeft } = request.waiter
     const { maxConnections, maxWaiting } = background.settings
     const caller = group ?? request
     this.leave(request)
@@ -183,6 +199,8 @@ export class PrimaryLender implements Lender {
       return this.refuse(request, new Rejected({ reason: "overloaded", message, retryable: true }))
     }
     const now = background.now()
+    // A read does not wait for an election, so with every server away it fails as it would on a single one.
+    if (!needsPrimary && this.roles.servers.every((server) => server.isAwayFor(timeLeft))) request.limit = now
     request.limit ??= now + (timeLeft === Infinity ? longestWait : timeLeft - Math.min(timeLeft / 5, 50))
     const cancel = background.timer(Math.floor(request.limit - now), () => this.refuse(request, this.roles.noPrimary))
     request.place = { _tag: "Held", cancel }

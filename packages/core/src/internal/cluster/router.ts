@@ -37,7 +37,7 @@ export class ClusterRouter implements Router {
       lastResort,
       through: (member, target, use) =>
         strict && member === lastResort
-          ? this.gated(target, { gtids: undefined, wait: catchUp }, use, () => {})
+          ? this.gated(target, { gtids: undefined, wait: catchUp, confirmsRole: false }, use, () => {})
           : use(target)
     }
   }
@@ -82,6 +82,7 @@ export class ClusterRouter implements Router {
 
   private after({ gtids }: Position): Route {
     const { catchUp, lastResort } = this
+    const condition = { gtids, wait: catchUp, confirmsRole: gtids === undefined }
     // The read waits for one replica at most. After that, only one that is known to have the position will do.
     let hasWaited = false
     return {
@@ -92,7 +93,7 @@ export class ClusterRouter implements Router {
         if (rank === undefined || gtids === undefined || server?.executed === undefined) return undefined
         return server.has(gtids) ? rank : hasWaited ? undefined : rank + 1
       },
-      through: (_, target, use) => this.gated(target, { gtids, wait: catchUp }, use, () => (hasWaited = true))
+      through: (_, target, use) => this.gated(target, condition, use, () => (hasWaited = true))
     }
   }
 

@@ -43,6 +43,8 @@ export class Server {
   /** The numbers of the last probe that was sent, and of the last that was answered. */
   asked = 0
   answered = 0
+  /** True until its first login and probe have been answered, have failed or have run out of time. */
+  isNew = true
   /** Called when a probe has ended or the state has changed. */
   onNews: () => void = () => {}
   private serverId: string | undefined
@@ -86,6 +88,16 @@ export class Server {
     return state._tag === "Down" ? `${name}: ${state.error.message}` : `${name} does not answer.`
   }
 
+  get fault(): SqlError | undefined {
+    const { state } = this
+    return state._tag === "Down" ? state.error : state._tag === "Silent" ? loginError(timedOut) : undefined
+  }
+
+  /** Whether it is down, or has already been silent for longer than a caller with this much time could wait. */
+  isAwayFor(millis: number): boolean {
+    return this.state._tag === "Down" || (this.state._tag === "Silent" && this.silence >= millis)
+  }
+
   has(gtids: Gtids): boolean {
     return this.isUp && covers(this.executed, gtids)
   }
@@ -119,7 +131,11 @@ export class Server {
       const error = loginError(fault)
       // A link that has worked may have been closed for reasons of its own, so only a new one can tell.
       failures = this.answered > before ? 0 : failures + 1
-      if (fault === timedOut) continue
+      this.isNew = false
+      if (fault === timedOut) {
+        this.onNews()
+        continue
+      }
       this.silence = 0
       if (failures === 0) this.doubt()
       else {
@@ -179,6 +195,7 @@ export class Server {
     this.patience = Math.max(leastPatience, 2 * this.loginTook)
     if (number < this.trustedFrom) return
     this.answered = number
+    this.isNew = false
     this.serverId = link.serverId
     this.role = role
     this.executed = role.executed

@@ -36,10 +36,9 @@ export class Writes {
     else this.numbered = union(this.numbered, gtids, slack)
   }
 
-  /** Whether reads of the primary may go to this server while there is none. */
+  /** Whether the server is known to have them all. Nothing shows that of a write that came without its GTID. */
   areOn(server: Server): boolean {
-    if (!server.isUp) return false
-    return server === this.roles.latest || server.executed === undefined || server.has(this.numbered)
+    return server.isUp && this.unnumbered === undefined && (this.numbered.length === 0 || server.has(this.numbered))
   }
 
   /** It asks the primary only after a write that came without its GTID. `undefined` if no ranges will do. */

@@ -11,7 +11,7 @@ import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { tracingOf } from "../host/telemetry.js"
 import { invalid } from "../outcome/errors.js"
-import { isRowChange, looksLikeRead, takesNamedLock } from "../outcome/keywords.js"
+import { isRowChange, looksLikeRead, takesLocks } from "../outcome/keywords.js"
 import type { Kind, TransformRows } from "../outcome/verdict.js"
 import { toPolicy } from "../pool/settings.js"
 import { sourceFor } from "./binding.js"
@@ -93,7 +93,7 @@ const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, sql:
   background.settings.maxRows === Infinity &&
   /^\s*(SELECT|WITH)\b/i.test(sql) &&
   looksLikeRead(sql) &&
-  !takesNamedLock(sql)
+  !takesLocks(sql)
 
 const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Rejected => {
   const { columns, declared, method, nested, options, statement } = input
