@@ -93,6 +93,26 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
     })
   )
 
+  it.scoped("covers a write that reports no GTID, after one in the same text that does", () =>
+    Effect.gen(function* () {
+      const { a, b } = yield* Servers
+      yield* root(
+        a,
+        `CREATE TABLE notes (id INT PRIMARY KEY);
+         CREATE FUNCTION note(n INT) RETURNS INT DETERMINISTIC BEGIN INSERT INTO notes VALUES (n); RETURN n; END`
+      )
+      yield* eventually(root(b, "SELECT * FROM notes"))
+      yield* (yield* connect(b.rootUrl)).query("LOCK TABLES notes READ")
+      const { cluster, primary } = yield* clusterOn([a, b])
+      const id = nextId()
+      yield* primary.unsafe(`INSERT INTO items VALUES (${id}); SELECT note(1)`).unprepared
+      const after = yield* cluster.position
+      yield* eventually(root(b, `SELECT 1 FROM items WHERE id = ${id}`), (rows) => rows.length > 0)
+      const where = cluster.replicas.read((db) => db.query(db`SELECT @@server_id AS at`), { after })
+      expect(yield* where).toEqual([{ at: 1 }])
+    })
+  )
+
   it.scoped("takes a position from another process with other addresses, and none from another cluster", () =>
     Effect.gen(function* () {
       const { all, b } = yield* Servers

@@ -25,8 +25,13 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
   let insertId: number | string = 0
   let schema: string | undefined
   let gtids: ReadonlyArray<Driver.GtidRange> | undefined
+  // Rows carry no GTID, though their statement may have written. Only a later GTID covers that write.
+  let isCovered = true
   for (const part of parts) {
-    if (Array.isArray(part)) continue
+    if (Array.isArray(part)) {
+      isCovered = false
+      continue
+    }
     // With `bigNumberStrings`, mysql2 also gives strings for counts that a number can hold.
     affectedRows += Number(part.affectedRows)
     warnings += part.warningStatus
@@ -35,7 +40,9 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     if (id !== 0) insertId = id > 0 && Number.isSafeInteger(id) ? id : String(BigInt.asUintN(64, BigInt(part.insertId)))
     schema = part.stateChanges?.schema ?? schema
     const committed = part.stateChanges && trackedIn(part.stateChanges)
-    if (committed !== undefined && committed.length > 0) gtids = [...(gtids ?? []), ...committed]
+    if (committed === undefined || committed.length === 0) continue
+    gtids = [...(gtids ?? []), ...committed]
+    isCovered = true
   }
-  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema, gtids }
+  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema, gtids: isCovered ? gtids : undefined }
 }
