@@ -1,7 +1,7 @@
 // What Effect 4's SqlClient has of its own, where it meets deadlines, faults and shards. server/ has the stock client too.
 import { Deadline, Fanout, Shards } from "@effect-fanout/core"
-import { Context, Effect, Option, Schema } from "effect"
-import { SqlError, SqlResolver } from "effect/sql"
+import { Context, Effect, Exit, Option, Request, RequestResolver, Schema } from "effect"
+import { SqlClient, SqlError, SqlResolver } from "effect/sql"
 import { describe, expect } from "vitest"
 import { after, onFake, onTestClock, spansOf } from "./support.js"
 
@@ -93,6 +93,26 @@ describe("shards.client", () => {
     const ask = (key: string) => shards.on(key)(SqlResolver.request(1, resolver))
     const rows = yield* Effect.all(["a", "b", "a"].map(ask), { concurrency: "unbounded" })
     expect(rows.map(({ on }) => on)).toEqual(["a", "b", "a"])
+  })
+
+  onTestClock("is kept apart in a plain RequestResolver only when that is grouped by its client", function* () {
+    const { shards } = yield* twoShards
+    class Ask extends Request.Class<{ readonly id: number }, unknown> {}
+    const plain = RequestResolver.make<Ask>((entries) =>
+      Effect.map(Effect.orDie(shards.client`SELECT 1`), ([row]) =>
+        entries.forEach((entry) => entry.completeUnsafe(Exit.succeed(row.on)))
+      )
+    )
+    const both = (resolver: RequestResolver.RequestResolver<Ask>) =>
+      Effect.forEach(["a", "b"], (key, id) => shards.on(key)(Effect.request(new Ask({ id }), resolver)), {
+        concurrency: "unbounded"
+      })
+    const grouped = RequestResolver.grouped(plain, ({ context }) =>
+      Context.getOrUndefined(context, SqlClient.SqlClient)
+    )
+    expect(yield* both(grouped)).toEqual(["a", "b"])
+    // Effect batches by the resolver's own key, which we cannot reach. The manual warns of this.
+    expect(yield* both(plain)).toEqual(["a", "a"])
   })
 })
 
