@@ -310,6 +310,19 @@ describe("closing", () => {
     for (const server of [a, b, c]) expect([yield* server.running, yield* server.connections]).toEqual([[], []])
   })
 
+  story("gives all servers the same grace period", function* () {
+    const { fake } = yield* setUp()
+    yield* fake.on("HANG", { delay: Infinity })
+    const scope = yield* Scope.make()
+    const { primary, replicas } = yield* Scope.extend(fake.cluster({ shutdownGrace: 1000 }), scope)
+    const hang = (db: Database.Database) => db.query(db`SELECT HANG`)
+    yield* Effect.forEach([hang(primary), replicas.read(hang), replicas.read(hang)], Effect.fork)
+    const closing = yield* Effect.fork(Effect.delay(Scope.close(scope, Exit.void), 10))
+    expect((yield* failure("Rejected", Effect.delay(select(primary), 20))).reason).toBe("closed")
+    yield* Fiber.join(closing)
+    expect(yield* now).toBe(1010)
+  })
+
   story("lets a transaction finish in the grace period", function* () {
     const { applied, fake } = yield* setUp()
     const scope = yield* Scope.make()

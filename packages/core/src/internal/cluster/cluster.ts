@@ -10,7 +10,7 @@ import * as Host from "../host/fibers.js"
 import { closed, invalid } from "../outcome/errors.js"
 import type { Options as DatabaseOptions } from "../pool/options.js"
 import { optionNames as poolNames, toSettings } from "../pool/settings.js"
-import { stopTasks } from "../pool/shutdown.js"
+import { shutdown, stopTasks } from "../pool/shutdown.js"
 import { Member } from "../replicas/member.js"
 import { type Replicas, replicasOf } from "../replicas/replicas.js"
 import { ReplicaSet } from "../replicas/set.js"
@@ -98,6 +98,10 @@ export const make = (
     const ledger = yield* makeLedger(common.ledger, background)
     const transforms = yield* makeTransforms(first.driver, common)
     const servers = yield* Effect.forEach(entries, ([name, server]) => makeServer(name, server, shared))
+    // Their own finalizers would run in turn, each with a grace period of its own.
+    yield* Effect.addFinalizer(() =>
+      Effect.forEach(servers, ({ pool }) => shutdown(pool), { concurrency: "unbounded", discard: true })
+    )
 
     const roles = new Roles(servers, background)
     const writes = new Writes(roles, background)

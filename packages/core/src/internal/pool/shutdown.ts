@@ -27,6 +27,7 @@ export const stopTasks = (background: BackgroundTasks): Effect.Effect<void> =>
 /** After the grace period, half of the clean-up budget goes to each statement's policy, and half to KILL CONNECTION. */
 export const shutdown = (pool: Pool): Effect.Effect<void> =>
   Effect.gen(function* () {
+    if (pool.isShut) return
     const { background } = pool
     const { cleanupBudget, shutdownGrace } = background.settings
     const refusal = closed("The database is closed.")
