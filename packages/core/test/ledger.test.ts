@@ -1,4 +1,4 @@
-import type { Database} from "@effect-fanout/core";
+import type { Database } from "@effect-fanout/core"
 import { Deadline } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect } from "@effect/vitest"
