@@ -167,7 +167,10 @@ describe("a KILL", () => {
       const next = (url) => Effect.scoped(Effect.map(connect(url), ({ id }) => id))
       for (const { url } of servers) yield* Effect.repeat(next(url), { until: (id) => id >= 50 })
       const driver = yield* driverOf({ url: proxy.url })
-      const sessions = yield* Effect.replicateEffect(open(driver), 8)
+      const first = yield* open(driver)
+      // The search for its server's kill connection also takes turns at the balancer, so the others wait for its end.
+      yield* eventually(proxy.connections, ({ total }) => total >= 4)
+      const sessions = [first, ...(yield* Effect.replicateEffect(open(driver), 7))]
       const ports = yield* Effect.forEach(sessions, ({ value }) => value("SELECT @@port"))
       expect(new Set(ports).size).toBe(2)
       expect(new Set(sessions.map(({ link }) => link.id)).size).toBeLessThan(8)
