@@ -1,4 +1,4 @@
-// A LIMIT in the caller's SELECT applies on each shard. It is accepted only where it changes nothing, and then left out.
+// A LIMIT in the caller's SELECT applies on each shard. It is accepted only where it changes nothing, and then lifted.
 import type { Statement } from "@effect/sql/Statement"
 import { Effect, Either } from "effect"
 import type { Rejected } from "../../Errors.js"
@@ -7,6 +7,9 @@ import type { Key } from "./order.js"
 import type { Outline } from "./outline.js"
 import { type LastLimit, ownLimit, type SelectText } from "./selectText.js"
 import { Read, serverName, type Shard } from "./shard.js"
+
+/** The largest LIMIT that there is. A statement with none is cut short by `sql_select_limit`. */
+export const noLimit = "18446744073709551615"
 
 /** A merge needs only each shard's first `end` rows in the order of its keys. */
 export interface Needed {
@@ -56,5 +59,8 @@ export const withoutLimit = (
   const most = BigInt(count)
   const statement = shard.db.unsafe(lastLimit.rest, isBound ? params.slice(0, -1) : params)
   const keepsNeeded = needed !== undefined && needed.end <= most && sortsBy(shard, lastLimit, needed.keys)
-  return Either.right({ statement, guard: keepsNeeded ? undefined : hasAtMost(shard, statement, hints, most) })
+  if (keepsNeeded) return Either.right({ statement })
+  // Any LIMIT makes the server store the rows, and MariaDB sorts a stored column otherwise than an expression.
+  const stored = shard.db`${statement} LIMIT ${shard.db.literal(noLimit)}`
+  return Either.right({ statement: stored, guard: hasAtMost(shard, statement, hints, most) })
 }

@@ -8,7 +8,7 @@ import * as Host from "../host/fibers.js"
 import { invalid } from "../outcome/errors.js"
 import type { Key } from "./order.js"
 import { onServer, type Outline, type Start, tokenOutput } from "./outline.js"
-import { type Needed, type Unlimited, withoutLimit } from "./ownLimit.js"
+import { type Needed, noLimit, type Unlimited, withoutLimit } from "./ownLimit.js"
 import { inspect, type SelectText } from "./selectText.js"
 import { Read, type Shard } from "./shard.js"
 
@@ -72,9 +72,6 @@ export interface Wrapper {
   readonly nested: boolean
   readonly outline: (shard: Shard) => Outline
 }
-
-/** A statement with no LIMIT is cut short by `sql_select_limit`, so it gets the largest that there is. */
-const noLimit = "18446744073709551615"
 
 const sidesOf = ({ clause, columns, limit, orderBy }: Wrapper, { hints, shard: { db: sql } }: Selected) => {
   const order = orderBy.map((key) => sql`${columnOf(sql, key.column)} ${sql.literal(key.direction.toUpperCase())}`)
