@@ -153,6 +153,17 @@ describe.each(["query", "execute"])("a statement sent by %s", (method) => {
   )
 })
 
+it.scoped.each(["holdReply", "dropReply"] as const)("%s waits for the last of several writes in one text", (fault) =>
+  Effect.gen(function* () {
+    const { proxy, stored } = yield* setup
+    const trap = yield* proxy[fault]("COMMIT")
+    const text = "BEGIN; UPDATE t SET n = LAST_INSERT_ID(70000); DO SLEEP(0.2); COMMIT"
+    yield* Effect.fork(Effect.ignore(queryAt(proxy.url, text)))
+    yield* trap.reached
+    expect(yield* stored).toBe(70_000)
+  })
+)
+
 it.scoped("makes a held KILL hit the victim's next statement", () =>
   Effect.gen(function* () {
     const { db, link, proxy } = yield* setup

@@ -2,7 +2,7 @@ import { Deferred, Effect } from "effect"
 import type { Socket } from "node:net"
 import type { Faults, Trap } from "./faults.js"
 import { makeLane } from "./lane.js"
-import { makeReader } from "./protocol.js"
+import { isStillRunning, makeReader } from "./protocol.js"
 
 export interface Link {
   /** Sends what a change in the faults has set free. */
@@ -20,7 +20,7 @@ export const makeLink = (client: Socket, server: Socket, faults: Faults): Link =
   const sockets = [client, server]
   const cut = () => sockets.forEach((socket) => socket.destroy())
   const announce = (trap: Trap, sql: string) => Deferred.unsafeDone(trap.reached, Effect.succeed(sql))
-  let awaited: { readonly trap: Trap; readonly sql: string } | undefined
+  let awaited: { readonly trap: Trap; readonly sql: string; reply: Buffer } | undefined
 
   client.on("data", (chunk) => {
     for (const { bytes, sql, unreadable } of reader.fromClient(chunk)) {
@@ -29,7 +29,7 @@ export const makeLink = (client: Socket, server: Socket, faults: Faults): Link =
       up.send(bytes, trap?.action === "hold" ? trap : undefined)
       if (trap === undefined || sql === undefined) continue
       if (trap.action === "hold") announce(trap, sql)
-      else awaited = { trap, sql }
+      else awaited = { trap, sql, reply: Buffer.alloc(0) }
     }
   })
 
@@ -37,6 +37,9 @@ export const makeLink = (client: Socket, server: Socket, faults: Faults): Link =
     reader.fromServer(chunk)
     if (awaited === undefined) return down.send(chunk)
     const { sql, trap } = awaited
+    // The server answers each statement of a text as it ends, so the first bytes can come before a COMMIT has run.
+    awaited.reply = Buffer.concat([awaited.reply, chunk])
+    if (sql.includes(";") && isStillRunning(awaited.reply)) return down.send(chunk, trap)
     awaited = undefined
     if (trap.action === "dropReply" && !trap.isOpen()) cut()
     else down.send(chunk, trap)

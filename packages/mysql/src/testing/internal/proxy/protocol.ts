@@ -1,4 +1,4 @@
-// Follows just enough of the MySQL protocol to tell which statement a client's packet runs.
+// Follows just enough of the MySQL protocol to tell which statement a client's packet runs, and when it has run.
 
 export interface Packet {
   readonly bytes: Buffer
@@ -17,6 +17,24 @@ export interface Reader {
 const header = 4
 const command = { query: 0x03, prepare: 0x16, execute: 0x17, close: 0x19 }
 const capability = { compress: 0x20, tls: 0x800 }
+const moreResults = 0x08
+
+/** The size of a length-encoded integer, by its first byte. */
+const integerSize = (first = 0): number => (first < 0xfc ? 1 : first === 0xfc ? 3 : first === 0xfd ? 4 : 9)
+
+/** Whether a reply so far holds only OK packets that announce another result, so that the text is still running. */
+export const isStillRunning = (reply: Buffer): boolean => {
+  for (let start = 0; start + header < reply.length;) {
+    const body = start + header
+    if (reply[body] !== 0) return false
+    start = body + reply.readUIntLE(start, 3)
+    if (start > reply.length) break
+    const insertId = body + 1 + integerSize(reply[body + 1])
+    const status = insertId + integerSize(reply[insertId])
+    if (((reply[status] ?? 0) & moreResults) === 0) return false
+  }
+  return true
+}
 
 export const makeReader = (): Reader => {
   const prepared = new Map<number, string>()
