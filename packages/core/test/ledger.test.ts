@@ -23,6 +23,13 @@ describe("P13: a COMMIT whose reply is lost", () => {
     expect(yield* Deadline.within(db.transaction(Effect.as(db`INSERT a`, 7)), 150)).toBe(7)
   })
 
+  story("is not presumed when the question overtakes the COMMIT", function* () {
+    const { db, server } = yield* withLedger
+    yield* server.once("COMMIT", { sendDelay: 60 })
+    expect(yield* Deadline.within(db.transaction(Effect.as(db`INSERT a`, 7)), 150)).toBe(7)
+    expect([yield* now, yield* server.kills]).toEqual([60, []])
+  })
+
   story("is not presumed when it is only slow", function* () {
     const { db, server } = yield* withLedger
     yield* server.once("COMMIT", { delay: 5000 })

@@ -28,6 +28,7 @@ const siteLifetime = 600_000
 const mostSites = 10_000
 /** How long a COMMIT may be silent before we ask whether the server is still at work on it. */
 const longestSilence = 1000
+const shortestSilence = 20
 
 const asLedger =
   (recorder: Recorder): Recorder =>
@@ -66,20 +67,22 @@ export class Entry {
 
   /**
    * If the thread is idle, the COMMIT or its reply is stuck on the way, and closing the link starts the resolution.
+   * It must be idle twice, since on a busy machine one question can overtake the COMMIT, or its answer the reply.
    * Where nobody can tell, we assume so after a long silence, for a caller who has a deadline to meet.
    */
-  watch(caller: Caller, silentFor = 0): void {
+  watch(caller: Caller, silentFor = 0, wasIdle = false): void {
     const { connection, target } = this
     this.recorder = caller.recorder
     const { threadIsBusy = Effect.succeed(undefined) } = connection.link
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
-    const pause = Math.min(longestSilence, Math.max(left / 3, 20))
+    const pause = wasIdle ? shortestSilence : Math.min(longestSilence, Math.max(left / 3, shortestSilence))
     const presumedBusy = left === Infinity || silentFor + pause < longestSilence
     const stop = (this.stop = this.ledger.silenceTimer.set(pause, () =>
       target.background.fork(Effect.timeout(threadIsBusy, longestSilence), (busy) => {
         if (this.stop !== stop) return
-        if (Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)) connection.close()
-        else this.watch(caller, silentFor + pause)
+        const idle = Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)
+        if (idle && wasIdle) connection.close()
+        else this.watch(caller, silentFor + pause, idle)
       })
     ))
   }
