@@ -134,6 +134,8 @@ describe("a KILL", () => {
       yield* eventually(db.admin("SHOW GLOBAL STATUS LIKE 'Uptime'"), ([{ Value }]) => Number(Value) > 1)
       yield* local.kill
       yield* victim.lost
+      // The first can be written to the kill connection before its loss has been noticed.
+      expect(["refused", "doubt"]).toContain(yield* victim.link.kill("connection"))
       expect(yield* victim.link.kill("connection")).toBe("refused")
       yield* local.start
 
