@@ -1,5 +1,5 @@
 // What a pool still answers when it is asked for more than it can do. queueOrder.test.ts has the single steps.
-import { Database, Fanout } from "@effect-fanout/core"
+import { Database, Deadline, Fanout } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Array, Clock, Effect } from "effect"
 import { type Flow, traffic } from "./support/traffic.js"
@@ -93,6 +93,25 @@ describe("under overload", () => {
       ]),
       ({ served }) => served.forEach(({ goodput }) => expect(goodput).toBeGreaterThan(40))
     )
+  )
+
+  it.effect.each([
+    [30, 100, 1000],
+    [100, 50, 400],
+    [15, 300, 5000]
+  ] as const)("beside %d callers who time out at %d ms and ask again, reads with %d ms are answered", (setting) =>
+    Effect.gen(function* () {
+      const [callers, limit, within] = setting
+      const storm = (db: Database.Database) => {
+        const once = Effect.ignore(Deadline.within(db.query(db`SELECT ${60_000}`), limit))
+        const caller = (index: number) => Effect.delay(Effect.repeatN(once, 3000 / limit), (index * limit) / callers)
+        return Effect.forEach(Array.range(1, callers), caller, { concurrency: "unbounded" })
+      }
+      const healthy = { load: 0.01, width: 1, millis: [1], within }
+      const { served } = yield* traffic([healthy], { length: 3000, beside: storm })
+      expect(served[0].answered).toBe(100)
+      expect(served[0].slowest).toBeLessThan(3 * limit)
+    })
   )
 
   it.effect("everyone is answered again as soon as the load falls", () =>

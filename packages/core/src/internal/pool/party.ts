@@ -47,7 +47,9 @@ export class Party implements Linked<Party> {
     readonly policy: object,
     readonly tenant: string | undefined,
     public arrivedAt: number,
-    readonly budget: number
+    readonly budget: number,
+    /** The order of magnitude of its budget, if it arrived under overload. Otherwise 0. */
+    readonly horizon = 0
   ) {
     this.expiresAt = arrivedAt + budget
   }
@@ -73,7 +75,7 @@ export class Party implements Linked<Party> {
   }
 }
 
-/** The parties of one tenant and one order of width. Lanes get equal shares of the pool. */
+/** The parties of one tenant, one order of width and one horizon. Lanes get equal shares of the pool. */
 export class Lane implements Linked<Lane> {
   queue: LinkedQueue<Lane> | undefined
   previous: Lane | undefined

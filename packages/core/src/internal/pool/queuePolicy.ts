@@ -10,6 +10,8 @@ import { Lane, Party, type Ticket } from "./party.js"
 const shortWait = 50
 /** Statements with no fan-out or deadline that come this close together are most likely one `Effect.all`. */
 const sameMoment = 0.5
+/** Horizons are below this. */
+const horizons = 33
 
 export class QueuePolicy {
   readonly overload: Overload
@@ -197,12 +199,20 @@ export class QueuePolicy {
     const budget = owner === undefined ? Infinity : ticket.timeLeft
     const resumed = budget === Infinity ? this.resumed(ticket, now) : undefined
     if (owner === undefined) return resumed ?? this.looseParty(tenant, now)
-    const party = resumed ?? new Party(this, tenant, now, budget)
+    const party = resumed ?? new Party(this, tenant, now, budget, this.horizonOf(budget, now))
     // Most callers use one pool, and need no Map.
     if (owner.parties instanceof Party) owner.parties = new Map([[owner.parties.policy, owner.parties]])
     if (owner.parties === undefined) owner.parties = party
     else (owner.parties as Map<object, Party>).set(this, party)
     return party
+  }
+
+  /**
+   * Callers with a short limit who ask again at once are always the newest. In one lane with them, those with a longer
+   * limit would never be started.
+   */
+  private horizonOf(budget: number, now: number): number {
+    return budget !== Infinity && this.overload.isOn(now) ? 32 - Math.clz32(budget) : 0
   }
 
   private looseParty(tenant: string | undefined, now: number): Party {
@@ -228,7 +238,7 @@ export class QueuePolicy {
     this.leaveLane(party)
     let ofTenant = this.lanes.get(party.tenant)
     if (ofTenant === undefined) this.lanes.set(party.tenant, (ofTenant = []))
-    const lane = (party.lane = ofTenant[size] ??= new Lane(party.tenant, size))
+    const lane = (party.lane = ofTenant[size * horizons + party.horizon] ??= new Lane(party.tenant, size))
     lane.parties++
     lane.held += party.held
     if (size > 0) this.wideParties++
