@@ -3,7 +3,7 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import type { Database, Shards } from "@effect-fanout/core"
 import { MysqlShards, SortKey } from "@effect-fanout/mysql"
 import { Array, Chunk, Effect, Redacted, Sink, Stream } from "effect"
-import { createConnection } from "mysql2"
+import { createConnection, createPool } from "mysql2"
 
 export const schemaOf = (index: number): string => `shard${index}`
 
@@ -132,23 +132,37 @@ export interface Report {
   readonly peakMegabytes: number
 }
 
+const lastOf = <E>(runs: number, run: Effect.Effect<unknown, E>): Effect.Effect<Report, E> =>
+  Effect.gen(function* () {
+    for (let warmUp = 1; warmUp < runs; warmUp++) yield* run
+    const [start, before] = [performance.now(), process.cpuUsage()]
+    yield* run
+    const { system, user } = process.cpuUsage(before)
+    return {
+      seconds: (performance.now() - start) / 1000,
+      cpuSeconds: (system + user) / 1e6,
+      peakMegabytes: process.resourceUsage().maxRSS / 1024
+    }
+  })
+
 /** The last of `runs` top tens on one set. The customers must be 0, 97, 194 and so on. */
 export const topTen = (url: string, count: number, way: TopTen, runs: number): Promise<Report> =>
   withShards(url, count, (shards) =>
-    Effect.gen(function* () {
-      const run = Effect.filterOrDieMessage(
+    lastOf(
+      runs,
+      Effect.filterOrDieMessage(
         topTens[way](shards),
         (groups) => groups.length === 10 && groups.every(({ customer }, place) => customer === 97 * place),
         "The top ten is wrong."
       )
-      for (let warmUp = 1; warmUp < runs; warmUp++) yield* run
-      const [start, before] = [performance.now(), process.cpuUsage()]
-      yield* run
-      const { system, user } = process.cpuUsage(before)
-      return {
-        seconds: (performance.now() - start) / 1000,
-        cpuSeconds: (system + user) / 1e6,
-        peakMegabytes: process.resourceUsage().maxRSS / 1024
-      }
-    })
+    )
   )
+
+/** Each shard's groups from a bare pool, which combines nothing. */
+export const bareGroups = (uri: string, count: number, runs: number): Promise<Report> => {
+  const pool = createPool({ uri, connectionLimit: 10 }).promise()
+  const groups = (index: number) =>
+    pool.query(`SELECT customer, SUM(total), COUNT(*) FROM ${schemaOf(index)}.sales GROUP BY customer`)
+  const run = Effect.promise(() => Promise.all(Array.makeBy(count, groups)))
+  return Effect.runPromise(lastOf(runs, run)).finally(() => pool.end())
+}

@@ -124,14 +124,19 @@ const serveSales = (count: number, each: number, customers: number) =>
     return Redacted.value(rootUrl)
   })
 
-const ways: ReadonlyArray<Load.TopTen> = ["orderBy and limit", "all groups, sorted by the caller"]
+const bare = "mysql2 pool, not combined"
+const ways: ReadonlyArray<Load.TopTen | typeof bare> = ["orderBy and limit", "all groups, sorted by the caller", bare]
 
 /** Each sample has a new process, so that the peak of its memory is its own. */
 const topTens = (count: number, each: number, customers: number, runs: number) =>
   Effect.gen(function* () {
     const url = yield* serveSales(count, each, customers)
     const results = yield* takeTurns(ways, 3, (way) =>
-      Effect.scoped(Effect.flatMap(worker, (run) => run("topTen", url, count, way, runs)))
+      Effect.scoped(
+        Effect.flatMap(worker, (run) =>
+          way === bare ? run("bareGroups", url, count, runs) : run("topTen", url, count, way, runs)
+        )
+      )
     )
     return results.map(([way, samples]) => ({
       call: way,
