@@ -77,7 +77,8 @@ export class Faults {
   /** Deals every fault once before any comes again. It can only be interrupted in a calm. */
   run(extras: Extras): Effect.Effect<never> {
     const strike = ([name, fault]: [string, Effect.Effect<unknown>]) =>
-      Effect.sync(() => this.note(`the start of "${name}"`)).pipe(
+      this.witness.killUnconfirmed.pipe(
+        Effect.map(() => this.note(`the start of "${name}"`)),
         Effect.zipRight(fault),
         Effect.zipRight(Effect.orDie(this.proxy.heal)),
         Effect.map(() => {

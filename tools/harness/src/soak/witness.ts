@@ -61,6 +61,14 @@ export class Witness {
     for (const { id } of writers) yield* Effect.exit(this.ask(`KILL CONNECTION ${id}`))
   })
 
+  /** A read of the gate whose cancel was unconfirmed never ends by itself, and a backup's lock would wait for it. */
+  readonly killUnconfirmed: Effect.Effect<void> = Effect.gen(this, function* () {
+    const readers = yield* this.ask<Pick<Busy, "id">>(
+      "SELECT id AS id FROM information_schema.processlist WHERE user = 'app' AND info LIKE '%FROM gate%' AND time >= 1"
+    )
+    for (const { id } of readers) if (this.unconfirmed.has(id)) yield* Effect.exit(this.ask(`KILL QUERY ${id}`))
+  })
+
   /** One round trip, which ends at once while the server is down. */
   readonly ping: Effect.Effect<unknown> = Effect.exit(Effect.promise(async () => this.gate?.ping()))
 
