@@ -65,9 +65,10 @@ const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults:
       }
     }
     const weather = yield* Effect.forkScoped(options.faults ? seeded("faults")(faults.run(extras)) : Effect.void)
-    const tell = Effect.suspend(() =>
-      Console.log(`${tally.operations.total} operations, ${tally.breaches.size} checks failed`)
-    )
+    const tell = Effect.suspend(() => {
+      const firstCases = Array.from(tally.breaches.values(), ({ cases }) => `\n  ${cases[0]}`).join("")
+      return Console.log(`${tally.operations.total} operations, ${tally.breaches.size} checks failed${firstCases}`)
+    })
     yield* Effect.forkScoped(Effect.forever(Effect.delay(tell, "1 minute")))
     const fibers = yield* Effect.forEach(Array.from({ length: callers }).keys(), (index) =>
       // Daemons, since one that is stuck may be beyond interruption.

@@ -69,8 +69,11 @@ export class Witness {
     for (const { id } of readers) if (this.unconfirmed.has(id)) yield* Effect.exit(this.ask(`KILL QUERY ${id}`))
   })
 
-  /** One round trip, which ends at once while the server is down. */
-  readonly ping: Effect.Effect<unknown> = Effect.exit(Effect.promise(async () => this.gate?.ping()))
+  /**
+   * One round trip, which ends at once while the server is down. It sleeps, since MariaDB can stall a KILL together with
+   * every SLEEP, and still answer a ping.
+   */
+  readonly ping: Effect.Effect<unknown> = Effect.exit(Effect.promise(async () => this.gate?.query("DO SLEEP(0.0002)")))
 
   /** Holds up every write and every COMMIT, as a backup does. */
   readonly lock: Effect.Effect<void> = Effect.asVoid(this.ask("FLUSH TABLES WITH READ LOCK"))
