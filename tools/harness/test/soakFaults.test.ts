@@ -19,6 +19,7 @@ const proxy = {
 
 const witness = {
   busy: Effect.succeed([]),
+  killUnconfirmed: Effect.void,
   killWriters: Effect.void,
   lock: Effect.void,
   unlock: Effect.void,
@@ -37,7 +38,7 @@ it.effect("a soak that ends during a restart waits until the server is back", ()
     const weather = yield* Effect.fork(
       new Faults(proxy, { ...witness, restart } as Partial<Witness> as Witness, new Tally()).run(extras)
     )
-    while (server === "up") yield* TestClock.adjust("10 seconds")
+    while (server === "up" && weather.unsafePoll() === null) yield* TestClock.adjust("10 seconds")
     yield* Fiber.interruptFork(weather)
     yield* TestClock.adjust("1 minute")
     yield* Fiber.await(weather)
