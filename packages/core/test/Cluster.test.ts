@@ -144,6 +144,22 @@ describe("a failover", () => {
     expect([yield* applied, yield* b.statements]).toEqual(["aa", []])
   })
 
+  for (const replication of ["asynchronous", "group"] as const) {
+    for (const step of ["BEGIN", "INSERT", "COMMIT"]) {
+      story(`frees the caller of a transaction whose ${step} meets a silent primary (${replication})`, function* () {
+        const { a, applied, fake, primary, write } = yield* setUp({ ledger: true }, { replication })
+        const before = (next: string) => (next === step ? a.silence : Effect.void)
+        yield* Effect.zipRight(primary.transaction(write), before("BEGIN"))
+        const fiber = yield* Effect.fork(primary.transaction(Effect.all([before("INSERT"), write, before("COMMIT")])))
+        yield* Effect.delay(fake.promote("b"), 20)
+        yield* Effect.flip(Fiber.join(fiber))
+        yield* primary.transaction(write)
+        expect(yield* now).toBeLessThanOrEqual(700)
+        expect(yield* applied).toBe("ab")
+      })
+    }
+  }
+
   story("does not send again a procedure that was refused halfway", function* () {
     const { b, fake, primary, write } = yield* setUp()
     yield* write

@@ -176,10 +176,13 @@ export class Pool implements Lender, Consumer, HealthListener {
     else this.onDemoted()
   }
 
-  /** Closes every link. What runs on them fails as lost. */
+  /** Closes every link, since another server has become the primary. What runs on them fails as lost. */
   sever(): void {
     this.supply.retire(() => true)
-    for (const connection of [...this.connections.all]) connection.close()
+    for (const connection of [...this.connections.all]) {
+      connection.deposed = true
+      connection.close()
+    }
   }
 
   /** Refuses new callers, and calls `drained` whenever those that have begun are done. */

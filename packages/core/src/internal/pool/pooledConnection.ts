@@ -27,6 +27,8 @@ export class PooledConnection {
   state: ConnectionState = "Opening"
   /** The link can close in any state. The connection counts against the limit until it is dropped. */
   closed = false
+  /** It was closed because its server has been replaced as the primary. */
+  deposed = false
   /** Its holder may have left session state behind, so it must be reset. */
   dirty = false
   schema: string | undefined

@@ -100,8 +100,12 @@ export class Cancellation {
       background.metrics.cleanups(this.result)(1)
       this.span?.attribute("fanout.cleanup.result", this.result)
       this.caller.trace?.end(this.span, Exit.void)
-      for (const ended of this.members) ended()
+      this.dismiss()
     })
+  }
+
+  private dismiss(): void {
+    for (const ended of this.members.splice(0)) ended()
   }
 
   private wait(): Effect.Effect<unknown> {
@@ -160,6 +164,8 @@ export class Cancellation {
     connection.close()
     if (answered) this.result = "closed"
     if (answered || this.policy._tag === "finish") return Effect.void
+    // A retry goes to the new primary, so nobody has to wait until the old one lets go of its locks.
+    if (connection.deposed) this.dismiss()
     // The server does not notice a closed socket, and would go on to commit.
     const killed = Effect.map(this.send("connection"), (result) => {
       if (result === "acknowledged" || result === "absent") this.result = "closed"
