@@ -43,6 +43,22 @@ describe("P6: an error proves no effect only if it is known to", () => {
   }
 })
 
+describe("P6: a write whose ambiguous error is ignored in a transaction with a ledger row", () => {
+  for (const [ending, verdict] of [
+    ["commits", "Unknown"],
+    ["rolls back", "NotApplied"]
+  ] as const) {
+    story(`is ${verdict} if that ${ending}`, function* () {
+      const server = yield* FakeServer.make({ script: [["INSERT", { error: 3100 }]] })
+      const db = yield* server.database({ ledger: true })
+      const insert = Effect.ignore(db.write(db`INSERT a`, { atomic: true }))
+      const body = Effect.zipRight(insert, ending === "commits" ? Effect.void : Effect.fail("no"))
+      const { finished } = yield* exceeded(100, Effect.zipRight(Effect.ignore(db.transaction(body)), Effect.never))
+      expect((yield* verdicts(finished))[0]).toBe(verdict)
+    })
+  }
+})
+
 describe("P6: atomic is not believed", () => {
   for (const sql of ["CALL move()", "DROP TABLE a, missing", "UPDATE a; UPDATE b", "EXECUTE s", "/*!50000 CALL p */"]) {
     story(`of ${sql}, which may fail halfway`, function* () {

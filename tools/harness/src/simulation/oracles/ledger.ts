@@ -1,7 +1,7 @@
 // P13: with a ledger, every transaction gets a true yes or no, and a key's work is done once.
 import { OutcomeUnknown } from "@effect-fanout/core"
 import { Array, Exit } from "effect"
-import { type Evidence, isApplied, type Sent } from "../evidence.js"
+import { type Evidence, isApplied, isCommit, type Sent } from "../evidence.js"
 import { type Block, errorOf } from "../journal.js"
 import { isWrite } from "./writes.js"
 
@@ -9,6 +9,10 @@ const membersOf = ({ sent }: Evidence, top: Block) => sent.filter(({ call }) => 
 
 /** DDL, and a table without transactions, keep their changes whatever becomes of the ledger's row. */
 const escapes = ({ call }: Sent) => call?.sql.text === "ddl" || call?.trouble.transactional === false
+
+/** The row proves that the transaction committed, and not what a statement in it had done before it failed. */
+const failedBeforeCommit = ({ sent }: Evidence, { server, status, transaction }: Sent) =>
+  status === "failed" && sent.some((one) => isCommit(one) && one.server === server && one.transaction === transaction)
 
 const rowIdIn = (transactionId: string) => transactionId.split(".").slice(1, 3).join("")
 
@@ -32,7 +36,7 @@ export const ledgersAlwaysAnswer = (evidence: Evidence): void => {
     const error = errorOf(top.exit)
     const own = error instanceof OutcomeUnknown && top.bodyError === undefined
     journal.expect("P13", !own, `transaction ${top.id} has a ledger row, and ended unknown`)
-    for (const { call } of members) {
+    for (const { call } of members.filter((one) => !failedBeforeCommit(evidence, one))) {
       const unknown = call !== undefined && isWrite(call) && call.verdicts.some(({ _tag }) => _tag === "Unknown")
       journal.expect("P13", !unknown, `write ${call?.id} has a ledger row, and is Unknown`)
     }
