@@ -2,7 +2,21 @@
 // and the workaround can go once that version is the oldest that we support.
 // This file is for Effect 3 only: effect4/test/runtime.test.ts does the same for Effect 4.
 import { describe, expect, it } from "@effect/vitest"
-import { Array, Cause, Chunk, Clock, Duration, Effect, Exit, Fiber, Mailbox, Stream, TestClock } from "effect"
+import {
+  Array,
+  Cause,
+  Chunk,
+  Clock,
+  Duration,
+  Effect,
+  Equal,
+  Exit,
+  Fiber,
+  Mailbox,
+  MetricBoundaries,
+  Stream,
+  TestClock
+} from "effect"
 import { wholeMillis } from "../src/internal/common/budget.js"
 import { atMost, race } from "../src/internal/common/race.js"
 import { settle } from "./support/onFake.js"
@@ -80,6 +94,13 @@ describe("host/streams.ts", () => {
       expect(yield* stuck(handOver)).toBeGreaterThan(0)
     })
   )
+})
+
+describe("host/telemetry.ts", () => {
+  it("histogram boundaries with the same values are not equal", () => {
+    const make = () => MetricBoundaries.fromIterable([1, 2])
+    expect(Equal.equals(make(), make())).toBe(false)
+  })
 })
 
 describe("shards/feeds.ts", () => {

@@ -67,6 +67,11 @@ story("the histogram has the waits of those that found no connection free, serve
   expect(yield* waits).toMatchObject({ count: 3, sum: 130, max: 100 })
 })
 
+story("databases of one name share one histogram", function* () {
+  for (let made = 0; made < 3; made++) yield* (yield* setUp({ name: "again", maxConnections: 1 })).read("SELECT 1")
+  expect(yield* state("fanout_pool_wait_milliseconds", { database: "again" })).toMatchObject({ count: 3 })
+})
+
 const cleanups = {
   drained: { sql: "SELECT 1 AFTER 20", cleanup: Cleanup.drain() },
   cancelled: { sql: "SELECT HANG", cleanup: Cleanup.cancel() },
