@@ -25,7 +25,30 @@ it.scoped("a client that has not noticed a cut finds out when its connection is 
   })
 )
 
+it.scoped("a late reply says that a transaction is open, if it was when the reply was sent", () =>
+  Effect.gen(function* () {
+    const { link, run, server } = yield* setUp({ INSERT: { replyDelay: 20 } })
+    const reply = yield* Effect.fork(run("BEGIN", "INSERT a"))
+    yield* TestClock.adjust(10)
+    yield* server.cut({ unnoticed: true })
+    yield* TestClock.adjust(10)
+    expect([(yield* Fiber.join(reply))._tag, link.inTransaction]).toEqual(["Result", true])
+  })
+)
+
 describe("a read-only server", () => {
+  it.scoped("keeps no part of a write that it refuses on arrival, even in a table without transactions", () =>
+    Effect.gen(function* () {
+      const { run, server } = yield* setUp({ INSERT: { sendDelay: 20, transactional: false } })
+      const reply = yield* Effect.fork(run("INSERT a"))
+      yield* TestClock.adjust(10)
+      yield* server.faults({ readOnly: true })
+      yield* TestClock.adjust(10)
+      expect((yield* Fiber.join(reply)).errno).toBe(1290)
+      expect(yield* server.statements).toMatchObject([{ applied: "no" }])
+    })
+  )
+
   it.scoped("refuses writes and locking reads, and rolls back a COMMIT that has something to commit", () =>
     Effect.gen(function* () {
       const { applied, link, run, server } = yield* setUp()

@@ -74,12 +74,12 @@ export class Execution {
     statement.status = "sent"
     statement.receivedAt = undefined
     this.wait(this.delays.send, () => {
-      this.phase = { _tag: "Working" }
       statement.status = "running"
       statement.receivedAt = thread.server.time.now()
       const late = this.readOnlyRefusal()
-      if (late === undefined) this.work()
-      else this.fail(serverFailure(late))
+      if (late !== undefined) return this.fail(serverFailure(late))
+      this.phase = { _tag: "Working" }
+      this.work()
     })
   }
 

@@ -184,7 +184,7 @@ export class FakeLink implements Link {
       thread.run(statement, request, {
         columns: (columns) => server.toClient(() => this.state === "open" && request.columns?.(columns)),
         rows: (rows, more) => server.toClient(() => this.state === "open" && inbox.take(rows, more)),
-        reply: (reply, delay) => this.wait(delay, () => this.reply(pending, thread, reply))
+        reply: (reply, delay) => this.reply(pending, thread, reply, delay)
       })
     })
   }
@@ -266,9 +266,10 @@ export class FakeLink implements Link {
     else if (this.state !== "closed") this.waits.push(this.server.time.after(delay, task))
   }
 
-  private reply(pending: Pending, thread: Thread, reply: Reply) {
+  /** A reply carries the session's state as it was when the server sent it, however late it arrives. */
+  private reply(pending: Pending, thread: Thread, reply: Reply, delay = 0) {
     const { autocommit, inTransaction } = thread.session
-    this.server.toClient(() => {
+    const arrive = () => {
       pending.arrived = () => {
         this.state = "open"
         this.id = thread.threadId
@@ -277,7 +278,8 @@ export class FakeLink implements Link {
         pending.done(this.flavored(reply))
       }
       while (this.pending[0]?.arrived !== undefined) this.pending.shift()?.arrived?.()
-    })
+    }
+    this.wait(delay, () => this.server.toClient(arrive))
   }
 
   /** Without a flavour of its own, the fake lets a script use the error numbers of both. */
