@@ -82,11 +82,11 @@ export const deadServersAreSpared = ({ journal, logs, scenario }: Evidence): voi
   const [outage, ...others] = faults.outages
   const alone = others.length === 0 && hasSoundNetwork({ ...scenario, faults: { ...faults, outages: [] } })
   if (!alone || crowd === null || callers.length > 0 || outage === undefined) return
-  const logins = logs
-    .flat()
-    .filter((one) => one._tag === "Command" && one.command === "connect" && one.connection === 0)
-  journal.expect("P10", logins.length <= mostFailedLogins, `a dead server got ${logins.length} logins`)
-  const knownAt = (logins[0]?.at ?? Infinity) + noticing
+  const logins = logs.flat().filter((one) => one._tag === "Command" && one.command === "connect")
+  const failed = logins.filter(({ connection }) => connection === 0)
+  journal.expect("P10", failed.length <= mostFailedLogins, `a dead server got ${failed.length} logins`)
+  // A login that outwaits a silence succeeds in the end, and still shows that the server was away.
+  const knownAt = (logins.find(({ at }) => at >= outage.at)?.at ?? Infinity) + noticing
   for (const { endedAt, id, startedAt = 0, step } of journal.blocks) {
     if (step._tag !== "fanout" || startedAt < knownAt || startedAt >= outage.at + outage.lasts) continue
     journal.expect("P10", endedAt === startedAt, `fan-out ${id} waited for a server that was known to be away`)
