@@ -277,3 +277,16 @@ describe("P10: buffered rows are bounded", () => {
     })
   )
 })
+
+it.scoped("each change of schema that hangs is given up at its own connectTimeout", () =>
+  Effect.gen(function* () {
+    const { commands, db, server } = yield* onFake({ maxConnections: 2, connectTimeout: 500 }, slow)
+    yield* after(100, together(2, db`SELECT slow`))
+    const hung = new Set([1, 2])
+    yield* server.faults({ use: ({ connection }) => (hung.has(connection) ? { delay: Infinity } : {}) })
+    const read = (schema: string, wait: number) => Effect.delay(db.schema(schema)`SELECT 1`, wait)
+    yield* after(700, Effect.all([read("a", 0), read("b", 200)], { concurrency: 2 }))
+    expect(yield* times(commands("use"))).toEqual([100, 300, 600, 800])
+    expect((yield* server.statements).slice(2).map(({ schema }) => schema)).toEqual(["a", "b"])
+  })
+)

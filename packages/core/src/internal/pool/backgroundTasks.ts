@@ -4,12 +4,15 @@ import { SaidOnce } from "../common/optionNames.js"
 import * as Host from "../host/fibers.js"
 import type { PoolMetrics } from "./metrics.js"
 import type { Settings } from "./settings.js"
+import { SharedTimer } from "./sharedTimer.js"
 
 export type Cancel = () => void
 
 export class BackgroundTasks {
   /** The connections that streaming merges hold. Only they look inside it. */
   mergeReservation: object | undefined
+  /** For time limits that are set often and seldom reached. */
+  readonly limits: SharedTimer = new SharedTimer(this)
   private readonly fibers = new Set<Host.Running>()
   /** Unset once the database shuts down. */
   private timers: Set<Cancel> | undefined = new Set()

@@ -1,7 +1,7 @@
 // The commands that the library runs on a connection for itself, each under a time limit.
 import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../../Driver.js"
-import { race } from "../common/race.js"
+import * as Host from "../host/fibers.js"
 import type { BackgroundTasks } from "./backgroundTasks.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
@@ -9,16 +9,6 @@ const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failur
 
 export const sleep = (millis: number): Effect.Effect<void> =>
   millis === Infinity ? Effect.never : Effect.sleep(Math.ceil(millis))
-
-/** Fails as a lost link if the command takes longer than `limit`. */
-export const timed = <A>(command: Effect.Effect<A, Driver.Failure>, limit: number): Effect.Effect<A, Driver.Failure> =>
-  race(
-    command,
-    Effect.zipRight(
-      sleep(limit),
-      Effect.failSync(() => lost(new Error("The server did not answer in time."), "ETIMEDOUT"))
-    )
-  )
 
 /** Runs a command in the background. A connection that does not answer in time is closed. */
 export const tend = (
@@ -28,11 +18,17 @@ export const tend = (
   limit: number,
   then: (failure: Driver.Failure | undefined) => void
 ): void => {
-  background.fork(timed(command, limit), (exit) => {
+  let late: Driver.Failure | undefined
+  const fiber = background.fork(command, (exit) => {
+    stopTimer()
     if (Exit.isSuccess(exit)) return then(connection.closed ? lost(new Error("The connection was closed.")) : undefined)
-    const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => lost(Cause.squash(exit.cause)))
+    const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => late ?? lost(Cause.squash(exit.cause)))
     if (failure.fate === "lost") connection.close()
     then(failure)
+  })
+  const stopTimer = background.limits.set(Math.ceil(limit), () => {
+    late = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
+    Host.interrupt(fiber)
   })
 }
 

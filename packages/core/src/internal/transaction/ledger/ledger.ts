@@ -18,7 +18,6 @@ import type { Ask } from "../control.js"
 import type { Savepoint } from "../savepoint.js"
 import { Pruner } from "./pruner.js"
 import { resolveNow, resolveWithinBudget } from "./resolver.js"
-import { SharedTimer } from "./sharedTimer.js"
 import { findSite, type Site, type TableName, withAdvice } from "./site.js"
 import { defaultTable, quote, statements } from "./table.js"
 import { formatId, parseId, randomHex, rowIdOf, type TransactionId } from "./transactionId.js"
@@ -77,7 +76,7 @@ export class Entry {
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
     const pause = wasIdle ? shortestSilence : Math.min(longestSilence, Math.max(left / 3, shortestSilence))
     const presumedBusy = left === Infinity || silentFor + pause < longestSilence
-    const stop = (this.stop = this.ledger.silenceTimer.set(pause, () =>
+    const stop = (this.stop = target.background.limits.set(pause, () =>
       target.background.fork(Effect.timeout(threadIsBusy, longestSilence), (busy) => {
         if (this.stop !== stop) return
         const idle = Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)
@@ -112,7 +111,6 @@ export class Entry {
 }
 
 export class Ledger {
-  readonly silenceTimer: SharedTimer
   private readonly sites = new Map<string, Site>()
   private readonly pruner: Pruner
 
@@ -121,7 +119,6 @@ export class Ledger {
     readonly named: TableName,
     keep: number
   ) {
-    this.silenceTimer = new SharedTimer(background)
     this.pruner = new Pruner(background, keep)
   }
 

@@ -1,6 +1,6 @@
-// Many timers on one fiber. Almost every COMMIT is answered long before its timer rings, and a fiber for each would
-// cost more than the ledger's row does.
-import type { BackgroundTasks, Cancel } from "../../pool/backgroundTasks.js"
+// Many timers on one fiber. Almost every COMMIT or USE is answered long before its timer rings, and a fiber for each
+// timer would cost more than the command does.
+import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
 
 export class SharedTimer {
   private readonly due = new Map<() => void, number>()
@@ -9,6 +9,7 @@ export class SharedTimer {
   constructor(private readonly background: BackgroundTasks) {}
 
   set(millis: number, ring: () => void): Cancel {
+    if (millis === Infinity) return () => {}
     const at = this.background.now() + millis
     this.due.set(ring, at)
     this.arm(at)
