@@ -146,6 +146,18 @@ describe("aggregate", () => {
     })
   )
 
+  it.scoped("without streams, cancels the other shards at a refusal or at its deadline", () =>
+    Effect.gen(function* () {
+      const unreadable = { rows: [{ fanoutpart0: "many" }], delay: 10 }
+      const { servers, shards } = yield* onFakes({ a: unreadable, b: { delay: Infinity } })
+      const count = (within: number) => Effect.flip(shards.aggregate(select, { select: { n: "count" }, within }))
+      expect(yield* after(10, count(100))).toMatchObject({ _tag: "Inexact", reason: "type", shard: "a" })
+      expect(yield* servers.b.killed).toHaveLength(1)
+      expect(yield* after(5, count(5))).toMatchObject({ _tag: "DeadlineExceeded" })
+      expect(yield* servers.b.killed).toHaveLength(2)
+    })
+  )
+
   /** A shard's groups as the server sends them, without end. */
   function* endless(sent: { count: number }) {
     for (let id = 0; ; id++, sent.count++)

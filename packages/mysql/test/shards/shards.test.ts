@@ -331,6 +331,18 @@ describe("a set from configuration", () => {
     })
   )
 
+  it.scopedLive("a repeated call to more schemas than the cache holds prepares only those that did not fit", () =>
+    Effect.gen(function* () {
+      const { names, schema, shards } = yield* freshShards(270, { maxConnections: 1 })
+      const expected = new Map(names.map((name) => [name, [{ name: schema(name) }]]))
+      for (let call = 0; call < 3; call++) expect(yield* shards.scatter(() => schemaName)).toEqual(expected)
+      const sql = yield* shards.route("s0")
+      expect(yield* sql`SHOW SESSION STATUS LIKE 'Com_stmt_prepare'`.unprepared).toMatchObject([
+        { Value: String(270 + 2 * (270 - 256)) }
+      ])
+    })
+  )
+
   it.scopedLive("a dropped tenant and a locked one fail only themselves", () =>
     Effect.gen(function* () {
       const { at, db, schema, shards } = yield* withRows(3, "id INT", [[0], [1], [2]])

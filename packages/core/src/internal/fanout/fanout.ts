@@ -10,7 +10,12 @@ import { fromOffers } from "../host/streams.js"
 import type { AnyEffect, AnyExit } from "../deadline/branchFibers.js"
 import * as Host from "../host/fibers.js"
 
-export type Input = Iterable<AnyEffect> | Readonly<Record<string, AnyEffect>>
+/** Like a record, but it keeps its order where the names are numbers. */
+export class Entries {
+  constructor(readonly entries: ReadonlyArray<readonly [name: string, effect: AnyEffect]>) {}
+}
+
+export type Input = Iterable<AnyEffect> | Readonly<Record<string, AnyEffect>> | Entries
 
 /** The limits of one fan-out. */
 export interface Options {
@@ -79,7 +84,9 @@ const withPlan = <A, E>(
       if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
       const all = isList(input)
         ? [...input].map((effect, index) => new Keyed(effect, index))
-        : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
+        : (input instanceof Entries ? input.entries : Object.entries(input)).map(
+            ([key, effect]) => new Keyed(effect, key)
+          )
       const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
       if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))
       const isOptional = ({ effect }: Keyed) => effect instanceof Inline && effect.isOptional

@@ -18,7 +18,7 @@ export interface Home {
 }
 
 /** About as many as the driver's cache of statements and the server's cache of tables hold for one connection. */
-const rememberedSchemas = 256
+export const rememberedSchemas = 256
 
 /** A link, with what the pool knows about it. Times are those of `BackgroundTasks.now`. */
 export class PooledConnection {

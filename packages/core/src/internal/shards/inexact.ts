@@ -1,5 +1,5 @@
 // The loops over rows are hot, so they throw an Inexact, and `exactly` turns it into a failure.
-import { Effect } from "effect"
+import { Effect, Exit } from "effect"
 import { Inexact } from "../../Errors.js"
 
 export const inexact = (
@@ -15,11 +15,12 @@ export const inexact = (
 export const notText = (what: string): string =>
   `${what} did not arrive as text. Check the charset, nestTables and typeCast options`
 
-export const exactly = <A>(work: () => A): Effect.Effect<A, Inexact> =>
-  Effect.suspend(() => {
-    try {
-      return Effect.succeed(work())
-    } catch (error) {
-      return error instanceof Inexact ? Effect.fail(error) : Effect.die(error)
-    }
-  })
+export const exactlyNow = <A>(work: () => A): Exit.Exit<A, Inexact> => {
+  try {
+    return Exit.succeed(work())
+  } catch (error) {
+    return error instanceof Inexact ? Exit.fail(error) : Exit.die(error)
+  }
+}
+
+export const exactly = <A>(work: () => A): Effect.Effect<A, Inexact> => Effect.suspend(() => exactlyNow(work))

@@ -4,11 +4,12 @@ import type * as Fanout from "../../fanout/fanout.js"
 import type { Select } from "../types.js"
 import { runAlone } from "../../deadline/branchRunner.js"
 import { withCaller } from "../../deadline/caller.js"
+import { followedBy } from "../../deadline/inline.js"
 import { optionalBudget } from "../../fanout/fanout.js"
 import * as Host from "../../host/fibers.js"
 import { type Feed, merged, Opener } from "../feeds.js"
 import type { Gather } from "../gather.js"
-import { exactly } from "../inexact.js"
+import { exactly, exactlyNow } from "../inexact.js"
 import { tooWide } from "../reserve.js"
 import { type Selected, statementsOf, wrapping } from "../select.js"
 import type { RawRow, Read, Shard } from "../shard.js"
@@ -34,8 +35,8 @@ const buffered = ({ gather, options, plan, selected }: Call, needsAll: boolean) 
     })
   // A partial result may take in only the shards that turn out to have answered in time.
   const run = (read: Read): Effect.Effect<ReadonlyArray<RawRow> | void, unknown> =>
-    needsAll ? Effect.flatMap(read.rows, (rows) => exactly(() => table.add(read, rows))) : read.rows
-  return gather({ tasks: reads, run, combine }, options)
+    needsAll ? followedBy(read.rows, (rows) => exactlyNow(() => table.add(read, rows))) : read.rows
+  return gather({ tasks: reads, run, inAnyOrder: true, combine }, options)
 }
 
 const streamed = ({ gather, options: { concurrency, within }, plan, selected }: Call) => {

@@ -147,5 +147,5 @@ export const page =
             previous: yield* encode(hasEarlier ? start : undefined)
           }
         })
-      return yield* gather({ tasks: turned(walk.reads), run: (read) => read.rows, combine }, options)
+      return yield* gather({ tasks: turned(walk.reads), run: (read) => read.rows, inAnyOrder: true, combine }, options)
     })
