@@ -78,6 +78,20 @@ describe("the ledger's table", () => {
     })
   )
 
+  it.scoped("dates a transaction's row as its id, by the server's clock and not the client's", () =>
+    Effect.gen(function* () {
+      const { db, order } = yield* ledgerShop()
+      // Under TestClock it is 1970 for the client.
+      const before = Date.now()
+      yield* db.transaction(order(1))
+      const [{ at, inId }] = yield* db<{ at: number; inId: string }>`
+        SELECT at, CONV(HEX(SUBSTRING(id, 2, 6)), 16, 10) AS inId FROM fanout_ledger WHERE id LIKE 't%'`
+      expect(Number(at)).toBe(Number(inId))
+      expect(Number(at)).toBeGreaterThanOrEqual(before)
+      expect(Number(at)).toBeLessThanOrEqual(Date.now())
+    })
+  )
+
   it.scoped("is pruned by the server's clock, from two processes, beside a writer that holds a new key", () =>
     Effect.gen(function* () {
       const { db, keys, order, records, site } = yield* ledgerShop({ ledger: { keep: "1 hour" }, cancel: false })

@@ -63,7 +63,7 @@ export const measures: Readonly<Record<string, Measure>> = {
   savepoints: ({ sent }) => count(sent, ({ sql }) => sql.startsWith("SAVEPOINT")),
   "commits of unknown outcome": ({ journal }) =>
     count(journal.blocks, ({ exit, step }) => step._tag === "transaction" && errorOf(exit) instanceof OutcomeUnknown),
-  "ledger rows sent": ({ sent }) => count(sent, ({ sql }) => sql.includes(", 1, GREATEST(")),
+  "ledger rows sent": ({ sent }) => count(sent, ({ sql }) => /\(id, applied, at\) VALUES \(x'\w+', 1, /.test(sql)),
   "fences set": ({ sent }) => count(sent, (one) => isFence(one) && one.status === "completed"),
   "COMMITs stopped by a fence": ({ sent }) => count(sent, (one) => isCommit(one) && one.errno === 1062),
   "lost COMMITs that succeeded": ({ journal, sent }) =>

@@ -48,11 +48,11 @@ const record =
     table,
     id,
     applied: 1,
-    at: (now) => Math.max(now, Number(time)),
+    at: () => Number(time),
     commits
   })
 
-const recordText = "INSERT INTO TABLE_NAME (id, applied, at) VALUES (BYTES, 1, GREATEST(NOW, NUMBER))"
+const recordText = "INSERT INTO TABLE_NAME (id, applied, at) VALUES (BYTES, 1, NUMBER)"
 
 const grammar: ReadonlyArray<readonly [RegExp, Reader]> = [
   [form(`${recordText}; COMMIT`), record(true)],

@@ -46,9 +46,12 @@ export const statements = {
 
   insertOwn: (table: string, token: string): string =>
     `INSERT INTO ${table} (id, applied, at, result) VALUES (${bytes(ownId)}, 0, 0, ${bytes(token)})`,
-  /** `at` is never before the time in the id. So a row cannot be pruned without the horizon passing that time. */
+  /**
+   * `at` is the time in the id, so a row cannot be pruned without the horizon passing that time. Asking the server's
+   * clock again here would add to the cost of every transaction.
+   */
   record: (table: string, id: string, time: number): string =>
-    `INSERT INTO ${table} (id, applied, at) VALUES (${bytes(id)}, 1, GREATEST(${now}, ${time}))`,
+    `INSERT INTO ${table} (id, applied, at) VALUES (${bytes(id)}, 1, ${time})`,
   fence: (table: string, id: string): string =>
     `INSERT INTO ${table} (id, applied, at) VALUES (${bytes(id)}, 0, ${now} + ${day})`,
   claim: (table: string, id: string, fingerprint: string | undefined): string =>
