@@ -2,7 +2,7 @@
 import * as Reactivity from "@effect/experimental/Reactivity"
 import type { Database, Shards } from "@effect-fanout/core"
 import { MysqlShards, SortKey } from "@effect-fanout/mysql"
-import { Array, Chunk, Effect, Redacted, Sink, Stream } from "effect"
+import { Array, Chunk, Duration, Effect, Redacted, Sink, Stream } from "effect"
 import { createConnection, createPool } from "mysql2"
 
 export const schemaOf = (index: number): string => `shard${index}`
@@ -127,6 +127,8 @@ const topTens = {
 export type TopTen = keyof typeof topTens
 
 export interface Report {
+  /** The first run also connects, finds every cache empty, and waits for V8's compiler. */
+  readonly firstSeconds: number
   readonly seconds: number
   readonly cpuSeconds: number
   readonly peakMegabytes: number
@@ -134,12 +136,14 @@ export interface Report {
 
 const lastOf = <E>(runs: number, run: Effect.Effect<unknown, E>): Effect.Effect<Report, E> =>
   Effect.gen(function* () {
-    for (let warmUp = 1; warmUp < runs; warmUp++) yield* run
+    const warmUps = yield* Effect.replicateEffect(Effect.timed(Effect.asVoid(run)), runs - 1)
     const [start, before] = [performance.now(), process.cpuUsage()]
     yield* run
     const { system, user } = process.cpuUsage(before)
+    const seconds = (performance.now() - start) / 1000
     return {
-      seconds: (performance.now() - start) / 1000,
+      firstSeconds: warmUps[0] === undefined ? seconds : Duration.toSeconds(warmUps[0][0]),
+      seconds,
       cpuSeconds: (system + user) / 1e6,
       peakMegabytes: process.resourceUsage().maxRSS / 1024
     }

@@ -141,6 +141,7 @@ const topTens = (count: number, each: number, customers: number, runs: number) =
     return results.map(([way, samples]) => ({
       call: way,
       groups: customers,
+      ...(runs > 1 && { "first call, seconds": median(samples.map(({ firstSeconds }) => firstSeconds)) }),
       seconds: median(samples.map(({ seconds }) => seconds)),
       "client CPU, seconds": median(samples.map(({ cpuSeconds }) => cpuSeconds)),
       "peak memory, MB": median(samples.map(({ peakMegabytes }) => peakMegabytes))
