@@ -41,6 +41,17 @@ describe("P11: all time goes through the Effect Clock", () => {
     expect([yield* now, sleeps]).toEqual([1000, [900]])
   })
 
+  story("a login's time starts when it does, and not while its caller keeps the CPU", function* () {
+    const { server } = yield* setUp()
+    yield* server.faults({ connect: { delay: 20 } })
+    let busy = 0n
+    const stalling = onClock((clock) => ({ unsafeCurrentTimeNanos: () => clock.unsafeCurrentTimeNanos() + busy }))
+    const db = yield* stalling(server.database({ connectTimeout: 300 }))
+    const compute = Effect.sync(() => (busy = 400_000_000n))
+    yield* Fanout.all([db.query(db`SELECT 1`), compute])
+    expect(yield* now).toBe(20)
+  })
+
   story("P1: a deadline ignores the wall clock", function* () {
     const { read } = yield* setUp()
     let wall = 0

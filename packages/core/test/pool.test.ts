@@ -48,6 +48,15 @@ describe("connecting", () => {
     })
   )
 
+  it.scoped("that is refused leaves no timer to keep the process alive", () =>
+    Effect.gen(function* () {
+      const { db, fibers, server } = yield* onFake({ connectTimeout: "1 hour" })
+      yield* server.down
+      yield* after("1 minute", Effect.flip(db`SELECT 1`))
+      expect(yield* fibers).toEqual([])
+    })
+  )
+
   it.scoped("that hangs does not keep a caller from an idle connection", () =>
     Effect.gen(function* () {
       const { db, nextConnection, server } = yield* onFake({}, slow)

@@ -2,7 +2,7 @@
 import { Shards } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Array as Arr, Effect } from "effect"
-import { onFake } from "./support/onFake.js"
+import { after, onFake } from "./support/onFake.js"
 import { by } from "./support/shards.js"
 
 const orderBy = [by("id")]
@@ -68,7 +68,18 @@ describe("over 256 shards", () => {
       const tied = shards.merge((sql) => sql`SELECT id, same FROM t`, { orderBy: [by("same")], limit: 3 })
       for (const rows of yield* Effect.replicateEffect(tied, 2)) expect(rows.map(({ id }) => id)).toEqual([0, 1, 2])
       for (const results of yield* Effect.replicateEffect(shards.scatter(select), 2)) {
-        expect([...results.values()].map(([{ id }]) => id)).toEqual(numbers)
+        expect([...results.values()]).toMatchObject(numbers.map((id) => [{ id }]))
+      }
+    })
+  )
+
+  it.scoped("a deadline names the unfinished shards in the order of their names", () =>
+    Effect.gen(function* () {
+      const { shards } = yield* onSchemas(257)
+      const late = ["s001", "s100", "s200"]
+      const call = shards.scatter((_, name) => (late.includes(name) ? Effect.never : Effect.void), { within: 100 })
+      for (const error of yield* Effect.replicateEffect(after(100, Effect.flip(call)), 2)) {
+        expect(error).toMatchObject({ _tag: "DeadlineExceeded", branches: late })
       }
     })
   )
@@ -78,7 +89,10 @@ describe("over 256 shards", () => {
       const { numbers, shards } = yield* onSchemas(257)
       const started: Array<number> = []
       const note = (_, name) => Effect.sync(() => started.push(Number(name.slice(1))))
-      for (const call of [shards.migrate(note), shards.scatter(note, { concurrency: 1 })]) {
+      for (const call of [
+        Effect.asVoid(shards.migrate(note)),
+        Effect.asVoid(shards.scatter(note, { concurrency: 1 }))
+      ]) {
         yield* Effect.repeatN(call, 1)
         expect(started.splice(0)).toEqual([...numbers, ...numbers])
       }

@@ -1,5 +1,5 @@
 // Turns a fan-out's input into branches, and their ends into results.
-import { Cause, type Duration, Effect, Either, Exit, Option, type Stream } from "effect"
+import { Cause, type Duration, Effect, Either, Exit, Option, Order, type Stream } from "effect"
 import type { Rejected } from "../../Errors.js"
 import { type Budget, defaultReserve, toBudget, toCount } from "../common/budget.js"
 import { type Names, warnOfOptions } from "../common/optionNames.js"
@@ -10,7 +10,7 @@ import { fromOffers } from "../host/streams.js"
 import type { AnyEffect, AnyExit } from "../deadline/branchFibers.js"
 import * as Host from "../host/fibers.js"
 
-/** Like a record, but it keeps its order where the names are numbers. */
+/** Like a record, but its branches start in this order even if their names are numbers. Errors list them by name. */
 export class Entries {
   constructor(readonly entries: ReadonlyArray<readonly [name: string, effect: AnyEffect]>) {}
 }
@@ -51,21 +51,24 @@ const toLimits = ({ concurrency = "unbounded", within }: Options): Either.Either
     (budget, concurrency) => ({ budget, concurrency })
   )
 
-type Draft = Limits & Pick<Plan<Keyed>, "branches">
+type Draft = Limits & Pick<Plan<Keyed>, "branches" | "listed">
 
 // Written out, since spreading an object is slow enough to show in a profile.
 const complete = (
-  { branches, budget, concurrency }: Draft,
+  { branches, budget, concurrency, listed }: Draft,
   reserve: Budget,
   onExit: Plan<Keyed>["onExit"]
 ): Plan<Keyed> => ({
   role: "fanout",
   branches,
+  listed,
   budget,
   concurrency,
   reserve,
   onExit
 })
+
+const byName = Order.mapInput(Order.string, ({ key }: Keyed) => String(key))
 
 const isList = (input: Input): input is Iterable<AnyEffect> => Symbol.iterator in input
 
@@ -95,8 +98,9 @@ const withPlan = <A, E>(
         : all
       const results = () =>
         isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
+      const listed = input instanceof Entries ? all.toSorted(byName) : undefined
       return run(
-        { branches, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
+        { branches, listed, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
         results
       )
     })

@@ -4,9 +4,9 @@ import { SaidOnce } from "../common/optionNames.js"
 import * as Host from "../host/fibers.js"
 import type { PoolMetrics } from "./metrics.js"
 import type { Settings } from "./settings.js"
-import { SharedTimer } from "./sharedTimer.js"
+import { type Cancel, SharedTimer } from "./sharedTimer.js"
 
-export type Cancel = () => void
+export type { Cancel }
 
 export class BackgroundTasks {
   /** The connections that streaming merges hold. Only they look inside it. */

@@ -2,7 +2,7 @@
 import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../../Driver.js"
 import * as Host from "../host/fibers.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
+import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
@@ -19,16 +19,23 @@ export const tend = (
   then: (failure: Driver.Failure | undefined) => void
 ): void => {
   let late: Driver.Failure | undefined
-  const fiber = background.fork(command, (exit) => {
-    stopTimer()
+  let stopTimer: Cancel | undefined
+  // The time starts with the command, since the caller's own code may run for long before this fiber does.
+  const limited = Effect.suspend(() => {
+    stopTimer = background.limits.set(Math.ceil(limit), () => {
+      late = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
+      Host.interrupt(fiber)
+    })
+    return command
+  })
+  const fiber = background.fork(limited, (exit) => {
+    stopTimer?.()
     if (Exit.isSuccess(exit)) return then(connection.closed ? lost(new Error("The connection was closed.")) : undefined)
+    // With no connection left, the timer alone would keep the process alive.
+    background.limits.disarmIfUnused()
     const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => late ?? lost(Cause.squash(exit.cause)))
     if (failure.fate === "lost") connection.close()
     then(failure)
-  })
-  const stopTimer = background.limits.set(Math.ceil(limit), () => {
-    late = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
-    Host.interrupt(fiber)
   })
 }
 
