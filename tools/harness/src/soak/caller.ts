@@ -22,6 +22,9 @@ const harms: Partial<Record<string, Harm>> = {
   "SqlError lockWaitTimeout": "lockWait"
 }
 
+/** A fault that cuts links also cuts a login that is under way, though the server can be reached. */
+const cutLogin = /\((PROTOCOL_CONNECTION_LOST|ECONNRESET)\)/
+
 export const caller = (
   operations: Record<string, readonly [number, Operation]>,
   faults: Faults,
@@ -40,7 +43,9 @@ export const caller = (
     // With no fault to blame, only a stray KILL can stop a statement or lose a link.
     const check = harm === "lostLink" || outcome === "SqlError interrupted" ? "bystanders" : "callers"
     const describe = () => `${name}, ${faults.moment}: ${error?.message ?? Cause.pretty(cause)}`
-    tally.expect(check, harm !== undefined && faults.explain(harm, start), describe)
+    const isLoginCut =
+      harm === "unreachable" && cutLogin.test(error?.message ?? "") && faults.explain("lostLink", start)
+    tally.expect(check, isLoginCut || (harm !== undefined && faults.explain(harm, start)), describe)
     return outcome
   }
 
