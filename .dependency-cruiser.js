@@ -2,19 +2,23 @@
 
 /** From the bottom up. A folder imports only from the layers below its own. */
 const layers = [
-  ["host"],
+  ["host", "sql"],
+  ["driver"],
   ["outcome"],
-  ["common"],
+  ["runtime"],
+  ["server"],
   ["pool", "deadline"],
+  ["routing"],
   ["statement"],
   ["transaction"],
+  ["ledger"],
   ["client"],
   ["fanout", "replicas"],
   ["shards", "cluster"]
 ]
 
 /** Public modules that hold only types, errors and values of their own, and so lie at the bottom. */
-const vocabulary = ["Cleanup", "Compiled", "Driver", "Errors", "Verdict"]
+const vocabulary = ["Cleanup", "Compiled", "Errors", "Verdict"]
 
 const core = "^packages/core/src"
 
@@ -36,7 +40,7 @@ const rules = [
   {
     name: "every-folder-has-a-layer",
     from: {},
-    to: { path: `${core}/internal/`, pathNot: `${core}/internal/(${layers.flat().join("|")})/` }
+    to: { path: `${core}/internal/`, pathNot: `${core}/internal/(index[.]ts|(${layers.flat().join("|")})/)` }
   },
   {
     name: "internals-import-no-public-module",

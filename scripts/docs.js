@@ -7,13 +7,9 @@ import { compilerOptions, editions, root, ts } from "./workspace.js"
 const manual = () => {
   const folders = editions.flatMap(({ parent }) => ["core", "mysql"].map((name) => `${parent}/${name}`))
   const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"))
-  const released = "packages/mysql/compat/src"
-  const earlier = readdirSync(join(root, released)).map((version) => `${released}/${version}/manual.md`)
-  return [
-    ...earlier,
-    ...pages.map((name) => `docs/${name}`),
-    ...[".", ...folders].map((folder) => `${folder}/README.md`)
-  ].map((page) => relative(".", join(root, page)))
+  return [...pages.map((name) => `docs/${name}`), ...[".", ...folders].map((folder) => `${folder}/README.md`)].map(
+    (page) => relative(".", join(root, page))
+  )
 }
 
 const fence = /^[ \t]*(`{3,})(?:ts|typescript)\b(.*)\r?\n([^]*?)^[ \t]*\1/gm

@@ -5,10 +5,10 @@ import * as Statement from "effect/sql/Statement"
 import { type Caller, withCaller } from "../deadline/caller.js"
 import { stockSpans } from "../host/telemetry.js"
 import { closed, toPlain, unretryable } from "../outcome/errors.js"
-import { looksLikeRead } from "../outcome/keywords.js"
+import { factsOf } from "../sql/facts.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
-import { sourceFor } from "../statement/binding.js"
-import { place } from "../statement/placement.js"
+import { sourceFor } from "../routing/binding.js"
+import { place } from "../routing/placement.js"
 import { QueryImpl } from "../statement/query.js"
 import { type QueryInput, transformed, type View } from "../statement/queryInput.js"
 import type { Source } from "../statement/source.js"
@@ -44,7 +44,7 @@ const onOneConnection = <A>(
   )
 }
 
-const isRead = ({ statement }: QueryInput): boolean => looksLikeRead(statement.compile()[0])
+const isRead = ({ statement }: QueryInput): boolean => factsOf(statement.compile()[0]).looksLikeRead
 
 const describe = (span: Tracer.Span, inputs: ReadonlyArray<QueryInput>): void => {
   span.attribute(stockSpans.methodAttribute, "executeBatch")

@@ -5,7 +5,7 @@
 import { Effect, type Scope } from "effect"
 import type { Database } from "./Database.js"
 import type { Rejected } from "./Errors.js"
-import { warnOfOptions } from "./internal/common/optionNames.js"
+import { withKnownOptions } from "./internal/runtime/optionNames.js"
 import type { Lag, Options, ReadOptions, Status } from "./internal/replicas/options.js"
 import { Replicas, replicasOf } from "./internal/replicas/replicas.js"
 import { ReplicaSet } from "./internal/replicas/set.js"
@@ -19,6 +19,6 @@ export const make = (
   replicas: Readonly<Record<string, Database>>,
   options: Options = {}
 ): Effect.Effect<Replicas, Rejected, Scope.Scope> =>
-  Effect.map(warnOfOptions("Replicas.make", options, optionNames, ReplicaSet.make(replicas, options)), (set) =>
+  Effect.map(withKnownOptions("Replicas.make", options, optionNames, ReplicaSet.make(replicas, options)), (set) =>
     replicasOf(set)
   )

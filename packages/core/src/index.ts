@@ -13,9 +13,6 @@ export * as Database from "./Database.js"
 /** One time budget for everything that runs under it. */
 export * as Deadline from "./Deadline.js"
 
-/** What a `Database` needs from a driver. Applications do not use it. */
-export type * as Driver from "./Driver.js"
-
 export {
   DeadlineExceeded,
   Inexact,

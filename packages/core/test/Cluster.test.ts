@@ -1,9 +1,11 @@
 import { Cluster, Database, Deadline, Fanout, Shards } from "@effect-fanout/core"
+import { makeCluster } from "@effect-fanout/core/internal"
 import { FakeCluster, FakeServer } from "@effect-fanout/core/testing"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope } from "effect"
+import { driverOf } from "./support/link.js"
 import { select, setUp } from "./support/cluster.js"
 import { cleanedUp, failure, now, story } from "./support/story.js"
 
@@ -98,9 +100,12 @@ describe("finding the primary", () => {
   })
 
   story("refuses options that cannot work", function* () {
-    const { driver } = yield* FakeServer.make()
-    const refusal = (...args: Parameters<typeof Cluster.make>) =>
-      Effect.map(failure("Rejected", Effect.provide(Cluster.make(...args), Reactivity.layer)), ({ message }) => message)
+    const driver = driverOf(yield* FakeServer.make())
+    const refusal = (servers, options = {}) =>
+      Effect.map(
+        failure("Rejected", Effect.provide(makeCluster(servers, options), Reactivity.layer)),
+        ({ message }) => message
+      )
     expect(yield* refusal({})).toContain("at least one server")
     expect(yield* refusal({ a: { driver }, b: { driver, options: { maxConnections: 0 } } })).toMatch(/"b": maxConn/)
     expect(yield* refusal({ a: { driver }, b: { driver, options: { ledger: true } } })).toContain("differ in ledger")

@@ -1,7 +1,7 @@
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Fiber, TestClock } from "effect"
-import { connected } from "./support/link.js"
+import { driverOf, connected } from "./support/link.js"
 import { settle, sqlOf } from "./support/onFake.js"
 
 const usual = { INSERT: { affectedRows: 1 }, SELECT: { rows: [{ n: 1 }] } }
@@ -9,7 +9,7 @@ const usual = { INSERT: { affectedRows: 1 }, SELECT: { rows: [{ n: 1 }] } }
 const setUp = (script: Record<string, FakeServer.Script> = {}, options: FakeServer.Options = {}) =>
   Effect.gen(function* () {
     const server = yield* FakeServer.make({ ...options, script: Object.entries({ ...usual, ...script }) })
-    return { server, applied: sqlOf(server.applied), ...(yield* connected(server.driver)) }
+    return { server, applied: sqlOf(server.applied), ...(yield* connected(driverOf(server))) }
   })
 
 it.scoped("a client that has not noticed a cut finds out when its connection is cut again", () =>
@@ -59,7 +59,7 @@ describe("a read-only server", () => {
       }
       expect([(yield* run("COMMIT")).errno, link.inTransaction]).toEqual([1290, false])
       expect((yield* run("BEGIN", "SELECT 1", "COMMIT"))._tag).toBe("Result")
-      expect([link.serverReadOnly, (yield* connected(server.driver)).link.serverReadOnly]).toEqual([false, true])
+      expect([link.serverReadOnly, (yield* connected(driverOf(server))).link.serverReadOnly]).toEqual([false, true])
       yield* server.heal
       yield* run("INSERT c")
       expect(yield* applied).toEqual(["INSERT c"])
@@ -70,7 +70,7 @@ describe("a read-only server", () => {
     Effect.gen(function* () {
       const { applied, link, run, server } = yield* setUp()
       yield* server.switchover
-      const fresh = yield* connected(server.driver)
+      const fresh = yield* connected(driverOf(server))
       expect((yield* run("INSERT old")).errno).toBe(1290)
       yield* fresh.run("INSERT new")
       expect(yield* applied).toEqual(["INSERT new"])

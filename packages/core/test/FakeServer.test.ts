@@ -3,13 +3,13 @@ import { FakeServer } from "@effect-fanout/core/testing"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope, TestClock } from "effect"
-import { connected, unconnected } from "./support/link.js"
+import { driverOf, connected, unconnected } from "./support/link.js"
 import { sqlOf } from "./support/onFake.js"
 
 const setUp = (script: Record<string, FakeServer.Script> = {}) =>
   Effect.gen(function* () {
     const server = yield* FakeServer.make({ script: Object.entries({ INSERT: { affectedRows: 1 }, ...script }) })
-    return { server, ...(yield* connected(server.driver)) }
+    return { server, ...(yield* connected(driverOf(server))) }
   })
 
 it.effect("its layer provides the server, a Database and a SqlClient", () =>
@@ -64,7 +64,7 @@ describe("scripts", () => {
   it.scoped("put their delays on the Clock at once, and keep the order of one instant", () =>
     Effect.gen(function* () {
       const { send, server } = yield* setUp({ UPDATE: { delay: "19.2 millis" } })
-      const other = yield* connected(server.driver)
+      const other = yield* connected(driverOf(server))
       const first = send("UPDATE a")
       other.send("UPDATE b")
       expect([...(yield* TestClock.sleeps())]).toEqual([20])
@@ -82,7 +82,7 @@ describe("scripts", () => {
   it.scoped("can drop the link before or after the write is applied", () =>
     Effect.gen(function* () {
       const { run, server } = yield* setUp({ before: { drop: "statement" }, after: { drop: "reply" } })
-      const other = yield* connected(server.driver)
+      const other = yield* connected(driverOf(server))
       expect((yield* run("UPDATE before")).fate).toBe("lost")
       expect((yield* other.run("UPDATE after")).fate).toBe("lost")
       expect(yield* sqlOf(server.applied)).toEqual(["UPDATE after"])
@@ -247,13 +247,13 @@ describe("faults", () => {
     Effect.gen(function* () {
       const { server } = yield* setUp()
       yield* server.faults({ connect: { delay: 30 } })
-      yield* Effect.fork(connected(server.driver))
+      yield* Effect.fork(connected(driverOf(server)))
       yield* TestClock.adjust(30)
       expect((yield* server.connections).map(({ openedAt }) => openedAt)).toEqual([0, 30])
       yield* server.faults({ connect: { error: 1045 } })
-      expect((yield* Effect.flip(connected(server.driver))).errno).toBe(1045)
+      expect((yield* Effect.flip(connected(driverOf(server)))).errno).toBe(1045)
       yield* server.faults({ connect: () => ({ drop: true }) })
-      expect((yield* Effect.flip(connected(server.driver))).code).toBe("ECONNREFUSED")
+      expect((yield* Effect.flip(connected(driverOf(server)))).code).toBe("ECONNREFUSED")
     })
   )
 
@@ -263,9 +263,9 @@ describe("faults", () => {
       yield* server.faults({ connectionLimit: 1 })
       send("UPDATE t")
       link.close()
-      expect((yield* Effect.flip(connected(server.driver))).errno).toBe(1040)
+      expect((yield* Effect.flip(connected(driverOf(server)))).errno).toBe(1040)
       yield* TestClock.adjust(10)
-      expect((yield* connected(server.driver)).link.id).toBe(2)
+      expect((yield* connected(driverOf(server))).link.id).toBe(2)
     })
   )
 
@@ -288,7 +288,7 @@ describe("faults", () => {
   it.scoped("an unnoticed cut shows at the next command", () =>
     Effect.gen(function* () {
       const { events, link, server } = yield* setUp()
-      yield* connected(server.driver)
+      yield* connected(driverOf(server))
       yield* server.cut({ connection: 1, unnoticed: true })
       yield* TestClock.adjust(100)
       expect([events, (yield* server.connections).map(({ id }) => id)]).toEqual([[], [2]])
@@ -306,9 +306,9 @@ describe("faults", () => {
       yield* TestClock.adjust(1)
       yield* server.down
       expect([(yield* reply).fate, yield* Fiber.join(kill)]).toEqual(["lost", "doubt"])
-      expect((yield* Effect.flip(connected(server.driver))).code).toBe("ECONNREFUSED")
+      expect((yield* Effect.flip(connected(driverOf(server)))).code).toBe("ECONNREFUSED")
       yield* server.heal
-      yield* connected(server.driver)
+      yield* connected(driverOf(server))
       yield* TestClock.adjust(10)
       expect((yield* server.statements).map(({ applied }) => applied)).toEqual(["no", "no", "no"])
     })
@@ -318,7 +318,7 @@ describe("faults", () => {
     Effect.gen(function* () {
       const { link, server } = yield* setUp({ UPDATE: { delay: Infinity } })
       yield* server.restart
-      const next = yield* connected(server.driver)
+      const next = yield* connected(driverOf(server))
       next.send("UPDATE t")
       expect([next.link.id, yield* link.kill("connection")]).toEqual([link.id, "absent"])
       expect(yield* server.running).toMatchObject([{ connection: 2 }])
@@ -331,7 +331,7 @@ it.scoped("logs a second command and an unconnected one as breaches, and sends n
     const { link, send, server } = yield* setUp()
     send("INSERT a")
     expect((yield* Effect.flip(link.ping)).fate).toBe("unsent")
-    expect((yield* (yield* unconnected(server.driver)).run("INSERT b")).fate).toBe("unsent")
+    expect((yield* (yield* unconnected(driverOf(server))).run("INSERT b")).fate).toBe("unsent")
     expect(yield* server.log).toMatchObject([
       { id: 0, command: "connect", connection: 1 },
       { id: 1, sql: "INSERT a" },
@@ -347,11 +347,14 @@ it.scoped("drops its links and stops its waits when its scope closes", () =>
     const stopped = yield* Effect.makeLatch()
     const until = Effect.onInterrupt(Effect.never, () => stopped.open)
     const server = yield* Scope.extend(FakeServer.make({ script: [["UPDATE", { until }]] }), scope)
-    const { reply } = (yield* connected(server.driver)).send("UPDATE t")
+    const { reply } = (yield* connected(driverOf(server))).send("UPDATE t")
     yield* Scope.close(scope, Exit.void)
     yield* stopped.await
     yield* server.heal
-    expect([(yield* reply).fate, (yield* Effect.flip(connected(server.driver))).code]).toEqual(["lost", "ECONNREFUSED"])
+    expect([(yield* reply).fate, (yield* Effect.flip(connected(driverOf(server)))).code]).toEqual([
+      "lost",
+      "ECONNREFUSED"
+    ])
     expect(yield* server.statements).toMatchObject([{ status: "dropped" }])
   })
 )

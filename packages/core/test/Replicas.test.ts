@@ -2,8 +2,10 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import * as Statement from "@effect/sql/Statement"
 import { describe, expect, it } from "@effect/vitest"
 import { Database, Deadline, Fanout, Replicas } from "@effect-fanout/core"
+import { makeDatabase } from "@effect-fanout/core/internal"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { Cause, Duration, Effect, Exit, FastCheck, Fiber, Metric, Scope, TestClock } from "effect"
+import { driverOf } from "./support/link.js"
 import { Allowance } from "../src/internal/replicas/allowance.js"
 
 const select = (db: Database.Database) => db.query(db<{ who: string }>`SELECT who`)
@@ -17,7 +19,7 @@ const setUp = (options = {}, { count = 2, database = {} } = {}) =>
     const dbs: Record<string, Database.Database> = {}
     for (const who of names) {
       servers[who] = yield* FakeServer.make({ script: [["who", { rows: [{ who }] }]] })
-      dbs[who] = yield* Database.make(servers[who].driver, database).pipe(Effect.provide(Reactivity.layer))
+      dbs[who] = yield* makeDatabase(driverOf(servers[who]), database).pipe(Effect.provide(Reactivity.layer))
     }
     const name = `set ${sets++}`
     const replicas = yield* Replicas.make(dbs, { name, hedgeAfter: 10, hedgeBudget: 1, ...options })

@@ -69,19 +69,17 @@ describe("the SELECT", () => {
   )
 })
 
-it.scoped("only a misspelt option gets a warning", () =>
+it.scoped("only a misspelt option is refused", () =>
   Effect.gen(function* () {
     const { shards } = yield* onFakes({ a: table(1, 3), b: table(2, 4) })
-    const warnings: Array<string> = []
-    const logger = Logger.make(({ message }) => void warnings.push(String(message)))
     const [merged, streamed] = yield* Effect.all([
       shards.merge(select, { orderBy, offset: 1, limit: 2, within: 100 }),
       Stream.runCollect(shards.stream(select, { orderBy, offset: 3 })),
-      shards.aggregate(select, { ...topTwo, having: [], offset: 0, concurrency: 1 }),
-      shards.page(select, { orderBy, limit: 1, befor: "" } as never)
-    ]).pipe(Effect.provide(Logger.replace(Logger.defaultLogger, logger)))
+      shards.aggregate(select, { ...topTwo, having: [], offset: 0, concurrency: 1 })
+    ])
+    const refusal = yield* Effect.flip(shards.page(select, { orderBy, limit: 1, befor: "" } as never))
     expect([ids(merged), ids(streamed)]).toEqual([[2, 3], [4]])
-    expect(warnings).toEqual([expect.stringMatching(/^shards.page has no option "befor".*"before"/)])
+    expect(refusal.message).toMatch(/^shards.page has no option "befor".*"before"/)
   })
 )
 

@@ -1,6 +1,7 @@
 import { FakeServer } from "@effect-fanout/core/testing"
 import { it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
+import { driverOf } from "./support/link.js"
 import { type Backend, driverContract, sql } from "./support/driverContract.js"
 
 function* numbers(last: number) {
@@ -28,8 +29,8 @@ const backend = Effect.gen(function* () {
   const denying = yield* FakeServer.make()
   yield* denying.faults({ connect: { error: 1044 } })
   return {
-    driver: server.driver,
-    denied: denying.driver,
+    driver: driverOf(server),
+    denied: driverOf(denying),
     schema: "app",
     otherSchema: "other",
     lock: Effect.as(gate.close, { release: gate.open }),

@@ -17,8 +17,8 @@ import {
   Stream,
   TestClock
 } from "effect"
-import { wholeMillis } from "../src/internal/common/budget.js"
-import { atMost, race } from "../src/internal/common/race.js"
+import { wholeMillis } from "../src/internal/runtime/budget.js"
+import { atMost, race } from "../src/internal/runtime/race.js"
 import { settle } from "./support/onFake.js"
 
 /**

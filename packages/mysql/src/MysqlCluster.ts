@@ -1,5 +1,6 @@
 /** A `Cluster` of MySQL or MariaDB servers: plain replication, Group Replication or Galera. */
 import { Cluster, Database, Rejected, Replicas } from "@effect-fanout/core"
+import { makeCluster, type ServerOptions } from "@effect-fanout/core/internal"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { MysqlClient } from "@effect/sql-mysql2/MysqlClient"
 import { SqlClient } from "@effect/sql/SqlClient"
@@ -28,10 +29,7 @@ export interface MysqlCluster extends Cluster.Cluster {
 /** The services that the layers provide. `Database`, `SqlClient` and `MysqlClient` are the primary. */
 export type Services = Cluster.Cluster | Replicas.Replicas | Mysql.Services
 
-const makeServer = (
-  name: string,
-  options: Mysql.Options
-): Effect.Effect<Cluster.ServerOptions, Rejected, Scope.Scope> =>
+const makeServer = (name: string, options: Mysql.Options): Effect.Effect<ServerOptions, Rejected, Scope.Scope> =>
   Effect.gen(function* () {
     const named = ({ message, reason }: Rejected) =>
       new Rejected({ reason, message: `Server ${JSON.stringify(name)}: ${message}` })
@@ -45,7 +43,7 @@ export const make = (options: Options): Effect.Effect<MysqlCluster, Rejected, Sc
     const { catchUp, hedgeAfter, hedgeBudget, maxLag, name, retryAfter, servers = {}, ...shared } = options
     const made = yield* Effect.all(Record.map(servers, (own, key) => makeServer(key, { ...shared, ...given(own) })))
     const lag = maxLag === undefined ? undefined : { limit: maxLag, measure: measureLag }
-    const cluster = yield* Cluster.make(made, { catchUp, hedgeAfter, hedgeBudget, lag, name, retryAfter })
+    const cluster = yield* makeCluster(made, { catchUp, hedgeAfter, hedgeBudget, lag, name, retryAfter })
     return { ...cluster, primary: asMysqlClient(cluster.primary, shared) }
   })
 

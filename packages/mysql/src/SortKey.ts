@@ -2,7 +2,8 @@
  * The keys by which `Shards` orders and groups rows. Pick the one for the column's SQL type: a key that does not fit
  * its column fails the call with `Inexact`. NULL comes first in ascending order, and last in descending order.
  */
-import type { Driver, Shards } from "@effect-fanout/core"
+import type { Shards } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import * as Scalar from "./internal/keys/scalar.js"
 import * as Text from "./internal/keys/text.js"
 import * as Time from "./internal/keys/time.js"

@@ -3,9 +3,10 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { Context, type Duration, Effect, Layer, Record, type Scope } from "effect"
 import * as Cluster from "../Cluster.js"
+import { make as makeCluster } from "../internal/cluster/cluster.js"
 import { Database } from "../Database.js"
 import type { Rejected } from "../Errors.js"
-import { randomHex } from "../internal/transaction/ledger/transactionId.js"
+import { randomHex } from "../internal/ledger/transactionId.js"
 import { Replicas } from "../Replicas.js"
 import * as FakeServer from "./FakeServer.js"
 import { LedgerTables } from "./internal/ledger.js"
@@ -93,7 +94,7 @@ export const make = <const Name extends string = "a" | "b" | "c">(
     const drivers = Record.map(servers, ({ driver }) => ({ driver }))
     return {
       cluster: (options) =>
-        Effect.provideServiceEffect(Cluster.make(drivers, options), Reactivity.Reactivity, reactivity),
+        Effect.provideServiceEffect(makeCluster(drivers, options ?? {}), Reactivity.Reactivity, reactivity),
       servers: servers as FakeCluster<Name>["servers"],
       on,
       promote: (...names) =>

@@ -1,6 +1,6 @@
 // What every Driver must do. It runs over FakeServer and over the mysql2 driver, so the fake cannot drift from real
 // servers.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import * as Statement from "@effect/sql/Statement"
 import { describe, expect, type it } from "@effect/vitest"
 import { Effect, type Scope } from "effect"

@@ -1,8 +1,11 @@
 // Drives a bare Link, with no pool above it.
-import type { Driver } from "@effect-fanout/core"
+import { type Driver, factsOf } from "@effect-fanout/core/internal"
 import { Deferred, Effect, Exit } from "effect"
 
 type Reply = Partial<Omit<Driver.Result, "_tag"> & Omit<Driver.Failure, "_tag">> & Pick<Driver.Reply, "_tag">
+
+/** The driver behind a FakeServer, which its public type leaves out. */
+export const driverOf = (server: object) => (server as { driver: Driver.Driver }).driver
 
 /** A scoped link that is not connected. `events` lists its callbacks in the order they ran. */
 export const unconnected = (driver: Driver.Driver) =>
@@ -18,7 +21,15 @@ export const unconnected = (driver: Driver.Driver) =>
 
     const call = <A>(sql: string, options: Partial<Driver.Request>, use: (request, done) => A) => {
       const reply = Deferred.unsafeMake<Reply>(id)
-      const request = { sql, params: [], prepared: true, rowsAsArray: false, maxRows: Infinity, ...options }
+      const request = {
+        sql,
+        facts: factsOf(sql),
+        params: [],
+        prepared: true,
+        rowsAsArray: false,
+        maxRows: Infinity,
+        ...options
+      }
       const extra = use(request, (value: Reply) => {
         events.push("done")
         Deferred.unsafeDone(reply, Exit.succeed(value))

@@ -1,4 +1,5 @@
-import { type Driver, Shards } from "@effect-fanout/core"
+import { Shards } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import type { FakeServer } from "@effect-fanout/core/testing"
 import { expect } from "@effect/vitest"
 import { Effect, Logger, Record } from "effect"

@@ -1,6 +1,6 @@
 // A clock for tests with many thousands of wake-ups. TestClock waits for a real timer at each one, and this does not.
 import { Clock, Duration, Effect, Runtime, Scheduler } from "effect"
-import { Heap } from "../../src/internal/common/heap.js"
+import { Heap } from "../../src/internal/runtime/heap.js"
 
 interface Sleeper {
   index: number

@@ -1,5 +1,5 @@
 // The driver without a pool, so that a test decides what each link does and when.
-import type { Driver } from "@effect-fanout/core"
+import { type Driver, factsOf } from "@effect-fanout/core/internal"
 import { Deferred, Effect, Exit, FiberId } from "effect"
 import { connect } from "node:net"
 import { makeDriver } from "../../src/internal/driver.js"
@@ -14,6 +14,7 @@ export const request = (sql, params: Array<unknown> = [], options = {}) => ({
   params,
   prepared: true,
   rowsAsArray: false,
+  facts: factsOf(sql),
   maxRows: Infinity,
   ...options
 })

@@ -80,13 +80,13 @@ export const mutants: ReadonlyArray<Mutant> = [
   ),
   mutant(
     "an overloaded queue stays first in, first out",
-    "pool/queuePolicy.js",
+    "pool/policy/queuePolicy.js",
     "const overloaded = ",
     "return oldest; const overloaded = "
   ),
   mutant("a demoted primary is never left", "statement/replies.js", "home.demoted(connection)", "void 0"),
-  mutant("a dead server gets a login for each caller", "pool/health.js", "if (over <= 0)", "if (true)"),
-  mutant("callers wait for a silent server", "pool/health.js", "this.silence >= limit", "false"),
+  mutant("a dead server gets a login for each caller", "server/health.js", "if (over <= 0)", "if (true)"),
+  mutant("callers wait for a silent server", "server/health.js", "this.silence >= limit", "false"),
   mutant(
     "a pipeline's connection is reused before all is answered",
     "statement/pipeline.js",
@@ -95,10 +95,10 @@ export const mutants: ReadonlyArray<Mutant> = [
   ),
   mutant(
     "the ledger reads instead of fencing",
-    "transaction/ledger/resolver.js",
+    "ledger/resolver.js",
     'if (found !== "Absent")',
     'if (found === "Absent" && id.whole) return "NotApplied"; else'
   ),
-  mutant("the ledger gives up at once", "transaction/ledger/resolver.js", "const budget = 30_000", "const budget = 0"),
-  mutant("db.once runs a repeat", "transaction/once.js", "if (!claimed)", "if (false)")
+  mutant("the ledger gives up at once", "ledger/resolver.js", "const budget = 30_000", "const budget = 0"),
+  mutant("db.once runs a repeat", "ledger/once.js", "if (!claimed)", "if (false)")
 ]

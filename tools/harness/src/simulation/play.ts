@@ -83,7 +83,7 @@ const probe = (world: World) =>
   })
 
 const open = (server: Server, { pool }: Scenario, name: string) =>
-  Effect.orDie(Database.make(server.fake.driver, { ...pool, name, cleanup: toCleanup(pool.cleanup) }))
+  Effect.orDie(server.fake.database({ ...pool, name, cleanup: toCleanup(pool.cleanup) }))
 
 export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
   Effect.gen(function* () {

@@ -2,26 +2,26 @@
 import { Reactivity } from "@effect/experimental/Reactivity"
 import * as Statement from "@effect/sql/Statement"
 import { type Context, Effect, identity, type Scope } from "effect"
-import type { Driver } from "../../Driver.js"
+import type { Driver } from "../driver/driver.js"
 import type { Rejected } from "../../Errors.js"
-import { unknownOptions } from "../common/optionNames.js"
+import { unknownOption } from "../runtime/optionNames.js"
 import { currentNode } from "../deadline/deadlineNode.js"
 import { currentRecorder } from "../deadline/recorder.js"
 import * as Host from "../host/fibers.js"
 import { refineErrors, toPlain } from "../outcome/errors.js"
 import type { TransformRows } from "../outcome/verdict.js"
-import { BackgroundTasks } from "../pool/backgroundTasks.js"
-import { poolMetrics } from "../pool/metrics.js"
-import type { Options } from "../pool/options.js"
+import { BackgroundTasks } from "../runtime/backgroundTasks.js"
+import { poolMetrics } from "../runtime/metrics.js"
+import type { Options } from "../runtime/options.js"
 import { Pool } from "../pool/pool.js"
-import { optionNames, type Settings, toSettings } from "../pool/settings.js"
+import { optionNames, type Settings, toSettings } from "../runtime/settings.js"
 import { shutdown } from "../pool/shutdown.js"
 import { boundConnection } from "../statement/connection.js"
-import { currentPlacement, place } from "../statement/placement.js"
+import { currentPlacement, place } from "../routing/placement.js"
 import type { View } from "../statement/queryInput.js"
 import { inSchema, type Target } from "../statement/target.js"
-import { makeLedger, resolveId } from "../transaction/ledger/ledger.js"
-import { once } from "../transaction/once.js"
+import { makeLedger, resolveId } from "../ledger/ledger.js"
+import { once } from "../ledger/once.js"
 import type { TransactionOptions } from "../transaction/options.js"
 import { runTransaction } from "../transaction/run.js"
 import { hold, SessionImpl } from "../transaction/session.js"
@@ -107,8 +107,8 @@ export const makeTarget = (
   Effect.gen(function* () {
     const background = yield* makeBackground(yield* Host.fromEither(toSettings(options)))
     const driversOwn = Object.fromEntries((driver.optionNames ?? []).map((name) => [name, true]))
-    const warning = unknownOptions("The database", options, { ...optionNames, ...driversOwn })
-    if (warning !== undefined) background.warnOnce(warning)
+    const unknown = unknownOption("The database", options, { ...optionNames, ...driversOwn })
+    if (unknown !== undefined) return yield* Effect.fail(unknown)
     const ledger = yield* makeLedger(options.ledger, background)
     const pool = yield* Effect.acquireRelease(
       Effect.sync(() => new Pool(driver, background)),

@@ -3,7 +3,7 @@
 import type * as Stock from "@effect/sql/SqlError"
 import * as Statement from "@effect/sql/Statement"
 import { Effect, Stream } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import * as HostSql from "../host/sql.js"
 import { toPlain } from "../outcome/errors.js"
 import { type Judged, toRows } from "../outcome/verdict.js"

@@ -4,19 +4,19 @@ import { Context, Effect, Fiber, Record, type Scope } from "effect"
 import { Rejected } from "../../Errors.js"
 import { clientOf, makeBackground, makeTarget, makeTransforms } from "../client/client.js"
 import type { Database } from "../client/database.js"
-import { toBudget, toMillis } from "../common/budget.js"
-import { unknownOptions } from "../common/optionNames.js"
+import { toBudget, toMillis } from "../runtime/budget.js"
+import { unknownOption } from "../runtime/optionNames.js"
 import * as Host from "../host/fibers.js"
 import { closed, invalid } from "../outcome/errors.js"
-import type { Options as DatabaseOptions } from "../pool/options.js"
-import { optionNames as poolNames, toSettings } from "../pool/settings.js"
+import type { Options as DatabaseOptions } from "../runtime/options.js"
+import { optionNames as poolNames, toSettings } from "../runtime/settings.js"
 import { shutdown, stopTasks } from "../pool/shutdown.js"
 import { Member } from "../replicas/member.js"
 import { type Replicas, replicasOf } from "../replicas/replicas.js"
 import { ReplicaSet } from "../replicas/set.js"
 import { optionNames as replicaNames } from "../replicas/settings.js"
 import type { Target } from "../statement/target.js"
-import { makeLedger } from "../transaction/ledger/ledger.js"
+import { makeLedger } from "../ledger/ledger.js"
 import type { Options, ServerOptions, Status } from "./options.js"
 import { formatPosition } from "./position.js"
 import { PrimaryLender } from "./primary.js"
@@ -93,8 +93,8 @@ export const make = (
       Effect.flatMap(Host.fromEither(toSettings(common)), makeBackground),
       stopTasks
     )
-    const warning = unknownOptions("The cluster", options, optionNames)
-    if (warning !== undefined) background.warnOnce(warning)
+    const unknown = unknownOption("The cluster", options, optionNames)
+    if (unknown !== undefined) return yield* Effect.fail(unknown)
     const ledger = yield* makeLedger(common.ledger, background)
     const transforms = yield* makeTransforms(first.driver, common)
     const servers = yield* Effect.forEach(entries, ([name, server]) => makeServer(name, server, shared))

@@ -1,5 +1,5 @@
 // Sets of transactions. A set is a list of ranges, of which no two overlap or touch.
-import type { GtidRange } from "../../Driver.js"
+import type { GtidRange } from "../driver/driver.js"
 
 export type Gtids = ReadonlyArray<GtidRange>
 

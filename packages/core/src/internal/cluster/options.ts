@@ -1,7 +1,7 @@
 // The public types of a cluster. Cluster.ts exports them.
 import type { Duration } from "effect"
-import type { Driver } from "../../Driver.js"
-import type { Options as DatabaseOptions } from "../pool/options.js"
+import type { Driver } from "../driver/driver.js"
+import type { Options as DatabaseOptions } from "../runtime/options.js"
 import type { Options as ReplicaOptions } from "../replicas/options.js"
 
 /** One server, and the options in which its pool differs from the others. */

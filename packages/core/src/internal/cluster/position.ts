@@ -5,8 +5,8 @@
 //
 // Each mark is a hash of one server of the cluster. One mark in common is enough, so servers can come and go.
 import { Either, Encoding } from "effect"
-import type { GtidRange } from "../../Driver.js"
-import { checksum } from "../common/checksum.js"
+import type { GtidRange } from "../driver/driver.js"
+import { checksum } from "../runtime/checksum.js"
 import * as Host from "../host/fibers.js"
 import type { Gtids } from "./gtids.js"
 

@@ -1,7 +1,7 @@
 // Waits at a pool in another waiter's place, so that a cluster hears the answer first.
 import type { Rejected } from "../../Errors.js"
-import type { LinkedQueue } from "../common/linkedQueue.js"
-import type { Party, PartyOwner } from "../pool/party.js"
+import type { LinkedQueue } from "../runtime/linkedQueue.js"
+import type { Party, PartyOwner } from "../pool/policy/party.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
 

@@ -2,7 +2,7 @@
 import { Effect } from "effect"
 import { Rejected, type SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
-import type { BackgroundTasks } from "../pool/backgroundTasks.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import type { Server } from "./server.js"
 
 const turnsAway: ReadonlySet<string> = new Set(["accessDenied", "tooManyConnections"])

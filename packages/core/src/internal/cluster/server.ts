@@ -1,8 +1,8 @@
 // One server of a cluster, and the connection of its own that keeps asking what its role is.
 import { Effect } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { SqlError } from "../../Errors.js"
-import { race } from "../common/race.js"
+import { race } from "../runtime/race.js"
 import { loginError } from "../outcome/errors.js"
 import type { Pool } from "../pool/pool.js"
 import type { Target } from "../statement/target.js"

@@ -1,7 +1,7 @@
 // The writes that have been acknowledged to this process, as few ranges of GTIDs as will cover them.
 import { Effect } from "effect"
-import { race } from "../common/race.js"
-import type { BackgroundTasks } from "../pool/backgroundTasks.js"
+import { race } from "../runtime/race.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import { count, covers, type Gtids, holds, intersection, union } from "./gtids.js"
 import { mostRanges } from "./position.js"
 import type { Roles } from "./roles.js"

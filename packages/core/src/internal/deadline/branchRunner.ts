@@ -1,7 +1,7 @@
 // Runs branches under one node. A deadline has one branch, and a fan-out has many.
 import { Cause, Effect, Exit, FiberId, Option, type Tracer } from "effect"
 import type { DeadlineExceeded } from "../../Errors.js"
-import { type Budget, least } from "../common/budget.js"
+import { type Budget, least } from "../runtime/budget.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { sharedCounter } from "../host/telemetry.js"

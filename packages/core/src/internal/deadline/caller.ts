@@ -1,9 +1,9 @@
 // What the callback paths need to know about the fiber that called them.
 import type { Clock, Context } from "effect"
 import { Effect, Exit, type Tracer } from "effect"
-import { defaultReserve, wholeMillis } from "../common/budget.js"
+import { defaultReserve, wholeMillis } from "../runtime/budget.js"
 import { currentNode, type DeadlineNode, passed, remaining } from "./deadlineNode.js"
-import { atMost } from "../common/race.js"
+import { atMost } from "../runtime/race.js"
 import { currentRecorder, type Event, type Recorder } from "./recorder.js"
 import { Trace } from "./trace.js"
 import * as Host from "../host/fibers.js"

@@ -4,8 +4,8 @@
 // what its finalizers raise, and ignore interruption in a branch of `Effect.all`. It is shared because its three fibers
 // cost more than a fan-out's statements do, and most deadlines end before the one that it is already set for.
 import { type Clock, Deferred, Effect, Exit, FiberId } from "effect"
-import { wholeMillis } from "../common/budget.js"
-import { Heap } from "../common/heap.js"
+import { wholeMillis } from "../runtime/budget.js"
+import { Heap } from "../runtime/heap.js"
 import * as Host from "../host/fibers.js"
 import type { DeadlineNode } from "./deadlineNode.js"
 

@@ -1,7 +1,7 @@
 // The error that a deadline ends in.
 import { Duration, Effect, type Types } from "effect"
 import { DeadlineExceeded, type Work } from "../../Errors.js"
-import { toMillis } from "../common/budget.js"
+import { toMillis } from "../runtime/budget.js"
 import { overall } from "../outcome/overall.js"
 import type { DeadlineNode, Tracked } from "./deadlineNode.js"
 

@@ -1,8 +1,8 @@
 // Turns a fan-out's input into branches, and their ends into results.
 import { Cause, type Duration, Effect, Either, Exit, Option, Order, type Stream } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { type Budget, defaultReserve, toBudget, toCount } from "../common/budget.js"
-import { type Names, warnOfOptions } from "../common/optionNames.js"
+import { type Budget, defaultReserve, toBudget, toCount } from "../runtime/budget.js"
+import { type Names, withKnownOptions } from "../runtime/optionNames.js"
 import { Inline } from "../deadline/inline.js"
 import { inBranch, invalid } from "../outcome/errors.js"
 import { Branch, pathOf, type Plan, runBranches } from "../deadline/branchRunner.js"
@@ -78,7 +78,7 @@ const withPlan = <A, E>(
   options: Options,
   run: (plan: Draft, results: () => unknown) => Effect.Effect<A, E>
 ): Effect.Effect<A, E | Rejected> =>
-  warnOfOptions(
+  withKnownOptions(
     "A fan-out",
     options,
     optionNames,

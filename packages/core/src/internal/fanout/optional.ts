@@ -1,8 +1,8 @@
 // Work that a result can do without.
 import { Cause, type Duration, Effect, Either, Exit, Option } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { defaultReserve, toBudget } from "../common/budget.js"
-import { type Names, warnOfOptions } from "../common/optionNames.js"
+import { defaultReserve, toBudget } from "../runtime/budget.js"
+import { type Names, withKnownOptions } from "../runtime/optionNames.js"
 import type { AnyEffect, AnyExit } from "../deadline/branchFibers.js"
 import { type Limits, runAlone, startAlone } from "../deadline/branchRunner.js"
 import { type Caller, withCaller } from "../deadline/caller.js"
@@ -69,4 +69,4 @@ class Optional extends Inline<unknown, unknown> {
 }
 
 export const optionalOf = (effect: AnyEffect, options: OptionalOptions | undefined): AnyEffect =>
-  new Optional(warnOfOptions("Fanout.optional", options, optionNames, effect), toLimits(options))
+  new Optional(withKnownOptions("Fanout.optional", options, optionNames, effect), toLimits(options))

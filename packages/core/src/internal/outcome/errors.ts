@@ -1,7 +1,7 @@
 // Makes our errors, and carries them through the plain SqlClient methods.
 import * as Stock from "@effect/sql/SqlError"
 import { Cause, Effect, Predicate } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
 import { type Details, meaning, type Meaning, meaningAtLogin, meaningOf } from "./reasons.js"
@@ -11,7 +11,7 @@ export type Fault = SqlError | Rejected | OutcomeUnknown
 /** `E`, with the stock `SqlError` replaced by the errors that it can stand for. */
 export type Refined<E> = E extends SqlError ? E : E extends Stock.SqlError ? SqlError | Rejected | OutcomeUnknown : E
 
-export const invalid = (message: string, detail?: string): Rejected =>
+export const invalid = (message: string, detail?: Rejected["detail"]): Rejected =>
   new Rejected({ reason: "invalid", message, ...(detail !== undefined && { detail }) })
 
 export const closed = (message: string, cause?: Fault): Rejected =>

@@ -1,5 +1,5 @@
 // What the server's errors mean: why a statement failed, whether a retry can help, and what the error proves.
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { SqlErrorReason } from "../host/reason.js"
 
 export interface Meaning {

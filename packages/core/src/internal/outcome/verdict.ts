@@ -1,9 +1,8 @@
 // From what the server said, to what may be said about a statement.
 import type { Row } from "@effect/sql/SqlConnection"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Answer, Done, Verdict } from "../../Verdict.js"
 import { statementError } from "./errors.js"
-import { hasSteps, isRowChange, survivesKill } from "./keywords.js"
 import { meaningOf } from "./reasons.js"
 import type { Proof } from "./writeRecord.js"
 
@@ -15,7 +14,7 @@ export type TransformRows = (<A extends object>(rows: ReadonlyArray<A>) => Reado
 /** What a verdict needs to know of a statement. */
 export interface Judged {
   readonly kind: Kind
-  readonly request: Pick<Driver.Request, "sql">
+  readonly request: Pick<Driver.Request, "facts">
   readonly transform: TransformRows
   /** Set for a COMMIT. */
   readonly commits?: object | undefined
@@ -28,7 +27,7 @@ export const toDone = ({ affectedRows, insertId, raw }: Driver.Result, { request
   _tag: "Done",
   rows: [],
   // With RETURNING, MariaDB sends a row for each that it changed, and no count.
-  affectedRows: Array.isArray(raw) && affectedRows === 0 && isRowChange(request.sql) ? raw.length : affectedRows,
+  affectedRows: Array.isArray(raw) && affectedRows === 0 && request.facts.isRowChange ? raw.length : affectedRows,
   insertId
 })
 
@@ -50,7 +49,7 @@ const proofOfFailure = ({ kind, request }: Judged, failure: Driver.Failure, tain
   if (kind === "read") return tainted ? "Unknown" : "NotApplied"
   const { proof } = meaningOf(failure)
   // A failed write to a MyISAM table, or a failed procedure, keeps what it had done.
-  const whole = kind === "atomic" || (proof === "refused" && !hasSteps(request.sql))
+  const whole = kind === "atomic" || (proof === "refused" && !request.facts.hasSteps)
   return whole && (proof === "refused" || proof === "undone") ? "NotApplied" : "Unknown"
 }
 
@@ -60,7 +59,7 @@ export const proofOf = (statement: Judged, ending: Ending): Proof => {
   if (reply._tag === "Failure") return proofOfFailure(statement, reply, tainted)
   const { kind, request } = statement
   if (uncommitted && kind !== "read") return "Unknown"
-  return !tainted || (kind === "atomic" && reply.warnings === 0 && !survivesKill(request.sql)) ? "Applied" : "Unknown"
+  return !tainted || (kind === "atomic" && reply.warnings === 0 && !request.facts.survivesKill) ? "Applied" : "Unknown"
 }
 
 /** Whether a write's caller must be told `OutcomeUnknown`. A `SqlError` would be taken to mean that it failed. */

@@ -1,5 +1,5 @@
 // A pool's connections by state, and the one timer that retires the idle ones.
-import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
+import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
 import type { ConnectionState, PooledConnection } from "./pooledConnection.js"
 
 export class Connections {

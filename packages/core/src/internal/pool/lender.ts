@@ -1,7 +1,7 @@
 import type { Effect } from "effect"
-import type { CancelMode } from "../../Driver.js"
-import type { Health } from "./health.js"
-import type { Stats } from "./options.js"
+import type { CancelMode } from "../driver/driver.js"
+import type { Health } from "../server/health.js"
+import type { Stats } from "../runtime/options.js"
 import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
 import type { Refusal } from "./waiter.js"
 

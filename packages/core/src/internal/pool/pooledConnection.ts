@@ -1,5 +1,5 @@
-import type * as Driver from "../../Driver.js"
-import type { Health } from "./health.js"
+import type * as Driver from "../driver/driver.js"
+import type { Health } from "../server/health.js"
 import type { Waiter } from "./waiter.js"
 
 export type PoolWaiter = Waiter<PooledConnection>

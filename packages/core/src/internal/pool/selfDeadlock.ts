@@ -1,6 +1,6 @@
 // Callers that wait for a connection while they hold the others.
 import { Rejected } from "../../Errors.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import type { Connections } from "./connections.js"
 import type { PoolWaiter } from "./pooledConnection.js"
 import type { WaitQueue } from "./waitQueue.js"

@@ -1,8 +1,8 @@
 import { Effect, Fiber } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { race } from "../common/race.js"
+import { race } from "../runtime/race.js"
 import { closed } from "../outcome/errors.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import type { Pool } from "./pool.js"
 import { sleep } from "./upkeep.js"
 

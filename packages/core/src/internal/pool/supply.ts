@@ -1,9 +1,9 @@
 // Opens, checks and retires a pool's connections. It does not know who wants them.
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import { SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
 import { loginError } from "../outcome/errors.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import { Connections } from "./connections.js"
 import { type Home, PooledConnection } from "./pooledConnection.js"
 import { connect, question, tend } from "./upkeep.js"

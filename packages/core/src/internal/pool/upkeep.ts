@@ -1,8 +1,9 @@
 // The commands that the library runs on a connection for itself, each under a time limit.
 import { Cause, Effect, Exit, Option, Random } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import * as Host from "../host/fibers.js"
-import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
+import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
+import { factsOf } from "../sql/facts.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
@@ -62,6 +63,7 @@ export const connect = (
 
 export const textRequest = (sql: string, rowsAsArray = false): Driver.Request => ({
   sql,
+  facts: factsOf(sql),
   params: [],
   prepared: false,
   rowsAsArray,

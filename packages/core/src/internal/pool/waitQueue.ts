@@ -1,8 +1,8 @@
 // Who waits for the pool. Required work goes first, and optional work has a share of the connections.
-import { LinkedQueue } from "../common/linkedQueue.js"
-import type { BackgroundTasks } from "./backgroundTasks.js"
+import { LinkedQueue } from "../runtime/linkedQueue.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
-import { QueuePolicy } from "./queuePolicy.js"
+import { QueuePolicy } from "./policy/queuePolicy.js"
 
 /**
  * Counts callers. A fan-out is one, so that one wider than the limit still queues and finishes.

@@ -1,7 +1,7 @@
 // All that the pool knows about someone who wants a connection.
 import type { Rejected, SqlError } from "../../Errors.js"
-import type { Linked, LinkedQueue } from "../common/linkedQueue.js"
-import type { Ticket } from "./party.js"
+import type { Linked, LinkedQueue } from "../runtime/linkedQueue.js"
+import type { Ticket } from "./policy/party.js"
 
 export type Refusal = SqlError | Rejected
 

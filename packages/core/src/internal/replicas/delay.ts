@@ -1,5 +1,5 @@
 // How long a read may run before it is hedged.
-import type { Budget } from "../common/budget.js"
+import type { Budget } from "../runtime/budget.js"
 
 export interface Delay {
   /** `undefined` is never. */

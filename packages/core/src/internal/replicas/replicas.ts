@@ -3,9 +3,9 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import { Context, Effect } from "effect"
 import type { Rejected, SqlError } from "../../Errors.js"
 import type { Database, Query } from "../client/database.js"
-import { warnOfOptions } from "../common/optionNames.js"
+import { withKnownOptions } from "../runtime/optionNames.js"
 import { invalid } from "../outcome/errors.js"
-import { withDetour } from "../statement/placement.js"
+import { withDetour } from "../routing/placement.js"
 import { onReplica, readOn, runOn } from "./attempt.js"
 import type { ReadOptions, Status } from "./options.js"
 import { Read } from "./read.js"
@@ -55,7 +55,7 @@ export const replicasOf = (set: ReplicaSet, router?: Router): Replicas => {
     const after = options?.after
     const alone = (): Effect.Effect<A, E | Rejected, R> =>
       after === undefined ? use(undefined) : Effect.fail(needsCluster)
-    return warnOfOptions(call, options, readNames, router ? Effect.flatMap(router.route(after), use) : alone())
+    return withKnownOptions(call, options, readNames, router ? Effect.flatMap(router.route(after), use) : alone())
   }
   return {
     read: (query, options) =>

@@ -1,8 +1,8 @@
 // Checks the options of a replica set, and fills in the defaults.
 import { type Duration, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { toBudget } from "../common/budget.js"
-import type { Names } from "../common/optionNames.js"
+import { toBudget } from "../runtime/budget.js"
+import type { Names } from "../runtime/optionNames.js"
 import { invalid } from "../outcome/errors.js"
 import { type Delay, fixed, Percentile } from "./delay.js"
 import type { Lag, Options, ReadOptions } from "./options.js"

@@ -1,6 +1,6 @@
 // The order of one merge: it ranks each shard's rows, checks them, and compares them.
 import { Either, Predicate } from "effect"
-import type { Ranking } from "../../Driver.js"
+import type { Ranking } from "../driver/driver.js"
 import type { Rejected } from "../../Errors.js"
 import type { SortKey } from "./types.js"
 import { invalid } from "../outcome/errors.js"

@@ -1,5 +1,5 @@
 // What our statement does to the rows of the caller's SELECT, as data. FakeServer follows it, since it reads no SQL.
-import type { KeyType } from "../../Driver.js"
+import type { KeyType } from "../driver/driver.js"
 import type { Key, Token } from "./order.js"
 import { serverName, type Shard } from "./shard.js"
 

@@ -3,7 +3,7 @@ import { Effect, Either } from "effect"
 import type { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
 import type { Options, ReplicaOptions } from "./types.js"
-import { type Names, warnOfOptions } from "../common/optionNames.js"
+import { type Names, withKnownOptions } from "../runtime/optionNames.js"
 import * as Host from "../host/fibers.js"
 import type { CurrentShard } from "./current.js"
 import { byName, type Members, unknownShard } from "./members.js"
@@ -36,7 +36,7 @@ export class Selection {
   }
 
   readonly shards: Effect.Effect<ReadonlyArray<Shard>, Rejected> = Effect.suspend(() =>
-    warnOfOptions("shards.fromReplicas", this.replicas, replicaNames, Host.fromEither(this.now))
+    withKnownOptions("shards.fromReplicas", this.replicas, replicaNames, Host.fromEither(this.now))
   )
 
   named(names: Iterable<string>): Either.Either<ReadonlyArray<Shard>, Rejected> {

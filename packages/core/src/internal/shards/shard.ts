@@ -2,7 +2,7 @@
 import type { Statement } from "@effect/sql/Statement"
 import { Effect } from "effect"
 import type { Database } from "../client/database.js"
-import type { Column } from "../../Driver.js"
+import type { Column } from "../driver/driver.js"
 import type { Fault } from "../outcome/errors.js"
 import { toRows } from "../outcome/verdict.js"
 import { QueryImpl } from "../statement/query.js"

@@ -3,14 +3,14 @@
 // It is reused only when every reply has been read and every KILL has been acknowledged. A KILL that is still on its
 // way could otherwise hit the next statement.
 import { Deferred, Effect, Exit, FiberId, type Tracer } from "effect"
-import type * as Driver from "../../Driver.js"
-import { race } from "../common/race.js"
+import type * as Driver from "../driver/driver.js"
+import { race } from "../runtime/race.js"
 import { type Caller, emit } from "../deadline/caller.js"
 import type { Event } from "../deadline/recorder.js"
-import type { BackgroundTasks } from "../pool/backgroundTasks.js"
-import type { CleanupResult } from "../pool/metrics.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
+import type { CleanupResult } from "../runtime/metrics.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Policy } from "../pool/settings.js"
+import type { Policy } from "../runtime/settings.js"
 import { sleep } from "../pool/upkeep.js"
 
 const firstPause = 5

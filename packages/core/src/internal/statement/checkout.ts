@@ -1,16 +1,17 @@
 // Asking for a connection under a deadline. Statements, sessions and transactions all do it the same way.
 import { Exit, type Tracer } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { toMillis } from "../common/budget.js"
-import type { LinkedQueue } from "../common/linkedQueue.js"
+import { toMillis } from "../runtime/budget.js"
+import type { LinkedQueue } from "../runtime/linkedQueue.js"
 import { interrupted } from "../deadline/branchRunner.js"
 import { type Caller, expired } from "../deadline/caller.js"
 import { remaining } from "../deadline/deadlineNode.js"
 import * as Host from "../host/fibers.js"
-import type { Party, PartyOwner } from "../pool/party.js"
+import type { Party, PartyOwner } from "../pool/policy/party.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
-import { currentPlacement } from "./placement.js"
+import { currentPlacement } from "../routing/placement.js"
+import type { StatementFacts } from "../sql/facts.js"
 import type { Source } from "./source.js"
 
 /** The statement, session or transaction that a checkout works for. */
@@ -18,7 +19,7 @@ export interface Borrower {
   readonly activity: Activity
   readonly needsPrimary: boolean
   /** Set for a statement. */
-  readonly sql?: string
+  readonly facts?: StatementFacts
   /** The connection is the borrower's until it releases it. */
   granted(connection: PooledConnection): void
   refused(error: Refusal): void

@@ -1,6 +1,6 @@
 // One statement, from its place in the queue to its verdict. It runs on callbacks, so it needs no fiber.
 import { Deferred, Effect, Exit, FiberId } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Rejected, Work } from "../../Errors.js"
 import type { Verdict } from "../../Verdict.js"
 import { interrupted } from "../deadline/branchRunner.js"
@@ -9,14 +9,14 @@ import { countApplied, type DeadlineNode, type Tracked } from "../deadline/deadl
 import type { Abandonable } from "../deadline/inline.js"
 import type { Event } from "../deadline/recorder.js"
 import { type Fault, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
-import { mayWrite, takesLocks } from "../outcome/keywords.js"
+import type { StatementFacts } from "../sql/facts.js"
 import { meaning } from "../outcome/reasons.js"
 import { type Ending, leavesDoubt, proofOf, verdictOf } from "../outcome/verdict.js"
 import { changedNothing, type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Policy } from "../pool/settings.js"
+import type { Policy } from "../runtime/settings.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
-import { isInside } from "./binding.js"
+import { isInside } from "../routing/binding.js"
 import { Cancellation } from "./cancellation.js"
 import { type Borrower, Checkout } from "./checkout.js"
 import { digest, leftOpen, missedPrimary } from "./replies.js"
@@ -83,8 +83,8 @@ export class Execution implements Borrower, Tracked, Abandonable {
     return this.caller.node
   }
 
-  get sql(): string {
-    return this.spec.request.sql
+  get facts(): StatementFacts {
+    return this.spec.request.facts
   }
 
   get writes(): boolean {
@@ -92,7 +92,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   }
 
   get needsPrimary(): boolean {
-    return (this.writes && mayWrite(this.sql)) || takesLocks(this.sql)
+    return (this.writes && this.facts.mayWrite) || this.facts.takesLocks
   }
 
   get sent(): boolean {
@@ -185,7 +185,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const { enclosure } = this.source
     this.state = { _tag: "Running", connection }
     this.threadId = link.id
-    if (own !== true) enclosure?.sending(request.sql, this.writes, this.node)
+    if (own !== true) enclosure?.sending(request.facts, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")
@@ -214,7 +214,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   private get policy(): Policy {
     const { policy, request, target } = this.spec
-    const mustFinish = policy === undefined && this.writes && this.source.enclosure?.mustFinish(request.sql) === true
+    const mustFinish = policy === undefined && this.writes && this.source.enclosure?.mustFinish(request.facts) === true
     return policy ?? (mustFinish ? toTheEnd : target.background.settings.cleanup)
   }
 
@@ -224,7 +224,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const uncommitted = source.enclosure === undefined && connection.link.inTransaction
     const ending: Ending = { _tag: "Replied", reply, tainted: false, uncommitted }
     this.flow = undefined
-    source.enclosure?.observe(spec.request.sql, reply, connection)
+    source.enclosure?.observe(spec.request.facts, reply, connection)
     if (this.state._tag === "Running") {
       this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
       if (reply._tag === "Result") return this.succeed(connection, reply, ending, uncommitted && source.pooled)

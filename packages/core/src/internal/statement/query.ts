@@ -1,6 +1,6 @@
 // One statement as an effect. A fan-out can also start it without a fiber.
 import { Effect, Exit } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import { Rejected } from "../../Errors.js"
 import type { Caller } from "../deadline/caller.js"
 import { type Abandonable, Inline, type Siblings } from "../deadline/inline.js"

@@ -2,22 +2,22 @@
 import type * as Statement from "@effect/sql/Statement"
 import { Effect, Either, type Tracer } from "effect"
 import type { Cleanup } from "../../Cleanup.js"
-import type { Request } from "../../Driver.js"
+import type { Request } from "../driver/driver.js"
 import { Rejected } from "../../Errors.js"
-import { type Names, unknownOptions } from "../common/optionNames.js"
+import { type Names, unknownOption } from "../runtime/optionNames.js"
 import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
 import type { Siblings } from "../deadline/inline.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { tracingOf } from "../host/telemetry.js"
 import { invalid } from "../outcome/errors.js"
-import { isRowChange, looksLikeRead, takesLocks } from "../outcome/keywords.js"
+import { factsOf, type StatementFacts } from "../sql/facts.js"
 import type { Kind, TransformRows } from "../outcome/verdict.js"
-import { toPolicy } from "../pool/settings.js"
-import { sourceFor } from "./binding.js"
+import { toPolicy } from "../runtime/settings.js"
+import { sourceFor } from "../routing/binding.js"
 import { Execution, type Listener } from "./execution.js"
 import { batchFor } from "./pipeline.js"
-import { place } from "./placement.js"
+import { place } from "../routing/placement.js"
 import type { Source } from "./source.js"
 import { spanAttributes, spanOptions } from "./spans.js"
 import type { Spec } from "./spec.js"
@@ -68,7 +68,7 @@ export type Method =
 export interface QueryInput {
   readonly view: View
   readonly statement: Pick<Statement.Statement<unknown>, "compile">
-  /** A `plain` statement has no declaration, and is taken to be a write. */
+  /** A `plain` statement has no declaration, and is taken to be a write unless its text proves it a read. */
   readonly declared: "read" | "write" | "plain"
   readonly method: Method
   readonly options?: (SendOptions & ReadOptions) | undefined
@@ -79,21 +79,20 @@ export interface QueryInput {
   readonly outline?: Request["outline"]
 }
 
-const kindOf = ({ declared, method, options }: QueryInput, sql: string): Kind => {
+const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts): Kind => {
   if (declared === "read") return "read"
   // Stopping a streamed SELECT early is ordinary, and must not doom the transaction around it.
-  if (method === "executeStream" && looksLikeRead(sql)) return "read"
-  return options?.atomic === true && isRowChange(sql) ? "atomic" : "write"
+  if (method === "executeStream" && facts.looksLikeRead) return "read"
+  if (declared === "plain" && !facts.mayWrite) return "read"
+  return options?.atomic === true && facts.isRowChange ? "atomic" : "write"
 }
 
-const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, sql: string): boolean =>
+const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, facts: StatementFacts): boolean =>
   options?.pipeline === true &&
   options.cleanup === undefined &&
   pool.pipelines &&
   background.settings.maxRows === Infinity &&
-  /^\s*(SELECT|WITH)\b/i.test(sql) &&
-  looksLikeRead(sql) &&
-  !takesLocks(sql)
+  facts.isPureSelect
 
 const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Rejected => {
   const { columns, declared, method, nested, options, statement } = input
@@ -101,13 +100,14 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
   const { cleanupBudget, maxRows } = background.settings
   const untransformed = method === "executeRaw" || method === "executeWithoutTransform"
   const [sql, values] = statement.compile(untransformed)
+  const facts = factsOf(sql)
   const params = bindValues(values, declared === "plain")
   if (params instanceof Rejected) return params
-  if (target.readOnly && (declared === "write" || !looksLikeRead(sql))) {
+  if (target.readOnly && (declared === "write" || !facts.looksLikeRead)) {
     return invalid("Only reads may run on a replica, and this statement may write.")
   }
-  const warning = options && unknownOptions("A statement", options, declared === "read" ? readNames : sendNames)
-  if (warning !== undefined) background.warnOnce(warning)
+  const unknown = options && unknownOption("A statement", options, declared === "read" ? readNames : sendNames)
+  if (unknown !== undefined) return unknown
   const policy = options?.cleanup && toPolicy(options.cleanup, cleanupBudget)
   if (policy !== undefined && Either.isLeft(policy)) return Host.leftOf(policy)
 
@@ -117,6 +117,7 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
   const asText = builder !== undefined || method === "executeUnprepared" || method === "executeValuesUnprepared"
   const request: Request = {
     sql,
+    facts,
     params,
     prepared: options?.prepared ?? !(asText || (streamed && declared === "plain")),
     rowsAsArray: asValues || builder?.rowsAsArray === true,
@@ -125,10 +126,10 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
     columns,
     nested,
     outline: input.outline,
-    pipelined: mayShare && declared === "read" && mayPipeline(input, target, sql)
+    pipelined: mayShare && declared === "read" && mayPipeline(input, target, facts)
   }
   const transform = untransformed || asValues ? undefined : input.view.transform
-  return { target, request, kind: kindOf(input, sql), policy: policy && Host.rightOf(policy), transform }
+  return { target, request, kind: kindOf(input, facts), policy: policy && Host.rightOf(policy), transform }
 }
 
 /** A statement that is ready to start. */

@@ -1,8 +1,7 @@
 // What a reply means on the connection that it came by.
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { SqlError } from "../../Errors.js"
 import { sqlError } from "../outcome/errors.js"
-import { hasSteps, mayChangeData, mayWrite } from "../outcome/keywords.js"
 import { meaning, meaningOf } from "../outcome/reasons.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
@@ -22,8 +21,8 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   if (home.onCommit !== undefined && spec.kind !== "read") {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
     // A procedure that fails keeps what its earlier steps have committed.
-    const ran = reply._tag === "Result" || (reply.fate === "answered" && hasSteps(spec.request.sql))
-    const mayHaveWritten = ran && source.enclosure?.undoable !== true && mayWrite(spec.request.sql)
+    const ran = reply._tag === "Result" || (reply.fate === "answered" && spec.request.facts.hasSteps)
+    const mayHaveWritten = ran && source.enclosure?.undoable !== true && spec.request.facts.mayWrite
     if (gtids !== undefined || mayHaveWritten) home.onCommit(gtids)
   }
   if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply
@@ -41,7 +40,7 @@ const advice = "Use db.transaction, or db.session for statements that must share
 /** A pooled statement has left a transaction open, and the pool will roll it back. That is an error if it wrote. */
 export const leftOpen = ({ request, target }: Spec): SqlError | undefined => {
   const text = "The statement left a transaction open on a pooled connection, so it is rolled back"
-  if (mayChangeData(request.sql))
+  if (request.facts.mayChangeData)
     return sqlError(meaning("other", { text: `${text}. ${advice.slice(0, -1)}` }), {}, false)
   target.background.warnOnce(`${text}. ${advice}`)
   return undefined

@@ -1,8 +1,9 @@
 // Where a statement gets its connection, and the transaction that it may be part of.
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { DeadlineNode } from "../deadline/deadlineNode.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
+import type { StatementFacts } from "../sql/facts.js"
 import type { Cancellation } from "./cancellation.js"
 
 /** A transaction or a savepoint, as its statements see it. */
@@ -13,10 +14,10 @@ export interface Enclosure {
   /** Whether a write may be refused only because the transaction was begun READ ONLY. */
   readonly mayBeReadOnly: boolean
   /** Whether stopping this write would leave earlier writes committed without it. */
-  mustFinish(sql: string): boolean
-  sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void
+  mustFinish(facts: StatementFacts): boolean
+  sending(facts: StatementFacts, writes: boolean, node: DeadlineNode | undefined): void
   /** Runs before the next statement gets its turn, which after a deadlock would commit by itself. */
-  observe(sql: string, reply: Driver.Reply, connection: PooledConnection): void
+  observe(facts: StatementFacts, reply: Driver.Reply, connection: PooledConnection): void
   /** A write's caller was not told whether it ran, so the transaction may not commit. */
   markRollbackOnly(): void
 }

@@ -1,6 +1,6 @@
 // The attributes of a statement's span: the stock client's, and OpenTelemetry's stable ones for databases.
 import { Cause, Exit, Option, type Tracer } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Trace } from "../deadline/trace.js"
 import * as HostSql from "../host/sql.js"
 import { type Attributes, stockSpans } from "../host/telemetry.js"

@@ -1,7 +1,7 @@
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Judged } from "../outcome/verdict.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
-import type { Policy } from "../pool/settings.js"
+import type { Policy } from "../runtime/settings.js"
 import type { Target } from "./target.js"
 
 /** All that is needed to run a statement. */

@@ -1,5 +1,5 @@
 import type { Attributes } from "../host/telemetry.js"
-import type { BackgroundTasks } from "../pool/backgroundTasks.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
 import type { Lender } from "../pool/lender.js"
 
 /** A server and a schema. */

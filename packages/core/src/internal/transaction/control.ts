@@ -1,6 +1,6 @@
 // The statements that the library sends for itself on a held connection.
 import { Effect, type Tracer } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
 import { type Attributes, stockSpans } from "../host/telemetry.js"
 import { closed, type Fault } from "../outcome/errors.js"

@@ -2,12 +2,12 @@
 import { Effect } from "effect"
 import type { Rejected, Work } from "../../Errors.js"
 import type { Verdict } from "../../Verdict.js"
-import { LinkedQueue } from "../common/linkedQueue.js"
+import { LinkedQueue } from "../runtime/linkedQueue.js"
 import type { Caller } from "../deadline/caller.js"
 import type { DeadlineNode, Tracked } from "../deadline/deadlineNode.js"
 import { closed, sqlError } from "../outcome/errors.js"
 import { meaning } from "../outcome/reasons.js"
-import type { Cancel } from "../pool/backgroundTasks.js"
+import type { Cancel } from "../runtime/backgroundTasks.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import { selfDeadlock, standstill } from "../pool/selfDeadlock.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
@@ -182,10 +182,10 @@ export class HeldConnection implements Source, Borrower, Tracked {
 
   private refusalFor(waiter: PoolWaiter, connection: PooledConnection | undefined): Refusal | undefined {
     const { enclosure } = this
-    const sql = borrowerOf(waiter)?.sql
-    const refusal = this.refusal ?? enclosure?.refusalOf(sql)
+    const facts = borrowerOf(waiter)?.facts
+    const refusal = this.refusal ?? enclosure?.refusalOf(facts)
     // It may have been a finalizer's, which would have freed a lock or dropped a temporary table.
-    if (refusal !== undefined && sql !== undefined && connection !== undefined) connection.dirty = true
+    if (refusal !== undefined && facts !== undefined && connection !== undefined) connection.dirty = true
     if (refusal !== undefined || connection?.closed !== true || this.holder !== undefined) return refusal
     if (enclosure === undefined) return closed("The session's connection is closed.")
     return sqlError(meaning("connectionLost"), {}, enclosure.undoable)

@@ -1,7 +1,8 @@
 // What a caller asks of a transaction, and the statements that begin it.
 import type { Rejected } from "../../Errors.js"
-import type { Names } from "../common/optionNames.js"
+import type { Names } from "../runtime/optionNames.js"
 import { invalid } from "../outcome/errors.js"
+import { factsOf } from "../sql/facts.js"
 
 /** A transaction's isolation level. */
 export type Isolation = "read uncommitted" | "read committed" | "repeatable read" | "serializable"
@@ -41,11 +42,11 @@ export interface Opening extends Characteristics {
 
 /** `chosen` is the caller's own statement for all transactions. The options of one call win over it. */
 export const openingOf = ({ isolation, readOnly = false }: TransactionOptions, chosen: string | undefined): Opening => {
-  const isSetting = chosen !== undefined && /^\s*SET\s+TRANSACTION\b/i.test(chosen)
+  const isSetting = chosen !== undefined && factsOf(chosen).setsNextTransaction
   const statements = [
     ...(isSetting ? [chosen] : []),
     ...(isolation === undefined ? [] : [`SET TRANSACTION ISOLATION LEVEL ${isolation.toUpperCase()}`]),
     readOnly ? "START TRANSACTION READ ONLY" : isSetting ? "BEGIN" : (chosen ?? "BEGIN")
   ]
-  return { isolation, readOnly, mayBeReadOnly: readOnly || /\bREAD\s+ONLY\b/i.test(chosen ?? ""), statements }
+  return { isolation, readOnly, mayBeReadOnly: readOnly || factsOf(chosen ?? "").asksReadOnly, statements }
 }

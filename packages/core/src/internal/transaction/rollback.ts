@@ -1,6 +1,6 @@
 // Undoes a transaction or a savepoint in the background, and says what that proves about its writes.
 import { Effect, Exit } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Caller } from "../deadline/caller.js"
 import { statementError } from "../outcome/errors.js"
 import type { Proof } from "../outcome/writeRecord.js"

@@ -1,14 +1,14 @@
 // Runs an effect in a transaction: its span, its context, and what follows its COMMIT.
 import { Cause, type Context, Effect } from "effect"
-import { unknownOptions } from "../common/optionNames.js"
+import { unknownOption } from "../runtime/optionNames.js"
 import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { stockSpans } from "../host/telemetry.js"
 import { type Fault, unretryable } from "../outcome/errors.js"
-import { bindingOf, sourceFor } from "../statement/binding.js"
+import { bindingOf, sourceFor } from "../routing/binding.js"
 import { boundConnection } from "../statement/connection.js"
-import { place } from "../statement/placement.js"
+import { place } from "../routing/placement.js"
 import type { View } from "../statement/queryInput.js"
 import { describeEnd } from "../statement/spans.js"
 import type { Target } from "../statement/target.js"
@@ -61,11 +61,11 @@ export const runTransaction = <A, E, R, F>(
   options: TransactionOptions,
   mapFault: (fault: Fault) => F
 ): Effect.Effect<A, E | F, R> =>
-  withCaller((outer) => {
+  withCaller((outer): Effect.Effect<A, E | F, R> => {
     const target = place(view.target, outer.fiber)
     const parent = savepointAround(target, outer)
-    const warning = unknownOptions("db.transaction", options, transactionOptionNames)
-    if (warning !== undefined) target.background.warnOnce(warning)
+    const unknown = unknownOption("db.transaction", options, transactionOptionNames)
+    if (unknown !== undefined) return Effect.fail(mapFault(unknown))
     const spanOptions = { kind: stockSpans.transactionKind, captureStackTrace: false, attributes: target.attributes }
 
     return Effect.useSpan("sql.transaction", spanOptions, (span): Effect.Effect<A, E | F, R> => {

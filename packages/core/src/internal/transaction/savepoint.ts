@@ -1,10 +1,10 @@
 // What is known about a transaction on the server, and about each savepoint in it.
 import type { Effect } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { Rejected } from "../../Errors.js"
 import { countApplied, type DeadlineNode } from "../deadline/deadlineNode.js"
 import { closed, type Fault, invalid, statementError } from "../outcome/errors.js"
-import * as Keywords from "../outcome/keywords.js"
+import type { StatementFacts } from "../sql/facts.js"
 import { mayFailACommit, meaningOf } from "../outcome/reasons.js"
 import { type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
@@ -77,47 +77,47 @@ export class Savepoint implements Enclosure {
     this.record.settle(this.transaction.state === "gone" ? "Unknown" : proof)
   }
 
-  /** Why a statement may not run in it. Without `sql`, why it may not be kept or nested in. */
-  refusalOf(sql: string | undefined): Rejected | undefined {
-    if (sql === undefined) return this.rollbackOnly
-    if (this.rollbackOnly !== undefined) return Keywords.releasesNamedLock(sql) ? undefined : this.rollbackOnly
-    if (!this.transaction.indivisible || !Keywords.endsTransaction(sql)) return undefined
+  /** Why a statement may not run in it. Without `facts`, why it may not be kept or nested in. */
+  refusalOf(facts: StatementFacts | undefined): Rejected | undefined {
+    if (facts === undefined) return this.rollbackOnly
+    if (this.rollbackOnly !== undefined) return facts.releasesNamedLock ? undefined : this.rollbackOnly
+    if (!this.transaction.indivisible || !facts.endsTransaction) return undefined
     return invalid("DDL, COMMIT and the like cannot run in db.once, since they would end its transaction.")
   }
 
-  mustFinish(sql: string): boolean {
+  mustFinish(facts: StatementFacts): boolean {
     const { isOpen, mentionedDdl } = this.transaction
-    if (!isOpen) return !Keywords.looksLikeRead(sql)
-    return Keywords.commitsImplicitly(sql) || (mentionedDdl && Keywords.runsInnerText(sql))
+    if (!isOpen) return !facts.looksLikeRead
+    return facts.commitsImplicitly || (mentionedDdl && facts.runsInnerText)
   }
 
-  sending(sql: string, writes: boolean, node: DeadlineNode | undefined): void {
+  sending(facts: StatementFacts, writes: boolean, node: DeadlineNode | undefined): void {
     const { transaction } = this
-    transaction.tookLock ||= Keywords.takesNamedLock(sql)
+    transaction.tookLock ||= facts.mayLeaveState
     // A CALL or an INSERT … RETURNING is declared a read for the sake of its rows, and still needs its ledger row.
-    if (writes ? Keywords.mayWrite(sql) : !Keywords.looksLikeRead(sql)) transaction.writes++
+    if (writes ? facts.mayWrite : !facts.looksLikeRead) transaction.writes++
     if (!writes) return
-    transaction.mentionedDdl ||= Keywords.mentionsDdl(sql)
-    if (!Keywords.looksLikeRead(sql)) {
+    transaction.mentionedDdl ||= facts.mentionsDdl
+    if (!facts.looksLikeRead) {
       transaction.surelyWrote = true
       transaction.wroteAfterEnd ||= !transaction.isOpen
     }
-    if (this.undoable && !Keywords.mayCommit(sql)) return
+    if (this.undoable && !facts.mayCommit) return
     if (this.undoable) transaction.state = "tainted"
     // ROLLBACK TO and ROLLBACK AND CHAIN leave a transaction open, so their reply does not show what they did.
-    if (Keywords.rollsBack(sql)) this.record.doubtEarlierWrites()
+    if (facts.rollsBack) this.record.doubtEarlierWrites()
     countApplied(node, 1)
   }
 
-  observe(sql: string, reply: Driver.Reply, { link }: PooledConnection): void {
+  observe(facts: StatementFacts, reply: Driver.Reply, { link }: PooledConnection): void {
     const { transaction } = this
     const lost = reply._tag === "Failure" && reply.fate === "lost"
     if (!lost && (link.inTransaction || !transaction.isOpen || this.isAborted)) return
-    if (reply._tag === "Result") return void (transaction.state = Keywords.commits(sql) ? "over" : "gone")
-    if (lost || !Keywords.commitsImplicitly(sql)) return this.abort(statementError(reply, this.undoable))
+    if (reply._tag === "Result") return void (transaction.state = facts.commits ? "over" : "gone")
+    if (lost || !facts.commitsImplicitly) return this.abort(statementError(reply, this.undoable))
     // If it was the implicit commit that failed, the server has rolled back the writes before this statement.
     const inDoubt = transaction.writes > 1 && mayFailACommit(meaningOf(reply))
-    transaction.state = inDoubt || !Keywords.commits(sql) ? "gone" : "over"
+    transaction.state = inDoubt || !facts.commits ? "gone" : "over"
     if (inDoubt)
       this.abort(statementError(reply, false), "A statement that commits failed, and earlier writes may be lost.")
   }

@@ -1,6 +1,6 @@
 // One transaction or savepoint, from its place in the queue to its end. Every step can be interrupted.
 import { Cause, Deferred, Effect, Exit, FiberId } from "effect"
-import type * as Driver from "../../Driver.js"
+import type * as Driver from "../driver/driver.js"
 import type { OutcomeUnknown } from "../../Errors.js"
 import { awaitCleanup, type Caller } from "../deadline/caller.js"
 import * as HostSql from "../host/sql.js"
@@ -8,14 +8,15 @@ import { changed, closed, type Fault } from "../outcome/errors.js"
 import { proofOf } from "../outcome/verdict.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
+import { factsOf } from "../sql/facts.js"
 import { awaitExecution, type Execution } from "../statement/execution.js"
 import type { Source } from "../statement/source.js"
 import { describeServer } from "../statement/spans.js"
 import type { Target } from "../statement/target.js"
 import { askOn, type Control, controlExecution } from "./control.js"
 import { HeldConnection } from "./heldConnection.js"
-import { type Entry, ledgerOf } from "./ledger/ledger.js"
-import type { Site } from "./ledger/site.js"
+import { type Entry, ledgerOf } from "../ledger/ledger.js"
+import type { Site } from "../ledger/site.js"
 import { checkOptions, type Opening, openingOf, type TransactionOptions } from "./options.js"
 import { rollback } from "./rollback.js"
 import { Savepoint, ServerTransaction } from "./savepoint.js"
@@ -83,7 +84,7 @@ export class Transaction {
     const ending = state.commit.endingNow
     return ending === undefined
       ? "Unknown"
-      : proofOf({ kind: "atomic", request: { sql: "COMMIT" }, transform: undefined }, ending)
+      : proofOf({ kind: "atomic", request: { facts: factsOf("COMMIT") }, transform: undefined }, ending)
   }
 
   begin(): Effect.Effect<Savepoint, Fault> {

@@ -1,5 +1,5 @@
 import { Function } from "effect"
-import type { Failure, Reply, Request } from "../../Driver.js"
+import type { Failure, Reply, Request } from "../../internal/driver/driver.js"
 import type { Plan } from "./extension.js"
 import { errnos, scriptFailure, serverFailure } from "./failures.js"
 import { endsInCommit, type LedgerOperation, ledgerOperationOf } from "./ledgerSql.js"

@@ -1,6 +1,6 @@
 // How a part of the fake that has a file of its own, such as a cluster's member, joins in.
 import type { Effect } from "effect"
-import type { ClusterCommands, Column, Failure, GtidRange, Request } from "../../Driver.js"
+import type { ClusterCommands, Column, Failure, GtidRange, Request } from "../../internal/driver/driver.js"
 import type { Statement } from "./record.js"
 import type { Behavior } from "./script.js"
 import type { Cancel } from "./timeline.js"

@@ -1,4 +1,4 @@
-import type { Failure } from "../../Driver.js"
+import type { Failure } from "../../internal/driver/driver.js"
 import type { ServerError } from "./script.js"
 
 export const errnos = {

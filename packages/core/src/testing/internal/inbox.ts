@@ -1,4 +1,4 @@
-import type { Flow, Reply, Request } from "../../Driver.js"
+import type { Flow, Reply, Request } from "../../internal/driver/driver.js"
 
 /** Where the rows of one statement go, at the client. */
 export interface Inbox {

@@ -1,5 +1,5 @@
 import { Function } from "effect"
-import type { KillResult } from "../../Driver.js"
+import type { KillResult } from "../../internal/driver/driver.js"
 import type { Kill, Live } from "./record.js"
 import type { Server } from "./server.js"
 import type { Thread } from "./thread.js"

@@ -1,6 +1,6 @@
 // The ledger's tables, with InnoDB's locking: whoever needs a row that is not yet committed waits for its transaction.
 import { Function } from "effect"
-import { columns, ownId, quote } from "../../internal/transaction/ledger/table.js"
+import { columns, ownId, quote } from "../../internal/ledger/table.js"
 import { errnos } from "./failures.js"
 import type { LedgerOperation } from "./ledgerSql.js"
 import type { Statement } from "./record.js"

@@ -1,5 +1,5 @@
 // Recognises the statements of internal/transaction/ledger/table.ts, so that they need no script.
-import { statements } from "../../internal/transaction/ledger/table.js"
+import { statements } from "../../internal/ledger/table.js"
 
 /** Ids and values are hex, as they travel. */
 export type LedgerOperation =

@@ -9,7 +9,7 @@ import type {
   Link,
   Reply,
   Request
-} from "../../Driver.js"
+} from "../../internal/driver/driver.js"
 import type { Ask } from "./extension.js"
 import { errnos, linkFailure, serverFailure } from "./failures.js"
 import { buffered, type Inbox, streamed } from "./inbox.js"

@@ -1,5 +1,5 @@
 // A fake server as a member of a cluster: it numbers its commits, and applies those of the others after its lag.
-import type { ClusterCommands, GtidRange } from "../../Driver.js"
+import type { ClusterCommands, GtidRange } from "../../internal/driver/driver.js"
 import { covers, type Gtids, union } from "../../internal/cluster/gtids.js"
 import type { Ask, Extension } from "./extension.js"
 import type { Statement } from "./record.js"

@@ -1,4 +1,4 @@
-import type { KillResult } from "../../Driver.js"
+import type { KillResult } from "../../internal/driver/driver.js"
 
 /** What every entry of the log has. */
 export interface Entry {

@@ -1,4 +1,4 @@
-import type { CancelMode, Flavor, GtidRange } from "../../Driver.js"
+import type { CancelMode, Flavor, GtidRange } from "../../internal/driver/driver.js"
 import type { Extension } from "./extension.js"
 import { LedgerTables } from "./ledger.js"
 import type { Entry, Event, Statement } from "./record.js"

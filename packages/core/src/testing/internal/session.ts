@@ -1,4 +1,4 @@
-import type { GtidRange } from "../../Driver.js"
+import type { GtidRange } from "../../internal/driver/driver.js"
 import { errnos } from "./failures.js"
 import type { Live, Statement } from "./record.js"
 import type { Shared } from "./shared.js"

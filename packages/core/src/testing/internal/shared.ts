@@ -1,4 +1,4 @@
-import type { GtidRange } from "../../Driver.js"
+import type { GtidRange } from "../../internal/driver/driver.js"
 import type { Extension } from "./extension.js"
 import type { LedgerTables } from "./ledger.js"
 import type { Statement } from "./record.js"

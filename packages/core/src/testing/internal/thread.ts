@@ -1,4 +1,4 @@
-import type { Request } from "../../Driver.js"
+import type { Request } from "../../internal/driver/driver.js"
 import { Execution, type Receiver, type Runner } from "./execution.js"
 import type { Connection, Live, Statement } from "./record.js"
 import { Session } from "./session.js"

@@ -1,5 +1,5 @@
 // What a cluster asks of a server. None of it needs a grant.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { failure } from "../wire/failure.js"
 import { isOn } from "../wire/peer.js"

@@ -1,5 +1,5 @@
 // GTIDs in each server's own text.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import type { ResultSetHeader } from "mysql2"
 
 type Gtids = ReadonlyArray<Driver.GtidRange>

@@ -1,5 +1,5 @@
 // What the key types have in common.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { BigDecimal } from "effect"
 
 /** The key that orders each family of columns. */

@@ -1,5 +1,5 @@
 // Numbers, and ENUM, which sorts as one.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { byTokens, compareDecimals, keyType } from "./keyType.js"
 
 export const number: Driver.KeyType = keyType("number", {

@@ -1,5 +1,5 @@
 // Strings. The server gives each value's weight in its collation, and weights compare byte by byte.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import type { Fragment } from "@effect/sql/Statement"
 import { compareText, keyType, refused } from "./keyType.js"
 

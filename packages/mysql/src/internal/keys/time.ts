@@ -1,6 +1,6 @@
 // Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds. They ask for all six
 // digits, since MySQL sorts a computed value by more than it shows.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { compareDecimals, compareText, keyType, refused } from "./keyType.js"
 import { number } from "./scalar.js"
 

@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { type Duration, Effect, Iterable } from "effect"
 import { lost } from "../wire/failure.js"
 import { hasRestarted, type Route, type Server } from "../wire/peer.js"

@@ -1,5 +1,5 @@
 // The kill connections of one driver: one for each server that its address leads to, outside the pool.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Deferred, Effect, Exit, FiberSet, Schedule, type Scope } from "effect"
 import { constVoid } from "effect/Function"
 import type { Settings } from "../config/settings.js"

@@ -2,7 +2,7 @@
 //
 // On a direct connection the thread's number is proof, together with the run of the server that gave it out. Behind a
 // proxy that shares server connections it is not. There the link takes a named lock, which ties it to one thread.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { randomUUID } from "node:crypto"
 import type { Victim } from "../kill/killConnection.js"

@@ -1,5 +1,5 @@
 // Sends the user's statements on one connection. It runs on callbacks, since this path is hot.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { toColumns } from "../wire/columns.js"
 import { withholdText } from "../wire/failure.js"
 import type { Callback, Command } from "../wire/mysql2.js"
@@ -7,7 +7,7 @@ import { checkExecutions, checkText } from "../wire/packetLimit.js"
 import { guardParameterTypes } from "../wire/parameterTypes.js"
 import type { Peer } from "../wire/peer.js"
 import type { Result } from "../wire/result.js"
-import { countReturned, mayReturnRows } from "../wire/returning.js"
+import { countReturned } from "../wire/returning.js"
 import { boundBySize } from "../wire/statementCache.js"
 import { forText, forUnprepared } from "../wire/values.js"
 import type { Sink, Wire } from "../wire/wire.js"
@@ -72,7 +72,7 @@ export class Sender {
         if (request.columns !== undefined) {
           command.once("fields", (fields) => request.columns?.(toColumns(fields, nested)))
         }
-        if (wire.flavor === "mariadb" && mayReturnRows(request.sql)) count = countReturned(request.sql, command)
+        if (wire.flavor === "mariadb" && request.facts.returnsChangedRows) count = countReturned(request.facts, command)
         return command
       },
       (reply) => {
@@ -140,7 +140,7 @@ export class Sender {
 
   private finish(request: Driver.Request, reply: Driver.Reply, done: Done): void {
     const { lock } = this.options
-    if (lock === undefined || !/RELEASE_ALL_LOCKS/i.test(request.sql)) return done(reply)
+    if (lock === undefined || !request.facts.releasesAllLocks) return done(reply)
     this.follow(`DO GET_LOCK('${lock}', 0)`, reply, () => done(reply), done, attempts)
   }
 

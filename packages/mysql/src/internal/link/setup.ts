@@ -1,5 +1,5 @@
 // Gives a connection its character set, variables and schema: after its login, and again after each reset.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { escapeId } from "mysql2"
 import { isAscii } from "node:buffer"

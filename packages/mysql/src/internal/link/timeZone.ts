@@ -1,5 +1,5 @@
 // mysql2 writes and reads a Date as wall-clock time in its own zone, and the server takes that to be in the session's.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { ask } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"

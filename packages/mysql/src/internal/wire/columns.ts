@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import Mysql2 from "mysql2"
 
 /** MariaDB tells of its JSON, UUID and INET types only in these fields. */

@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Predicate } from "effect"
 
 /** Answers that leave the outcome or the link in doubt. */

@@ -1,5 +1,5 @@
 // Every connection logs in through here, so each gets fresh credentials.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Cause, Duration, Effect, Predicate, Redacted } from "effect"
 import type { ConnectionOptions } from "mysql2"
 import type { Settings } from "../config/settings.js"

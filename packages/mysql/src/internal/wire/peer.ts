@@ -1,5 +1,5 @@
 // Finds out what a connection has reached: which server, and whether a proxy that reads SQL stands before it.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { isRefusal } from "./failure.js"
 import type { Part } from "./result.js"

@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import type { ResultSetHeader } from "mysql2"
 import { trackedIn } from "../cluster/gtids.js"
 

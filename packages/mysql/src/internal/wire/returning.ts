@@ -1,21 +1,11 @@
 // MariaDB answers a write with RETURNING as it answers a SELECT: with rows, and without a count.
+import type { StatementFacts } from "@effect-fanout/core/internal"
 import type { Command } from "./mysql2.js"
 import type { Result } from "./result.js"
 
-const quotedOrComment = /'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|`[^`]*`|\/\*(?!M?!)[^]*?\*\/|(?:#|--(?=\s))[^\n]*/g
-const returningWrite = /^(?:SET\s+STATEMENT\s[^]*?\sFOR\s+)?(?:INSERT|REPLACE|UPDATE|DELETE)\b[^]*\bRETURNING\b/i
-
-export const mayReturnRows = (sql: string): boolean => /\bRETURNING\b/i.test(sql)
-
 /** Gives a function that adds the returned rows, and their warnings, to the counts of the command's result. */
-export const countReturned = (sql: string, command: Command): ((result: Result) => Result) => {
-  const writes = sql
-    .replace(quotedOrComment, " ")
-    .split(";")
-    .map((statement) => statement.trim())
-    .filter((statement) => statement !== "")
-    .map((statement) => returningWrite.test(statement))
-  if (!writes.includes(true)) return (result) => result
+export const countReturned = (facts: StatementFacts, command: Command): ((result: Result) => Result) => {
+  const writes = (facts.parts ?? [facts]).map((one) => one.returnsChangedRows)
 
   // mysql2 drops the count of warnings, which is in the second of the two EOF packets of each set of rows.
   let markers = 0

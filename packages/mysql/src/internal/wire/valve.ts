@@ -1,5 +1,5 @@
 // Backpressure for one streamed statement.
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import type { Wire } from "./wire.js"
 
 /** A paused mysql2 copies and queues each packet that it has been given, and one read of a socket can hold thousands. */

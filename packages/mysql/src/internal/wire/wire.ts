@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core"
+import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import * as Mysql2 from "mysql2"

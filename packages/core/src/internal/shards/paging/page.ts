@@ -3,7 +3,7 @@
 import { Effect, Either } from "effect"
 import type { Rejected } from "../../../Errors.js"
 import type { Page, PageOptions, Select } from "../types.js"
-import { toCount } from "../../common/budget.js"
+import { toCount } from "../../runtime/budget.js"
 import * as Host from "../../host/fibers.js"
 import type { Gather } from "../gather.js"
 import { exactly, inexact } from "../inexact.js"

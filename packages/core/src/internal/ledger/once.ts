@@ -1,23 +1,23 @@
 // Work that is done at most once for a key. The key is a row in the ledger, and commits with the work or not at all.
 import { Effect, Encoding, identity } from "effect"
 import { Rejected } from "../../Errors.js"
-import { type Names, unknownOptions } from "../common/optionNames.js"
+import { type Names, unknownOption } from "../runtime/optionNames.js"
 import { withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import { type Codec, decodeJson, encodeJson } from "../host/schema.js"
 import { type Fault, invalid, outcomeUnknown, refineErrors } from "../outcome/errors.js"
-import { sourceFor } from "../statement/binding.js"
-import { place } from "../statement/placement.js"
+import { sourceFor } from "../routing/binding.js"
+import { place } from "../routing/placement.js"
 import type { View } from "../statement/queryInput.js"
 import type { Target } from "../statement/target.js"
-import { askOn, type TextRow } from "./control.js"
-import { type Ledger, ledgerOf, needsLedger } from "./ledger/ledger.js"
-import { isDeadlock, isDuplicate, ledgerError } from "./ledger/site.js"
-import { statements } from "./ledger/table.js"
-import type { Isolation } from "./options.js"
-import { runTransaction } from "./run.js"
-import type { Savepoint } from "./savepoint.js"
-import type { Transaction } from "./transaction.js"
+import { askOn, type TextRow } from "../transaction/control.js"
+import { type Ledger, ledgerOf, needsLedger } from "./ledger.js"
+import { isDeadlock, isDuplicate, ledgerError } from "./site.js"
+import { statements } from "./table.js"
+import type { Isolation } from "../transaction/options.js"
+import { runTransaction } from "../transaction/run.js"
+import type { Savepoint } from "../transaction/savepoint.js"
+import type { Transaction } from "../transaction/transaction.js"
 
 /** How `db.once` runs its transaction, and what it does on a repeat. */
 export interface OnceOptions {
@@ -144,8 +144,8 @@ export const once =
       Effect.gen(function* () {
         const target = place(view.target, caller.fiber)
         const ledger = ledgerOf(target)
-        const warning = unknownOptions("db.once", options, optionNames)
-        if (warning !== undefined) target.background.warnOnce(warning)
+        const unknown = unknownOption("db.once", options, optionNames)
+        if (unknown !== undefined) return yield* Effect.fail(unknown)
         if (ledger === undefined) return yield* Effect.fail(needsLedger("db.once"))
         if (sourceFor(target, caller.context) !== target.pool) {
           return yield* Effect.fail(invalid("db.once cannot run inside another transaction, since it commits its own."))

@@ -1,12 +1,13 @@
 // A database's own fibers: connects, clean-ups, rollbacks. No caller's deadline or interruption reaches them.
 import { type Clock, Duration, Effect, Exit, Fiber, Random } from "effect"
-import { SaidOnce } from "../common/optionNames.js"
 import * as Host from "../host/fibers.js"
 import type { PoolMetrics } from "./metrics.js"
 import type { Settings } from "./settings.js"
 import { type Cancel, SharedTimer } from "./sharedTimer.js"
 
 export type { Cancel }
+
+const mostWarnings = 1000
 
 export class BackgroundTasks {
   /** The connections that streaming merges hold. Only they look inside it. */
@@ -16,7 +17,7 @@ export class BackgroundTasks {
   private readonly fibers = new Set<Host.Running>()
   /** Unset once the database shuts down. */
   private timers: Set<Cancel> | undefined = new Set()
-  private readonly said = new SaidOnce()
+  private readonly said = new Set<string>()
   private readonly origin: bigint
   private due: Array<() => void> = []
 
@@ -78,7 +79,8 @@ export class BackgroundTasks {
   }
 
   warnOnce(message: string): void {
-    if (!this.said.isNew(message)) return
+    if (this.said.has(message) || this.said.size >= mostWarnings) return
+    this.said.add(message)
     this.launcher.now(Effect.annotateLogs(Effect.logWarning(message), { database: this.settings.name }))
   }
 

@@ -1,7 +1,7 @@
 // The id of a transaction, version 1. Users log and store it, so its form must never change.
 import { Either, Encoding } from "effect"
-import { checksum } from "../../common/checksum.js"
-import * as Host from "../../host/fibers.js"
+import { checksum } from "../runtime/checksum.js"
+import * as Host from "../host/fibers.js"
 
 export interface TransactionId {
   /** When it was about to commit, in milliseconds by the server's clock. */

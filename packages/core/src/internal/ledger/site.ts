@@ -1,11 +1,11 @@
 // Finds the ledger's table on a server, creates it if need be, and checks its form.
 import { Effect } from "effect"
-import type { SqlError } from "../../../Errors.js"
-import { checksum } from "../../common/checksum.js"
-import * as HostSql from "../../host/sql.js"
-import { changed, type Fault, sqlError } from "../../outcome/errors.js"
-import { meaning } from "../../outcome/reasons.js"
-import type { Ask, TextRow } from "../control.js"
+import type { SqlError } from "../../Errors.js"
+import { checksum } from "../runtime/checksum.js"
+import * as HostSql from "../host/sql.js"
+import { changed, type Fault, sqlError } from "../outcome/errors.js"
+import { meaning } from "../outcome/reasons.js"
+import type { Ask, TextRow } from "../transaction/control.js"
 import { columns, createTable, ownId, quote, statements } from "./table.js"
 import { randomHex } from "./transactionId.js"
 

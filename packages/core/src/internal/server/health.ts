@@ -4,7 +4,7 @@
 // server answers at once. A slow statement never counts.
 import type { SqlError } from "../../Errors.js"
 import { loginError } from "../outcome/errors.js"
-import type { BackgroundTasks, Cancel } from "./backgroundTasks.js"
+import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
 
 type State =
   | { readonly _tag: "Healthy" }

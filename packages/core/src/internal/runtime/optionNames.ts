@@ -1,5 +1,7 @@
-// Finds misspelt options. A release accepted them, so they get a warning and no error.
+// Refuses misspelt options: `{ timeout: 300 }` in place of `within` would otherwise run with no deadline.
 import { Effect } from "effect"
+import type { Rejected } from "../../Errors.js"
+import { invalid } from "../outcome/errors.js"
 
 /** The names of an options type. The compiler keeps the record complete. */
 export type Names<Options> = Readonly<Record<keyof Options, true>>
@@ -42,37 +44,23 @@ const likelyName = (name: string, known: ReadonlyArray<string>): string | undefi
   )
 }
 
-/** A warning for the options that `call` does not have, if there are any. It never quotes a value. */
-export const unknownOptions = (call: string, options: object | undefined, known: object): string | undefined => {
-  let warning: string | undefined
+/** The error for an option that `call` does not have, if there is one. It never quotes a value. */
+export const unknownOption = (call: string, options: object | undefined, known: object): Rejected | undefined => {
   for (const name in options) {
     if (Object.hasOwn(known, name) || Reflect.get(options, name) === undefined) continue
     const likely = likelyName(name, Object.keys(known))
-    const sentence = `${call} has no option ${JSON.stringify(name)}, and ignores it.`
-    warning = [warning ?? [], sentence, likely === undefined ? [] : `Did you mean "${likely}"?`].flat().join(" ")
+    return invalid(`${call} has no option ${JSON.stringify(name)}.${likely ? ` Did you mean "${likely}"?` : ""}`)
   }
-  return warning
+  return undefined
 }
 
-/** Remembers what has been said, up to a limit. */
-export class SaidOnce {
-  private readonly said = new Set<string>()
-
-  isNew(key: string): boolean {
-    return this.said.size < 1000 && !this.said.has(key) && this.said.add(key).has(key)
-  }
-}
-
-const inProcess = new SaidOnce()
-
-/** For the calls that belong to no database. */
-export const warnOfOptions = <A, E, R>(
+/** `effect`, unless one of the options is unknown. */
+export const withKnownOptions = <A, E, R>(
   call: string,
   options: object | undefined,
   known: object,
   effect: Effect.Effect<A, E, R>
-): Effect.Effect<A, E, R> => {
-  const warning = unknownOptions(call, options, known)
-  if (warning === undefined) return effect
-  return Effect.suspend(() => (inProcess.isNew(warning) ? Effect.zipRight(Effect.logWarning(warning), effect) : effect))
+): Effect.Effect<A, E | Rejected, R> => {
+  const refusal = unknownOption(call, options, known)
+  return refusal === undefined ? effect : Effect.fail(refusal)
 }

@@ -1,5 +1,5 @@
 // What the queue's policy keeps about callers. Times are in milliseconds.
-import { type Linked, LinkedQueue } from "../common/linkedQueue.js"
+import { type Linked, LinkedQueue } from "../../runtime/linkedQueue.js"
 
 /** Holds the parties of one deadline or fan-out, so that they go when it does. */
 export interface PartyOwner {

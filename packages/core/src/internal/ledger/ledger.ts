@@ -1,21 +1,21 @@
 // A row that commits with each transaction, so that a lost COMMIT can be resolved.
 import { Duration, Effect, Either, Exit, Predicate } from "effect"
-import type { Rejected, SqlError } from "../../../Errors.js"
-import type { Verdict } from "../../../Verdict.js"
-import { toBudget, toMillis } from "../../common/budget.js"
-import { type Names, unknownOptions } from "../../common/optionNames.js"
-import type { Caller } from "../../deadline/caller.js"
-import { remaining } from "../../deadline/deadlineNode.js"
-import { currentRecorder, type Recorder } from "../../deadline/recorder.js"
-import * as Host from "../../host/fibers.js"
-import { type Fault, invalid } from "../../outcome/errors.js"
-import { committed } from "../../outcome/verdict.js"
-import type { BackgroundTasks, Cancel } from "../../pool/backgroundTasks.js"
-import type { LedgerOptions, Options } from "../../pool/options.js"
-import type { PooledConnection } from "../../pool/pooledConnection.js"
-import type { Target } from "../../statement/target.js"
-import type { Ask } from "../control.js"
-import type { Savepoint } from "../savepoint.js"
+import type { Rejected, SqlError } from "../../Errors.js"
+import type { Verdict } from "../../Verdict.js"
+import { toBudget, toMillis } from "../runtime/budget.js"
+import { type Names, unknownOption } from "../runtime/optionNames.js"
+import type { Caller } from "../deadline/caller.js"
+import { remaining } from "../deadline/deadlineNode.js"
+import { currentRecorder, type Recorder } from "../deadline/recorder.js"
+import * as Host from "../host/fibers.js"
+import { type Fault, invalid } from "../outcome/errors.js"
+import { committed } from "../outcome/verdict.js"
+import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
+import type { LedgerOptions, Options } from "../runtime/options.js"
+import type { PooledConnection } from "../pool/pooledConnection.js"
+import type { Target } from "../statement/target.js"
+import type { Ask } from "../transaction/control.js"
+import type { Savepoint } from "../transaction/savepoint.js"
 import { Pruner } from "./pruner.js"
 import { resolveNow, resolveWithinBudget } from "./resolver.js"
 import { findSite, type Site, type TableName, withAdvice } from "./site.js"
@@ -191,8 +191,8 @@ export const makeLedger = (
   if (option !== true && !Predicate.isRecord(option))
     return Effect.fail(invalid("ledger must be true, false or { table, keep }."))
   const { keep = "7 days", table = defaultTable }: LedgerOptions = option === true ? {} : option
-  const warning = option === true ? undefined : unknownOptions("The ledger", option, optionNames)
-  if (warning !== undefined) background.warnOnce(warning)
+  const unknown = option === true ? undefined : unknownOption("The ledger", option, optionNames)
+  if (unknown !== undefined) return Effect.fail(unknown)
   const [, schema, name] = /^(?:([^.`\0]{1,64})\.)?([^.`\0]{1,64})$/.exec(table) ?? []
   if (name === undefined) {
     return Effect.fail(

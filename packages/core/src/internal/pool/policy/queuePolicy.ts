@@ -2,7 +2,7 @@
 //
 // Normally that is whoever has waited longest. When several tenants or widths compete, lanes take turns. Under overload
 // a caller that has begun is finished first, the newest is started next, and one that cannot make it is not started.
-import { LinkedQueue } from "../common/linkedQueue.js"
+import { LinkedQueue } from "../../runtime/linkedQueue.js"
 import { Overload } from "./overload.js"
 import { Lane, Party, type Ticket } from "./party.js"
 

@@ -1,11 +1,11 @@
 // Deletes old rows in small batches. Any number of processes may do so at once.
 import { Effect } from "effect"
-import { race } from "../../common/race.js"
-import * as HostSql from "../../host/sql.js"
-import type { Fault } from "../../outcome/errors.js"
-import type { BackgroundTasks } from "../../pool/backgroundTasks.js"
-import type { Target } from "../../statement/target.js"
-import { type Ask, withConnection } from "../control.js"
+import { race } from "../runtime/race.js"
+import * as HostSql from "../host/sql.js"
+import type { Fault } from "../outcome/errors.js"
+import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
+import type { Target } from "../statement/target.js"
+import { type Ask, withConnection } from "../transaction/control.js"
 import { withAdvice } from "./site.js"
 import { statements } from "./table.js"
 

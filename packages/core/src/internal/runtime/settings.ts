@@ -2,8 +2,8 @@
 import { type Duration, Either } from "effect"
 import type { Cleanup } from "../../Cleanup.js"
 import type { Rejected } from "../../Errors.js"
-import { toBudget, toCount, toMillis } from "../common/budget.js"
-import type { Names } from "../common/optionNames.js"
+import { toBudget, toCount, toMillis } from "./budget.js"
+import type { Names } from "./optionNames.js"
 import { invalid } from "../outcome/errors.js"
 import type { Options } from "./options.js"
 

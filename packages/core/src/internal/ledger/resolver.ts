@@ -3,12 +3,12 @@
 // A read that finds no row proves nothing, since the COMMIT may still be on its way. So we insert a fence under the
 // transaction's own id. The server lets only one of the two rows in, and the one that it holds is the answer.
 import { Effect } from "effect"
-import { race } from "../../common/race.js"
-import * as HostSql from "../../host/sql.js"
-import type { Fault } from "../../outcome/errors.js"
-import type { Proof } from "../../outcome/writeRecord.js"
-import type { Target } from "../../statement/target.js"
-import { type Ask, withConnection } from "../control.js"
+import { race } from "../runtime/race.js"
+import * as HostSql from "../host/sql.js"
+import type { Fault } from "../outcome/errors.js"
+import type { Proof } from "../outcome/writeRecord.js"
+import type { Target } from "../statement/target.js"
+import { type Ask, withConnection } from "../transaction/control.js"
 import { identify, isDeadlock, isDuplicate, lineageOf } from "./site.js"
 import { ownId, statements } from "./table.js"
 import { rowIdOf, type TransactionId } from "./transactionId.js"

@@ -1,11 +1,12 @@
 /**
- * The seam between the pool and a server. Only the author of a driver needs it.
+ * The seam between the pool and a server. The mysql2 driver and FakeServer stand behind it.
  *
  * Statements use callbacks, so that a fan-out needs no fiber for each. No method throws, and no callback runs before
  * the call that was given it has returned.
  */
 import type { Compiler, Constructor, Fragment } from "@effect/sql/Statement"
 import type { Effect } from "effect"
+import type { StatementFacts } from "../sql/facts.js"
 
 /** Makes links to one server. */
 export interface Driver {
@@ -19,7 +20,7 @@ export interface Driver {
   readonly losslessKeys?: ReadonlyArray<string> | undefined
   /** Whether its links take a `Request` that is `pipelined`. */
   readonly pipelines?: boolean | undefined
-  /** The options that it reads from the object that the database is given. Any other that is unknown gets a warning. */
+  /** The options that it reads from the object that the database is given. Any other that is unknown is refused. */
   readonly optionNames?: ReadonlyArray<string> | undefined
 }
 
@@ -73,6 +74,7 @@ export interface Link {
 /** A compiled statement. */
 export interface Request {
   readonly sql: string
+  readonly facts: StatementFacts
   readonly params: ReadonlyArray<unknown>
   /** `false` asks for the text protocol. */
   readonly prepared: boolean

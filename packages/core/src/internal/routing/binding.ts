@@ -1,8 +1,8 @@
 // Finds the open transaction, or the reserved connection, that a statement belongs to.
 import type { Context } from "effect"
 import * as HostSql from "../host/sql.js"
-import type { Enclosure, Source } from "./source.js"
-import type { Target } from "./target.js"
+import type { Enclosure, Source } from "../statement/source.js"
+import type { Target } from "../statement/target.js"
 
 /**
  * All clients share the stock TransactionConnection tag, and SqlResolver forwards no other. So the connection that we

@@ -1,0 +1,10 @@
+/**
+ * What `@effect-fanout/mysql` needs of core's insides. It is no public API: any release may change it, so the two
+ * packages must have the same version.
+ */
+export { make as makeDatabase } from "./client/client.js"
+export { make as makeCluster } from "./cluster/cluster.js"
+export type { ServerOptions } from "./cluster/options.js"
+export type * as Driver from "./driver/driver.js"
+export { factsOf, type StatementFacts } from "./sql/facts.js"
+export * as Lexer from "./sql/lexer.js"

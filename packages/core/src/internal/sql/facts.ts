@@ -1,0 +1,101 @@
+// All that we conclude from a text of SQL, worked out once.
+import { defaultMode, type SqlMode, type Token, tokensOf } from "./lexer.js"
+import { analyse, type Possible, type Sure } from "./statement.js"
+
+export interface StatementFacts extends Sure, Possible {
+  /** The facts of each statement, if the text has several. */
+  readonly parts: ReadonlyArray<Sure & Possible> | undefined
+  /** Where each `?` is. */
+  readonly placeholders: ReadonlyArray<number>
+  /** Where the last token ends, before any comment or semicolon that follows it. */
+  readonly end: number
+  /** A quote or a comment is left open, so no other text may follow it. */
+  readonly isUnclosed: boolean
+}
+
+type Analysis = readonly [Sure, Possible]
+
+const combined = <Facts extends object>(all: ReadonlyArray<Facts>, how: "every" | "some"): Facts => {
+  const names = Object.keys(all[0] as Facts) as Array<keyof Facts>
+  return Object.fromEntries(names.map((name) => [name, all[how]((one) => one[name])])) as Facts
+}
+
+const agreed = (all: ReadonlyArray<Analysis>): Analysis => {
+  if (all.length === 1) return all[0] as Analysis
+  const [sure, possible] = [all.map(([one]) => one), all.map(([, one]) => one)]
+  return [combined(sure, "every"), combined(possible, "some")]
+}
+
+/** The server runs the statements before one that is unclosed, and refuses that one. */
+const statementsOf = (text: string, tokens: ReadonlyArray<Token>): Array<Analysis> => {
+  const statements: Array<Array<Token>> = [[]]
+  for (const token of tokens) {
+    if (token.key === ";") statements.push([])
+    else if (token.kind === "unclosed") statements.pop()
+    else if (token.kind !== "hint") statements.at(-1)?.push(token)
+  }
+  return statements.filter((one) => one.length > 0).map((one) => analyse(text, one))
+}
+
+const inSequence = (statements: ReadonlyArray<Analysis>): Analysis => {
+  const [sure, possible] = agreed(statements)
+  if (statements.length === 1) return [sure, possible]
+  const commits = statements.some(([one]) => one.commits) && !possible.rollsBack
+  const single = { looksLikeRead: false, isPureSelect: false, isRowChange: false, releasesNamedLock: false }
+  return [
+    { ...sure, ...single, commits },
+    { ...possible, mayWrite: true, mayCommit: true, hasSteps: true }
+  ]
+}
+
+const allModes: ReadonlyArray<SqlMode> = [
+  defaultMode,
+  { noBackslashEscapes: false, ansiQuotes: true },
+  { noBackslashEscapes: true, ansiQuotes: false }
+]
+
+/** Without a backslash, every mode ends each token in the same place. */
+const dependsOnMode = (text: string): boolean => text.includes("\\")
+
+const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
+  const modes = !dependsOnMode(text) ? [defaultMode] : mode === undefined ? allModes : [mode]
+  const readings = modes.flatMap((one) => {
+    const tokens = tokensOf(text, one)
+    return tokens.some(({ conditional }) => conditional) ? [tokens, tokensOf(text, one, true)] : [tokens]
+  })
+  const found = readings.map((tokens) => statementsOf(text, tokens)).filter((statements) => statements.length > 0)
+  const [first = [analyse(text, [])], ...others] = found
+  const [sure, possible] = agreed([first, ...others].map(inSequence))
+  const [tokens = []] = readings
+  const last = tokens.findLast(({ key }) => key !== ";")
+  return {
+    ...sure,
+    ...possible,
+    parts: first.length > 1 ? first.map(([one, other]) => ({ ...one, ...other })) : undefined,
+    placeholders: tokens.filter(({ kind }) => kind === "placeholder").map(({ start }) => start),
+    end: last === undefined || last.conditional ? text.length : last.end,
+    isUnclosed: last?.kind === "unclosed"
+  }
+}
+
+/** How many characters of text the cache holds, counting each entry as `entryCost` more. */
+const room = 2 ** 22
+const entryCost = 512
+
+/** Two generations: a text that goes unused while `recent` fills is forgotten. Effect's caches would need a fiber. */
+let recent = new Map<string, StatementFacts>()
+let older = new Map<string, StatementFacts>()
+let used = 0
+
+/** Without `mode`, a text that the SQL modes read differently gets the facts that hold for them all. */
+export const factsOf = (text: string, mode?: SqlMode): StatementFacts => {
+  const isModal = mode !== undefined && dependsOnMode(text)
+  const key = isModal ? `\0${Number(mode.noBackslashEscapes)}${Number(mode.ansiQuotes)}${text}` : text
+  const known = recent.get(key)
+  if (known !== undefined) return known
+  const facts = older.get(key) ?? workOut(text, mode)
+  if (key.length > room / 8) return facts
+  if ((used += key.length + entryCost) > room) [older, recent, used] = [recent, new Map(), 0]
+  recent.set(key, facts)
+  return facts
+}
