@@ -1,7 +1,7 @@
 // Aggregates and paging, on FakeServer from plain rows. Real servers hold the same calls against one table.
 import { type Database, Shards } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
-import { Effect, Logger, Stream } from "effect"
+import { Effect, Stream } from "effect"
 import { after, onFake, sqlOf } from "./support/onFake.js"
 import { by, invalid, onFakes } from "./support/shards.js"
 

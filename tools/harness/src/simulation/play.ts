@@ -1,5 +1,5 @@
 // Plays one scenario from its first caller to its shutdown, on the current Clock.
-import { Database, Fanout, Replicas } from "@effect-fanout/core"
+import { Fanout, Replicas } from "@effect-fanout/core"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import {
   Cause,
