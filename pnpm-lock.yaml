@@ -60,14 +60,14 @@ importers:
         specifier: workspace:./mysql
         version: link:mysql
       '@effect/opentelemetry':
-        specifier: ^4.2.2
-        version: 4.2.2(@opentelemetry/api@1.9.1)(@opentelemetry/semantic-conventions@1.45.0)(effect@4.2.2)
+        specifier: ^4.2.3
+        version: 4.2.3(@opentelemetry/api@1.9.1)(@opentelemetry/semantic-conventions@1.45.0)(effect@4.2.3)
       '@effect/platform-node-shared':
-        specifier: ^4.2.2
-        version: 4.2.2(effect@4.2.2)
+        specifier: ^4.2.3
+        version: 4.2.3(effect@4.2.3)
       '@effect/sql-mysql2':
-        specifier: ^4.2.2
-        version: 4.2.2(@types/node@20.19.43)(effect@4.2.2)
+        specifier: ^4.2.3
+        version: 4.2.3(@types/node@20.19.43)(effect@4.2.3)
       '@opentelemetry/api':
         specifier: ~1.9.0
         version: 1.9.1
@@ -75,8 +75,8 @@ importers:
         specifier: ^2.0.0
         version: 2.12.2(@opentelemetry/api@1.9.1)
       effect:
-        specifier: ^4.2.2
-        version: 4.2.2
+        specifier: ^4.2.3
+        version: 4.2.3
       fast-check:
         specifier: ^3.23.0
         version: 3.23.2
@@ -87,8 +87,8 @@ importers:
   effect4/core:
     devDependencies:
       effect:
-        specifier: ^4.2.2
-        version: 4.2.2
+        specifier: ^4.2.3
+        version: 4.2.3
       typescript:
         specifier: ^5.9.0
         version: 5.9.3
@@ -103,8 +103,8 @@ importers:
         specifier: workspace:../core
         version: link:../core
       '@effect/sql-mysql2':
-        specifier: ^4.2.2
-        version: 4.2.2(@types/node@20.19.43)(effect@4.2.2)
+        specifier: ^4.2.3
+        version: 4.2.3(@types/node@20.19.43)(effect@4.2.3)
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
@@ -112,8 +112,8 @@ importers:
         specifier: ^0.45.4
         version: 0.45.4(@opentelemetry/api@1.9.1)(kysely@0.28.21)(mysql2@3.27.0(@types/node@20.19.43))
       effect:
-        specifier: ^4.2.2
-        version: 4.2.2
+        specifier: ^4.2.3
+        version: 4.2.3
       kysely:
         specifier: ^0.28.21
         version: 0.28.21
@@ -371,8 +371,8 @@ packages:
       '@opentelemetry/semantic-conventions': ^1.33.0
       effect: ^3.22.2
 
-  '@effect/opentelemetry@4.2.2':
-    resolution: {integrity: sha512-sF18kfGI5xW5gsLW4Q/344crI9+hlHVdfLQGrlMgLIPCtZW17Rc/iMHem1ubwJZeHsXDkJJsVLipZeVqwmU1ag==}
+  '@effect/opentelemetry@4.2.3':
+    resolution: {integrity: sha512-RkwYn70Qv8xiDEKdB3n4I2zXap3bQqjRvXIoG2NGycRUBR2pP0sDeUoeji7lBBfYB5eAhbUpQwq1bgm9rxzSgg==}
     engines: {node: '>=22.19.0'}
     peerDependencies:
       '@opentelemetry/api': '>=1.10.0 <2.0.0'
@@ -381,7 +381,7 @@ packages:
       '@opentelemetry/sdk-metrics': '>=3.0.0 <4.0.0'
       '@opentelemetry/sdk-trace': '>=3.0.0 <4.0.0'
       '@opentelemetry/semantic-conventions': '>=1.33.0 <2.0.0'
-      effect: ^4.2.2
+      effect: ^4.2.3
     peerDependenciesMeta:
       '@opentelemetry/api':
         optional: true
@@ -403,11 +403,11 @@ packages:
       '@effect/sql': ^0.52.1
       effect: ^3.22.1
 
-  '@effect/platform-node-shared@4.2.2':
-    resolution: {integrity: sha512-Q61yhwkWlxfDVQnkl32talb9ZXkeE+Y9TL3l/3iOrpeaSyAz+s2m3HBKlcj9dREdtcaXc4C2IXmWpWkXw3HC5A==}
+  '@effect/platform-node-shared@4.2.3':
+    resolution: {integrity: sha512-fjg+9pUEB6X5c7LkWFNfah+g538nZa7t5dYcVCI4e/DGUn+MhARSEjx49lTtRDKzYn1RtvPZg0PG0vHxF86c+g==}
     engines: {node: '>=22.19.0'}
     peerDependencies:
-      effect: ^4.2.2
+      effect: ^4.2.3
 
   '@effect/platform-node@0.108.2':
     resolution: {integrity: sha512-a5/+/UgDf1EM+2xS6jDDzPrcWVm9J4UH/ew3ipLKBh0lCLbgSOBxF5pm9pnffFo9mrXLm6beOOOIAabuK6qgBA==}
@@ -463,10 +463,10 @@ packages:
       '@effect/sql': ^0.52.0
       effect: ^3.22.0
 
-  '@effect/sql-mysql2@4.2.2':
-    resolution: {integrity: sha512-lpAGgtLtQP+ytChlJGo5WLYfQlLLAQ76DMdhPbZF5xpXlhYKlyBpVp9CrZ3FEgYPVZsYPB3c90ht/NLJ5jZJLA==}
+  '@effect/sql-mysql2@4.2.3':
+    resolution: {integrity: sha512-Vr/pehIN82sKQifD4F4Q3kSHEeasghEwUPpHc8tDjT4l5L5B6ITNqmKyELLaAvmbUx8R0UVriammTEV3HQBK8A==}
     peerDependencies:
-      effect: ^4.2.2
+      effect: ^4.2.3
 
   '@effect/sql@0.52.1':
     resolution: {integrity: sha512-dUVPjlUgpga6sDa/MtYipHAqzHx2St41hxI00nXTBt4IBBJaf2lTGaOvlEoBg/q6PHVAgSoKnxe19pWUvabC9g==}
@@ -1447,8 +1447,8 @@ packages:
   effect@3.22.6:
     resolution: {integrity: sha512-9BPRUonaI5QXfm7Ce64XuNtLGuCnOnc/1WtNohCArIPm2MWI9B4X7H4rbcF1hGxRb7pC0l9+7qoftkOfW0zfeg==}
 
-  effect@4.2.2:
-    resolution: {integrity: sha512-iYBilUlMJY+NaRfUTB9XmljxG4Dm/q7NDTo6CP5qocYvB91+3XzcFtJnVxKHqU09HZ509TxPtQegXad6Uqnrpg==}
+  effect@4.2.3:
+    resolution: {integrity: sha512-2PnV/2Esh4NoB315HaDO9XCQDoSOkIXjfcUXbdLfM+or8GG0qfKZD34Kk15t10nbotUvYfj1dbz2RgvWFs/XiA==}
 
   emoji-regex@8.0.0:
     resolution: {integrity: sha512-MSjYzcWNOA0ewAHpz0MxpYFvwg6yjy1NG3xteoqz644VCo/RPgnr1/GGt+ic3iJTzQ8Eu3TdM14SawnVUmGE6A==}
@@ -2324,10 +2324,10 @@ snapshots:
       '@opentelemetry/semantic-conventions': 1.45.0
       effect: 3.22.6
 
-  '@effect/opentelemetry@4.2.2(@opentelemetry/api@1.9.1)(@opentelemetry/semantic-conventions@1.45.0)(effect@4.2.2)':
+  '@effect/opentelemetry@4.2.3(@opentelemetry/api@1.9.1)(@opentelemetry/semantic-conventions@1.45.0)(effect@4.2.3)':
     dependencies:
       '@opentelemetry/semantic-conventions': 1.45.0
-      effect: 4.2.2
+      effect: 4.2.3
     optionalDependencies:
       '@opentelemetry/api': 1.9.1
 
@@ -2345,10 +2345,10 @@ snapshots:
       - bufferutil
       - utf-8-validate
 
-  '@effect/platform-node-shared@4.2.2(effect@4.2.2)':
+  '@effect/platform-node-shared@4.2.3(effect@4.2.3)':
     dependencies:
       '@types/ws': 8.18.2
-      effect: 4.2.2
+      effect: 4.2.3
       ws: 8.23.4
     transitivePeerDependencies:
       - bufferutil
@@ -2415,9 +2415,9 @@ snapshots:
     transitivePeerDependencies:
       - '@types/node'
 
-  '@effect/sql-mysql2@4.2.2(@types/node@20.19.43)(effect@4.2.2)':
+  '@effect/sql-mysql2@4.2.3(@types/node@20.19.43)(effect@4.2.3)':
     dependencies:
-      effect: 4.2.2
+      effect: 4.2.3
       mysql2: 3.27.0(@types/node@20.19.43)
     transitivePeerDependencies:
       - '@types/node'
@@ -3172,7 +3172,7 @@ snapshots:
       '@standard-schema/spec': 1.1.0
       fast-check: 3.23.2
 
-  effect@4.2.2: {}
+  effect@4.2.3: {}
 
   emoji-regex@8.0.0: {}
 
