@@ -12,7 +12,6 @@ const modules = {
   "mysql2 pool": "clients/bare.js",
   "effect-fanout": "clients/fanout.js",
   "effect-fanout, plain": "clients/plain.js",
-  "effect-fanout, pipelined": "clients/pipelined.js",
   "effect-fanout 4": "../../../effect4/bench.js?style=fanout",
   "effect-fanout 4, plain": "../../../effect4/bench.js?style=plain",
   "Effect 3 stock": "clients/stock.js",
@@ -23,10 +22,7 @@ const modules = {
 
 export type ClientName = keyof typeof modules
 
-/** Those with default options. Pipelining has a workload of its own. */
-export const everyClient: ReadonlyArray<ClientName> = (Object.keys(modules) as Array<ClientName>).filter(
-  (name) => name !== "effect-fanout, pipelined"
-)
+export const everyClient = Object.keys(modules) as ReadonlyArray<ClientName>
 
 /** Plain statements are cancelled in the same way as declared ones. */
 export const oneOfEach: ReadonlyArray<ClientName> = everyClient.filter((name) => !name.endsWith(", plain"))

@@ -1,4 +1,4 @@
-import { Args, Command } from "@effect/cli"
+import { Args, Command, Options } from "@effect/cli"
 import { FileSystem } from "@effect/platform"
 import { NodeContext, NodeRuntime } from "@effect/platform-node"
 import { Console, Effect, Predicate, Record } from "effect"
@@ -6,15 +6,24 @@ import { fileURLToPath } from "node:url"
 import { chart, figure } from "./chart.js"
 import { curves } from "./curves.js"
 import { markdown } from "./markdown.js"
+import { jobs } from "./ordinary/jobs.js"
 import type { Workload } from "./workload.js"
 import { workloads } from "./workloads/index.js"
 
 const out = fileURLToPath(new URL("../../../out/bench", import.meta.url))
 
-const chosen = Args.choice(Object.entries(workloads), { name: "workload" }).pipe(
-  Args.withDescription("The workloads to run. By default, all."),
-  Args.repeated
+const everyJob = Record.keys(jobs)
+const names = Object.keys(workloads(everyJob))
+
+const job = Options.choice("job", everyJob).pipe(
+  Options.withDescription("The jobs that the `ordinary` workload runs. By default, all."),
+  Options.repeated
 )
+
+const chosen = Args.choice(
+  names.map((name) => [name, name]),
+  { name: "workload" }
+).pipe(Args.withDescription("The workloads to run. By default, all."), Args.repeated)
 
 const run = (workload: Workload) =>
   Effect.tap(Effect.scoped(workload), ({ rows, title }) =>
@@ -24,10 +33,11 @@ const run = (workload: Workload) =>
     )
   )
 
-const bench = Command.make("bench", { chosen }, ({ chosen }) =>
+const bench = Command.make("bench", { chosen, job }, ({ chosen, job }) =>
   Effect.gen(function* () {
     const fs = yield* FileSystem.FileSystem
-    const tables = yield* Effect.forEach(chosen.length > 0 ? chosen : Object.values(workloads), run)
+    const all = workloads(job.length > 0 ? job : everyJob)
+    const tables = yield* Effect.forEach(chosen.length > 0 ? chosen : names, (name) => run(all[name] as Workload))
     yield* fs.makeDirectory(out, { recursive: true })
     yield* fs.writeFileString(`${out}/results.json`, JSON.stringify(tables, undefined, 2))
     yield* fs.writeFileString(`${out}/tables.md`, tables.map(markdown).join("\n"))

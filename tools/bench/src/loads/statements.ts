@@ -76,9 +76,6 @@ export const storm = (): Promise<number> =>
 export const oneTimeout = (patience: number): Promise<number> =>
   Promise.race([timed(() => mustTimeOut(client.sleep([2], 100))), pause(patience, patience)])
 
-/** Milliseconds for one fan-out of 100 point reads. */
-export const hundredReads = (): Promise<number> => timed(() => client.read(ids(100), generous))
-
 export const overload = (perSecond: number, millis: number): Promise<Offered> => offer(client, perSecond, millis)
 
 /** Keeps that storm up, beside one point read every 10 ms with a 1 s limit. Gives those reads' times. */
