@@ -13,7 +13,7 @@ const layers = [
   ["transaction"],
   ["ledger"],
   ["client"],
-  ["fanout", "replicas"],
+  ["fanout", "migrator", "replicas"],
   ["shards", "cluster"]
 ]
 

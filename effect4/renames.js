@@ -2,6 +2,7 @@
 
 /** Modules that moved. */
 export const specifiers = [
+  [/^@effect\/sql\/Migrator\/FileSystem$/, "effect/sql/MigratorFileSystem"],
   [/^@effect\/sql(\/\w+)?$/, "effect/sql$1"],
   [/^@effect\/experimental(\/Reactivity)?$/, "effect/reactivity$1"],
   [/^@effect\/opentelemetry\/Tracer$/, "@effect/opentelemetry/OtelTracer"],

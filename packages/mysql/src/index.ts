@@ -4,6 +4,9 @@ export * as Mysql from "./Mysql.js"
 /** A `Cluster` of MySQL or MariaDB servers: one primary and its replicas, whichever they are now. */
 export * as MysqlCluster from "./MysqlCluster.js"
 
+/** Migrations that are recorded only when they have finished. */
+export * as MysqlMigrator from "./MysqlMigrator.js"
+
 /** `Replicas` on MySQL or MariaDB, with a measure of their lag. */
 export * as MysqlReplicas from "./MysqlReplicas.js"
 

@@ -1,10 +1,11 @@
-import { Migrator, SqlClient } from "@effect/sql"
+import { MysqlMigrator } from "@effect-fanout/mysql"
+import { SqlClient } from "@effect/sql"
 import { Effect, Exit, Layer } from "effect"
 import { TenantShards } from "./shards.js"
 
 const ddl = (statement: string) => Effect.flatMap(SqlClient.SqlClient, (sql) => sql.unsafe(statement))
 
-const migrations = Migrator.fromRecord({
+const migrations = MysqlMigrator.fromRecord({
   "1_customers": ddl(`CREATE TABLE customers (
     id INT AUTO_INCREMENT PRIMARY KEY, tenant VARCHAR(40) NOT NULL, name VARCHAR(100) NOT NULL
   ) CHARSET utf8mb4`),
@@ -15,14 +16,11 @@ const migrations = Migrator.fromRecord({
   ) CHARSET utf8mb4`)
 })
 
-/**
- * Migrates every shard before the service starts. A shard that fails does not interrupt the others. MySQL commits at
- * each DDL, so after a failure delete the unapplied migrations from that shard's `effect_sql_migrations`.
- */
+/** Migrates every shard before the service starts. A shard that fails does not interrupt the others. */
 export const Migrated = Layer.effectDiscard(
   Effect.gen(function* () {
     const shards = yield* TenantShards
-    const results = yield* shards.migrate(() => Migrator.make({})({ loader: migrations }))
+    const results = yield* shards.migrate(() => MysqlMigrator.run({ loader: migrations }))
     const failed = [...results].flatMap(([shard, exit]) => (Exit.isFailure(exit) ? [{ shard, cause: exit.cause }] : []))
     for (const { cause, shard } of failed) yield* Effect.logError(`The migration of ${shard} failed.`, cause)
     if (failed.length > 0) return yield* Effect.fail(new Error("Some shards were not migrated."))

@@ -32,6 +32,8 @@ export class ServerTransaction {
   tookLock = false
   /** Statements that would end it are refused, since `db.once` could no longer take its key back. */
   indivisible = false
+  /** DDL, and a write after it, is cancelled like any statement when its caller has gone. */
+  cancelsDdl = false
 
   constructor(readonly characteristics: Characteristics) {}
 
@@ -86,7 +88,8 @@ export class Savepoint implements Enclosure {
   }
 
   mustFinish(facts: StatementFacts): boolean {
-    const { isOpen, mentionedDdl } = this.transaction
+    const { cancelsDdl, isOpen, mentionedDdl } = this.transaction
+    if (cancelsDdl) return false
     if (!isOpen) return !facts.looksLikeRead
     return facts.commitsImplicitly || (mentionedDdl && facts.runsInnerText)
   }
