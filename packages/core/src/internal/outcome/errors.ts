@@ -5,6 +5,7 @@ import type * as Driver from "../driver/driver.js"
 import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
 import { type Details, meaning, type Meaning, meaningAtLogin, meaningOf } from "./reasons.js"
+import { ServerError } from "./serverError.js"
 
 export type Fault = SqlError | Rejected | OutcomeUnknown
 
@@ -70,9 +71,10 @@ export const refine = (error: unknown): unknown => {
   // It came from another client, whose cause is the driver's error.
   const field = (key: string): unknown => (Predicate.hasProperty(cause, key) ? cause[key] : undefined)
   const [errno, sqlState, serverMessage] = [field("errno"), field("sqlState"), field("sqlMessage")]
+  const code = field("code") as string | undefined
   const details: Details =
     Predicate.isNumber(errno) && Predicate.isString(sqlState) && Predicate.isString(serverMessage)
-      ? { cause, errno, sqlState, serverMessage }
+      ? { cause: new ServerError(serverMessage, { code, errno, sqlState }), errno, sqlState, serverMessage }
       : { cause: error }
   return sqlError(meaningOf(details), details, false)
 }
@@ -85,8 +87,10 @@ type Changes = { readonly message?: string; readonly branch?: string; readonly r
 export const changed = (fault: Fault, changes: Changes): Fault => {
   const { message } = fault
   switch (fault._tag) {
-    case "SqlError":
-      return new SqlError({ ...fault, reason: HostSql.kindOf(fault), message, cause: fault.cause, ...changes })
+    case "SqlError": {
+      const { cause, serverMessage } = fault
+      return new SqlError({ ...fault, reason: HostSql.kindOf(fault), message, cause, serverMessage, ...changes })
+    }
     case "Rejected":
       return new Rejected({ ...fault, message, cause: fault.cause, ...changes })
     case "OutcomeUnknown":

@@ -1,4 +1,5 @@
 import type { Failure } from "../../internal/driver/driver.js"
+import { ServerError as ServerCause } from "../../internal/outcome/serverError.js"
 import type { ServerError } from "./script.js"
 
 export const errnos = {
@@ -40,19 +41,14 @@ export const serverFailure = (error: ServerError): Failure => {
   const { errno, message, sqlState }: Exclude<ServerError, number> =
     typeof error === "number" ? { errno: error } : error
   const serverMessage = message ?? messages[errno] ?? `FakeServer answered with error ${errno}`
-  return {
-    _tag: "Failure",
-    fate: "answered",
-    cause: new Error(serverMessage),
-    errno,
-    sqlState: sqlState ?? sqlStates[errno] ?? "HY000",
-    serverMessage
-  }
+  const fields = { errno, sqlState: sqlState ?? sqlStates[errno] ?? "HY000" }
+  return { _tag: "Failure", fate: "answered", cause: new ServerCause(serverMessage, fields), ...fields, serverMessage }
 }
 
-/** A mistake in the test itself. `code` is what reaches the error's message. */
+/** A mistake in the test itself. `code` is what reaches the error's message, and its cause prints `detail`. */
 export const scriptFailure = (code: string, detail: string): Failure => ({
   ...serverFailure({ errno: errnos.unknown, message: `${code}: ${detail}` }),
+  cause: new Error(`${code}: ${detail}`),
   code
 })
 

@@ -1,7 +1,6 @@
 // Sends the user's statements on one connection. It runs on callbacks, since this path is hot.
 import type { Driver } from "@effect-fanout/core/internal"
 import { toColumns } from "../wire/columns.js"
-import { withholdText } from "../wire/failure.js"
 import type { Callback, Command } from "../wire/mysql2.js"
 import { checkExecutions, checkText } from "../wire/packetLimit.js"
 import { guardParameterTypes } from "../wire/parameterTypes.js"
@@ -127,7 +126,6 @@ export class Sender {
   }
 
   private failed(request: Driver.Request, failure: Driver.Failure, done: Done): void {
-    if (request.params.length > 0) withholdText(failure)
     const answer = {
       ...failure,
       ...(this.options.peer?.relays === true && { relayed: true }),

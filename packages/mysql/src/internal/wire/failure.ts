@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core/internal"
+import { type Driver, ServerError } from "@effect-fanout/core/internal"
 import { Predicate } from "effect"
 
 /** Answers that leave the outcome or the link in doubt. */
@@ -41,25 +41,31 @@ const codeOf = ({ code, message }: Record<string, unknown>): string | undefined 
     case "MYSQL_CLEAR_PASSWORD_NOT_ENABLED":
       return `${code}: the server asks for the password in clear text, which needs credentials with ssl or socketPath`
     case "HANDSHAKE_SSL_ERROR":
-      return `${code}: ${message}`
+      return /altnames/.test(String(message))
+        ? `${code}: ${message}. To accept any name, set ssl-mode=VERIFY_CA in the URL or verifyIdentity: false in ssl`
+        : `${code}: ${message}`
     default:
       return Predicate.isString(code) ? code : undefined
   }
 }
 
-/** Describes an error of mysql2, whose `sql` property is removed. `code` is for one that has no name of its own. */
+/** Describes an error of mysql2, without its SQL. `code` is for one that has no name of its own. */
 export const failure = (fate: Driver.Failure["fate"], cause: unknown, code?: string): Driver.Failure => {
   if (!Predicate.isRecord(cause)) return { _tag: "Failure", fate, cause, code }
   delete cause.sql
   const errno = errnoOf(cause)
+  const serverMessage = errno === undefined ? undefined : String(cause.message)
+  const fields = {
+    errno,
+    sqlState: Predicate.isString(cause.sqlState) && cause.sqlState !== "" ? cause.sqlState : undefined,
+    code: codeOf(cause) ?? (errno === undefined ? code : undefined)
+  }
   return {
     _tag: "Failure",
     fate,
-    cause,
-    errno,
-    sqlState: Predicate.isString(cause.sqlState) && cause.sqlState !== "" ? cause.sqlState : undefined,
-    serverMessage: errno === undefined ? undefined : String(cause.message),
-    code: codeOf(cause) ?? (errno === undefined ? code : undefined),
+    cause: serverMessage === undefined ? cause : new ServerError(serverMessage, fields),
+    ...fields,
+    serverMessage,
     lasting: isLasting(cause) || undefined
   }
 }
@@ -96,19 +102,6 @@ export const isRefusal = ({ errno, fate }: Driver.Failure): boolean =>
 /** Whether a login failed because the server or the account has no connection to spare. */
 export const isFull = ({ errno, serverMessage = "" }: Driver.Failure): boolean =>
   errno === 1040 || errno === 1203 || (errno === 1226 && serverMessage.includes("max_user_connections"))
-
-/** Their text has only the names of an account, a schema, a table or a column. */
-const namesOnly = new Set([1044, 1049, 1054, 1142, 1143, 1146])
-
-/**
- * For the failure of a statement with bound values, which the server's text may quote. Tracers and loggers record the
- * message and stack of every cause, on the caller's own spans too, so the text stays only in `sqlMessage`.
- */
-export const withholdText = ({ cause, errno }: Driver.Failure): void => {
-  if (errno === undefined || namesOnly.has(errno) || !(cause instanceof Error) || !("sqlMessage" in cause)) return
-  cause.message = "The server's text may quote a bound value. Read it from the SqlError's serverMessage."
-  cause.stack = `${cause.name}: ${cause.message}`
-}
 
 /** The end of a link, for a reason of the driver's own. */
 export const lost = (code: string, message: string): Driver.Failure => failure("lost", new Error(message), code)
