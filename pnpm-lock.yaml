@@ -85,6 +85,10 @@ importers:
         version: 3.27.0(@types/node@20.19.43)
 
   effect4/core:
+    dependencies:
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
     devDependencies:
       effect:
         specifier: ^4.2.3
@@ -122,6 +126,10 @@ importers:
         version: 5.9.3
 
   packages/core:
+    dependencies:
+      leven:
+        specifier: ^4.1.0
+        version: 4.1.0
     devDependencies:
       '@effect/experimental':
         specifier: ^0.61.0
@@ -1725,6 +1733,10 @@ packages:
   kysely@0.28.21:
     resolution: {integrity: sha512-W24mElsohe6sKcJrTXGynjRx/mMtRLTGS7FiIYJOue1ODSUmu/Wj8HaQmEo994VXRK+S7kaRBVKs7nfAtGBiXQ==}
     engines: {node: '>=20.0.0'}
+
+  leven@4.1.0:
+    resolution: {integrity: sha512-KZ9W9nWDT7rF7Dazg8xyLHGLrmpgq2nVNFUckhqdW3szVP6YhCpp/RAnpmVExA9JvrMynjwSLVrEj3AepHR6ew==}
+    engines: {node: ^12.20.0 || ^14.13.1 || >=16.0.0}
 
   levn@0.4.1:
     resolution: {integrity: sha512-+bT2uH4E5LGE7h/n3evcS/sQlJXCpIp6ym8OWJ5eV6+67Dsql/LaaT7qJBAt2rzfoa/5QBGBhxDix1dMt2kQKQ==}
@@ -3432,6 +3444,8 @@ snapshots:
   kubernetes-types@1.30.0: {}
 
   kysely@0.28.21: {}
+
+  leven@4.1.0: {}
 
   levn@0.4.1:
     dependencies:

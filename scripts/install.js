@@ -74,16 +74,13 @@ const fromTarballs = (edition) => {
   tryOut(old, edition)
 }
 
-/** npm refuses such an install unless it is told not to, and pnpm only warns. */
+/** The peer ranges are all that keeps an edition away from the other Effect. */
 const onTheWrongEffect = (edition) => {
-  const other = edition.major === 3 ? 4 : 3
   const project = emptyProject("wrong-effect", edition.major)
-  run(project, "npm", "install", "--legacy-peer-deps", `effect@${other}`, ...tarballsOf(edition))
-  const imports = edition.published.map(({ manifest }) => `import "${manifest.name}";`)
-  for (const code of [...imports, imports.join("")]) {
-    const { stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", code], { cwd: project, env })
-    assert.match(String(stderr), new RegExp(`For Effect ${other} install the ${other === 4 ? 4 : 0}.x edition`))
-  }
+  const args = ["install", "--dry-run", `effect@${edition.major === 3 ? 4 : 3}`, ...tarballsOf(edition)]
+  const { status, stderr } = spawnSync("npm", args, { cwd: project, env })
+  assert.notEqual(status, 0)
+  assert.match(String(stderr), /ERESOLVE/)
 }
 
 /** A repository of the files as they are now, so that edits need no commit to be tested. */

@@ -1,5 +1,6 @@
 // Refuses misspelt options: `{ timeout: 300 }` in place of `within` would otherwise run with no deadline.
 import { Effect } from "effect"
+import { closestMatch } from "leven"
 import type { Rejected } from "../../Errors.js"
 import { invalid } from "../outcome/errors.js"
 
@@ -17,31 +18,16 @@ const synonyms: Readonly<Record<string, ReadonlyArray<string>>> = {
   timeout: ["within", "connectTimeout"],
   tls: ["ssl"],
   uri: ["url"],
-  user: ["username"]
-}
-
-const editDistance = (a: string, b: string): number => {
-  let row = Array.from({ length: b.length + 1 }, (_, index) => index)
-  for (const letter of a) {
-    const next = [(row[0] as number) + 1]
-    for (let at = 0; at < b.length; at++) {
-      const replace = (row[at] as number) + Number(letter !== b[at])
-      next.push(Math.min(replace, (row[at + 1] as number) + 1, (next[at] as number) + 1))
-    }
-    row = next
-  }
-  return row[b.length] as number
+  user: ["username"],
+  username: ["user"]
 }
 
 const likelyName = (name: string, known: ReadonlyArray<string>): string | undefined => {
-  const lower = name.toLowerCase().replace(/[-_]/g, "").slice(0, 64)
-  const synonym = Object.hasOwn(synonyms, lower) ? synonyms[lower]?.find((one) => known.includes(one)) : undefined
-  const [nearest] = known
-    .map((one) => ({ one, distance: editDistance(lower, one.toLowerCase()) }))
-    .sort((a, b) => a.distance - b.distance)
-  return (
-    synonym ?? (nearest !== undefined && nearest.distance <= Math.max(1, lower.length / 3) ? nearest.one : undefined)
-  )
+  const plain = name.toLowerCase().replace(/[-_]/g, "").slice(0, 64)
+  const synonym = Object.hasOwn(synonyms, plain) ? synonyms[plain]?.find((one) => known.includes(one)) : undefined
+  const lower = known.map((one) => one.toLowerCase())
+  const nearest = closestMatch(plain, lower, { maxDistance: Math.max(1, Math.floor(plain.length / 3)) })
+  return synonym ?? known.find((one) => one.toLowerCase() === nearest)
 }
 
 /** The error for an option that `call` does not have, if there is one. It never quotes a value. */
