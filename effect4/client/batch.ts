@@ -7,13 +7,12 @@ import { stockSpans } from "../host/telemetry.js"
 import { closed, toPlain, unretryable } from "../outcome/errors.js"
 import { factsOf } from "../sql/facts.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
-import { sourceFor } from "../routing/binding.js"
-import { place } from "../routing/placement.js"
+import { type Route, routeOf } from "../routing/route.js"
 import { QueryImpl } from "../statement/query.js"
 import { type QueryInput, transformed, type View } from "../statement/queryInput.js"
-import type { Source } from "../statement/source.js"
+import type { Source } from "../routing/source.js"
 import { describeEnd, describeServer, spanOptions } from "../statement/spans.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import { HeldConnection } from "../transaction/heldConnection.js"
 import { PlainStatement } from "./plainStatement.js"
 
@@ -29,12 +28,11 @@ const viewFor = (statement: Any, view: View, target: Target): View => {
 }
 
 const onOneConnection = <A>(
-  target: Target,
+  { source, target }: Route,
   caller: Caller,
   span: Tracer.Span,
   use: (source: Source) => Effect.Effect<A, SqlError>
 ): Effect.Effect<A, SqlError> => {
-  const source = sourceFor(target, caller.context)
   if (source !== target.pool) return use(source)
   const held = new HeldConnection(target, source, caller, { needsPrimary: !target.readOnly })
   return Effect.mapError(held.acquire, toPlain).pipe(
@@ -57,7 +55,8 @@ const describe = (span: Tracer.Span, inputs: ReadonlyArray<QueryInput>): void =>
 export const batch = (view: View, statements: ReadonlyArray<Any>): Effect.Effect<Array<unknown>, SqlError> =>
   withCaller((caller) => {
     if (statements.length === 0) return Effect.succeed([])
-    const target = place(view.target, caller.fiber)
+    const route = routeOf(view.target, caller)
+    const { target } = route
     const { attributes } = target
     const name =
       statements.length === 1
@@ -75,9 +74,9 @@ export const batch = (view: View, statements: ReadonlyArray<Any>): Effect.Effect
         return transformed(input, caller, span)
       })
       if (caller.trace !== undefined) describe(span, inputs)
-      return yield* onOneConnection(target, caller, span, (source) =>
+      return yield* onOneConnection(route, caller, span, (source) =>
         Effect.forEach(inputs, (input, index) => {
-          const query = new QueryImpl<unknown, SqlError>({ ...input, source }, toRows)
+          const query = new QueryImpl<unknown, SqlError>({ ...input, route: { ...route, source } }, toRows)
           // Outside a transaction, a retry would repeat the writes that came before.
           const isFinal = () => source.enclosure === undefined && !inputs.slice(0, index).every(isRead)
           return Effect.mapError(query, (error) => (isFinal() ? unretryable(error) : error))

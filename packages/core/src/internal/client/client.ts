@@ -18,9 +18,10 @@ import { optionNames, type Settings, toSettings } from "../runtime/settings.js"
 import { shutdown } from "../pool/shutdown.js"
 import { boundConnection } from "../statement/connection.js"
 import { currentPlacement, place } from "../routing/placement.js"
+import { Binding } from "../routing/route.js"
 import type { View } from "../statement/queryInput.js"
-import { inSchema, type Target } from "../statement/target.js"
-import { makeLedger, resolveId } from "../ledger/ledger.js"
+import { inSchema, type Target } from "../routing/target.js"
+import { addLedger, resolveId } from "../ledger/ledger.js"
 import { once } from "../ledger/once.js"
 import type { TransactionOptions } from "../transaction/options.js"
 import { runTransaction } from "../transaction/run.js"
@@ -62,7 +63,8 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
         : clientOf(target, { compiler: compiler.withoutTransform, transform: undefined, reactivity }),
     reserve: Effect.mapBoth(hold(view, true), {
       onFailure: toPlain,
-      onSuccess: (holding) => boundConnection(holding.view, holding.held, undefined)
+      // As on the stock client, a reserved connection is its holder's own, in a transaction too.
+      onSuccess: ({ route }) => boundConnection(view, new Binding({ ...route, outlives: undefined }))
     }),
     withTransaction: (body) => runTransaction(view, () => body, {}, toPlain),
     reactive: reactivity.stream,
@@ -78,7 +80,7 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
     resolve: (transactionId) => placed((there) => resolveId(there, transactionId)),
     session: Effect.map(
       hold(view, false),
-      (holding) => new SessionImpl(holding.view, holding.held, holding.connection)
+      ({ connection, held, route }) => new SessionImpl(view, route, held, connection)
     ),
     schema: (schema) => clientOf(inSchema(target, schema), transforms),
     stats: placed(({ pool }) => Effect.succeed(pool.stats)),
@@ -109,13 +111,13 @@ export const makeTarget = (
     const driversOwn = Object.fromEntries((driver.optionNames ?? []).map((name) => [name, true]))
     const unknown = unknownOption("The database", options, { ...optionNames, ...driversOwn })
     if (unknown !== undefined) return yield* Effect.fail(unknown)
-    const ledger = yield* makeLedger(options.ledger, background)
+    yield* addLedger(options.ledger, background)
     const pool = yield* Effect.acquireRelease(
       Effect.sync(() => new Pool(driver, background)),
       shutdown
     )
     const attributes = { ...options.spanAttributes, ...driver.attributes }
-    return { background, pool, schema: undefined, attributes, ledger, readOnly: false }
+    return { background, pool, schema: undefined, attributes, readOnly: false }
   })
 
 export const makeTransforms = (driver: Driver, options: Options): Effect.Effect<Transforms, never, Reactivity> =>

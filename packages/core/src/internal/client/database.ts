@@ -44,7 +44,7 @@ export interface Database extends SqlClient {
   ) => Effect.Effect<A, Refined<E> | SqlError | Rejected | OutcomeUnknown, R>
   /** Holds a connection until the scope closes. It is outside any transaction, and is reset afterwards. */
   readonly session: Effect.Effect<Session, SqlError | Rejected, Scope.Scope>
-  /** The same server and pool, with another default schema. It has transactions of its own. */
+  /** The same server and pool, with another default schema. Its statements join a transaction on that pool. */
   readonly schema: (name: string) => Database
   /** A snapshot of the pool, for health checks. */
   readonly stats: Effect.Effect<Stats>

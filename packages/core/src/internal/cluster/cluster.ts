@@ -15,8 +15,8 @@ import { Member } from "../replicas/member.js"
 import { type Replicas, replicasOf } from "../replicas/replicas.js"
 import { ReplicaSet } from "../replicas/set.js"
 import { optionNames as replicaNames } from "../replicas/settings.js"
-import type { Target } from "../statement/target.js"
-import { makeLedger } from "../ledger/ledger.js"
+import type { Target } from "../routing/target.js"
+import { addLedger } from "../ledger/ledger.js"
 import type { Options, ServerOptions, Status } from "./options.js"
 import { formatPosition } from "./position.js"
 import { PrimaryLender } from "./primary.js"
@@ -95,7 +95,7 @@ export const make = (
     )
     const unknown = unknownOption("The cluster", options, optionNames)
     if (unknown !== undefined) return yield* Effect.fail(unknown)
-    const ledger = yield* makeLedger(common.ledger, background)
+    yield* addLedger(common.ledger, background)
     const transforms = yield* makeTransforms(first.driver, common)
     const servers = yield* Effect.forEach(entries, ([name, server]) => makeServer(name, server, shared))
     // Their own finalizers would run in turn, each with a grace period of its own.
@@ -112,7 +112,7 @@ export const make = (
     const attributes = Record.filter((servers[0] as Server).target.attributes, (value, key) =>
       servers.every(({ target }) => target.attributes[key] === value)
     )
-    const target: Target = { background, pool: lender, schema: undefined, attributes, ledger, readOnly: false }
+    const target: Target = { background, pool: lender, schema: undefined, attributes, readOnly: false }
     const primary = clientOf(target, transforms)
     const databases = servers.map(({ name, target }) => [name, clientOf(target, transforms)] as const)
     const set = yield* ReplicaSet.make(Object.fromEntries(databases), options)

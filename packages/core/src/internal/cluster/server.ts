@@ -5,7 +5,7 @@ import type { SqlError } from "../../Errors.js"
 import { race } from "../runtime/race.js"
 import { loginError } from "../outcome/errors.js"
 import type { Pool } from "../pool/pool.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import { covers, type Gtids, union } from "./gtids.js"
 import { markOf } from "./position.js"
 

@@ -2,6 +2,8 @@
 import type { Clock } from "effect"
 import type { Work } from "../../Errors.js"
 import * as Host from "../host/fibers.js"
+import type { PartyOwner } from "../pool/policy/party.js"
+import type { CallerGroup } from "../pool/waiter.js"
 import { FinishedWrites, type Write } from "./finishedWrites.js"
 
 /** A statement, as the deadlines above it see it. */
@@ -18,7 +20,7 @@ export interface Tracked extends Write {
  */
 type State = "Active" | "Stopping" | "Unblocked" | "Closed"
 
-export class DeadlineNode {
+export class DeadlineNode implements CallerGroup, PartyOwner {
   readonly parent: DeadlineNode | undefined
   readonly path: string | undefined
   readonly optional: boolean
@@ -34,8 +36,8 @@ export class DeadlineNode {
   /** Optional work under it whose time is up, and whose partial result is on its way out. */
   handingIn = 0
   /** The pools keep their notes on a caller here. */
-  waiting: Map<object, number> | undefined
-  parties: object | undefined
+  waiting: CallerGroup["waiting"]
+  parties: PartyOwner["parties"]
   private state: State = "Active"
   private readonly running: Set<Tracked> | undefined
   private blocked: Set<() => void> | undefined

@@ -35,6 +35,8 @@ export interface Link {
   readonly serverFlavor?: Flavor | undefined
   /** Names the server that it reached, once connected, since one address can lead to several. */
   readonly serverId?: string | undefined
+  /** The schema that it logs in to. */
+  readonly configuredSchema: string | undefined
   /** Whether that server was read-only at the login. */
   readonly serverReadOnly?: boolean | undefined
   /** How its statements can be stopped, once connected. Default `"kill"`. */

@@ -13,7 +13,7 @@ import { committed } from "../outcome/verdict.js"
 import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
 import type { LedgerOptions, Options } from "../runtime/options.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { Ask } from "../transaction/control.js"
 import type { Savepoint } from "../transaction/savepoint.js"
 import { Pruner } from "./pruner.js"
@@ -176,18 +176,21 @@ export class Ledger {
   }
 }
 
-export const ledgerOf = ({ ledger }: Target): Ledger | undefined => (ledger instanceof Ledger ? ledger : undefined)
+/** All targets of one database share its background. */
+const ledgers = new WeakMap<BackgroundTasks, Ledger>()
+
+export const ledgerOf = ({ background }: Target): Ledger | undefined => ledgers.get(background)
 
 export const needsLedger = (call: string): Rejected =>
   invalid(`${call} needs a ledger. Give the database ledger: true.`)
 
 const optionNames: Names<LedgerOptions> = { keep: true, table: true }
 
-export const makeLedger = (
+export const addLedger = (
   option: Options["ledger"],
   background: BackgroundTasks
-): Effect.Effect<Ledger | undefined, Rejected> => {
-  if (option === undefined || option === false) return Effect.succeed(undefined)
+): Effect.Effect<void, Rejected> => {
+  if (option === undefined || option === false) return Effect.void
   if (option !== true && !Predicate.isRecord(option))
     return Effect.fail(invalid("ledger must be true, false or { table, keep }."))
   const { keep = "7 days", table = defaultTable }: LedgerOptions = option === true ? {} : option
@@ -204,7 +207,8 @@ export const makeLedger = (
   // A budget treats more than 24 days as endless, so it only checks the input here.
   const millis = Math.ceil(Duration.toMillis(Duration.decode(keep)))
   if (millis <= 0) return Effect.fail(invalid("ledger.keep must be longer than zero."))
-  return Effect.succeed(new Ledger(background, { schema, name }, millis > Number.MAX_SAFE_INTEGER ? Infinity : millis))
+  const ledger = new Ledger(background, { schema, name }, millis > Number.MAX_SAFE_INTEGER ? Infinity : millis)
+  return Effect.sync(() => void ledgers.set(background, ledger))
 }
 
 export const resolveId = (target: Target, transactionId: string): Effect.Effect<Verdict, SqlError | Rejected> => {

@@ -6,10 +6,9 @@ import { withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import { type Codec, decodeJson, encodeJson } from "../host/schema.js"
 import { type Fault, invalid, outcomeUnknown, refineErrors } from "../outcome/errors.js"
-import { sourceFor } from "../routing/binding.js"
-import { place } from "../routing/placement.js"
+import { routeOf, strayWrite } from "../routing/route.js"
 import type { View } from "../statement/queryInput.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import { askOn, type TextRow } from "../transaction/control.js"
 import { type Ledger, ledgerOf, needsLedger } from "./ledger.js"
 import { isDeadlock, isDuplicate, ledgerError } from "./site.js"
@@ -142,14 +141,17 @@ export const once =
   (key: string, effect: Effect.Effect<unknown, unknown>, options: Options = {}): Effect.Effect<unknown, unknown> =>
     withCaller((caller) =>
       Effect.gen(function* () {
-        const target = place(view.target, caller.fiber)
+        const route = routeOf(view.target, caller)
+        const { target } = route
         const ledger = ledgerOf(target)
         const unknown = unknownOption("db.once", options, optionNames)
         if (unknown !== undefined) return yield* Effect.fail(unknown)
         if (ledger === undefined) return yield* Effect.fail(needsLedger("db.once"))
-        if (sourceFor(target, caller.context) !== target.pool) {
+        if (route.source !== target.pool) {
           return yield* Effect.fail(invalid("db.once cannot run inside another transaction, since it commits its own."))
         }
+        const stray = strayWrite(route, caller)
+        if (stray !== undefined) return yield* Effect.fail(stray)
         const id = `6b${yield* toHex(key, "key")}`
         const fingerprint =
           options.fingerprint === undefined ? undefined : yield* toHex(options.fingerprint, "fingerprint")

@@ -1,6 +1,6 @@
 // One replica: how busy it is, and whether it is failing.
 import type { Database } from "../client/database.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { LagWatch } from "./lag.js"
 
 /** A silent link gives no error, so this many unanswered reads in a row count as one. */

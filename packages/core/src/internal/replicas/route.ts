@@ -2,7 +2,7 @@
 import type { Effect } from "effect"
 import type { Rejected } from "../../Errors.js"
 import type { Lender } from "../pool/lender.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { Member } from "./member.js"
 import type { Status } from "./options.js"
 

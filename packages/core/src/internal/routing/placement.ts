@@ -2,7 +2,7 @@
 import type { Effect } from "effect"
 import * as Host from "../host/fibers.js"
 import type { Lender } from "../pool/lender.js"
-import { inSchema, type Target } from "../statement/target.js"
+import { inSchema, type Target } from "./target.js"
 
 /** Sends the statements of one client to another server. */
 export interface Detour {

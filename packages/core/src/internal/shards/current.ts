@@ -6,13 +6,14 @@ import type { Rejected } from "../../Errors.js"
 import { clientOf, type ClientView, makeBackground, viewOf } from "../client/client.js"
 import * as Host from "../host/fibers.js"
 import { separateRequests } from "../host/requests.js"
+import { addLedger } from "../ledger/ledger.js"
 import { invalid } from "../outcome/errors.js"
 import type { Lender } from "../pool/lender.js"
 import type { Stats } from "../runtime/options.js"
 import type { PoolWaiter } from "../pool/pooledConnection.js"
 import { toSettings } from "../runtime/settings.js"
 import { withDetour } from "../routing/placement.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { Members } from "./members.js"
 import type { Shard } from "./shard.js"
 
@@ -90,10 +91,10 @@ export class CurrentShard {
     const { target, transforms } = viewOf(first.db) as ClientView
     const attributes = { "db.system.name": target.attributes["db.system.name"] }
     // Nothing runs on this target, so its background starts no task that would have to be stopped.
-    return Effect.map(makeBackground(settings), (background) => {
-      const pool = new NoShard(members)
-      const own: Target = { background, pool, schema: undefined, attributes, ledger: target.ledger, readOnly: false }
-      return new CurrentShard(members, own, transforms)
+    return Effect.flatMap(makeBackground(settings), (background) => {
+      const own: Target = { background, pool: new NoShard(members), schema: undefined, attributes, readOnly: false }
+      // Without a ledger, `once` would ask for one in place of a shard.
+      return Effect.as(Effect.orDie(addLedger(true, background)), new CurrentShard(members, own, transforms))
     })
   }
 

@@ -7,7 +7,7 @@ import type { Member, ReplicaOptions, Replicated } from "./types.js"
 import { viewOf } from "../client/client.js"
 import { invalid } from "../outcome/errors.js"
 import type { Lender } from "../pool/lender.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { OnReplica, Shard } from "./shard.js"
 
 interface Known extends Shard {

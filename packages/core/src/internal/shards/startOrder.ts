@@ -3,7 +3,7 @@
 // A connection's cache of statements and the server's cache of tables both drop what was used longest ago. So calls
 // that always went the same way over more schemas than those hold would find none of them there.
 import { rememberedSchemas } from "../pool/pooledConnection.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import type { Shard } from "./shard.js"
 
 /** By target, which every copy of a shard shares. A greater number is a later start. */

@@ -12,7 +12,7 @@ import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
 import { currentPlacement } from "../routing/placement.js"
 import type { StatementFacts } from "../sql/facts.js"
-import type { Source } from "./source.js"
+import type { Source } from "../routing/source.js"
 
 /** The statement, session or transaction that a checkout works for. */
 export interface Borrower {

@@ -5,27 +5,23 @@ import { type Effect, Stream } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { toPlain } from "../outcome/errors.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
-import { Binding } from "../routing/binding.js"
+import type { Binding } from "../routing/route.js"
 import { type Project, QueryImpl } from "./query.js"
 import type { Method, QueryInput, View } from "./queryInput.js"
 import { streamOf } from "./rowBuffer.js"
-import type { Source } from "./source.js"
 
 type Params = ReadonlyArray<unknown>
 
 export const toRaw = ({ raw }: Driver.Result): unknown => raw
 
 export const boundConnection = (
-  view: View,
-  source: Source,
-  enclosing: Binding | undefined
-): Binding & SqlConnection.Connection => {
+view: View, route: Binding): Binding & SqlConnection.Connection => {
   const inputOf = (method: Method, sql: string, params: Params, transform: TransformRows): QueryInput => ({
     view: { ...view, transform },
     statement: { compile: () => [sql, params] },
     declared: "plain",
     method,
-    source
+    route
   })
   const run =
     <A>(method: Method, project: Project<A>) =>
@@ -33,7 +29,7 @@ export const boundConnection = (
       new QueryImpl(inputOf(method, sql, params, transform), project)
   const values = toRows as Project<never>
 
-  return Object.assign(new Binding(view.target, source, enclosing), {
+  return Object.assign(route, {
     execute: run("execute", toRows),
     executeUnprepared: run("executeUnprepared", toRows),
     executeRaw: run("executeRaw", toRaw),

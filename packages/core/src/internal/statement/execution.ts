@@ -16,11 +16,11 @@ import { changedNothing, type Proof, WriteRecord } from "../outcome/writeRecord.
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Policy } from "../runtime/settings.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
-import { isInside } from "../routing/binding.js"
+import { isInside } from "../routing/route.js"
 import { Cancellation } from "./cancellation.js"
 import { type Borrower, Checkout } from "./checkout.js"
 import { digest, leftOpen, missedPrimary } from "./replies.js"
-import type { Source } from "./source.js"
+import type { Source } from "../routing/source.js"
 import { describeEnd, describeServer } from "./spans.js"
 import type { Spec } from "./spec.js"
 
@@ -32,6 +32,11 @@ export interface Listener {
   sent?(): void
   /** Makes it a streamed statement. */
   readonly rows?: RowSink | undefined
+}
+
+interface Sharing {
+  /** For statements that share a connection: gives the one cancellation that they share. */
+  share?(make: () => Cancellation): Cancellation
 }
 
 export interface RowSink {
@@ -70,7 +75,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   constructor(
     private readonly spec: Spec,
-    readonly source: Source,
+    readonly source: Source & Sharing,
     private readonly caller: Caller,
     private listener: Listener | undefined,
     /** Whether `caller.span` is this statement's own, and whether it is to be ended here. */

@@ -9,8 +9,8 @@ import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Refusal } from "../pool/waiter.js"
 import type { Cancellation } from "./cancellation.js"
 import { type Borrower, Checkout } from "./checkout.js"
-import type { Source } from "./source.js"
-import type { Target } from "./target.js"
+import type { Source } from "../routing/source.js"
+import type { Target } from "../routing/target.js"
 
 /** More would save little CPU, and each read waits for those before it. */
 const longestBatch = 16

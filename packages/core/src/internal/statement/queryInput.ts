@@ -14,14 +14,13 @@ import { invalid } from "../outcome/errors.js"
 import { factsOf, type StatementFacts } from "../sql/facts.js"
 import type { Kind, TransformRows } from "../outcome/verdict.js"
 import { toPolicy } from "../runtime/settings.js"
-import { sourceFor } from "../routing/binding.js"
 import { Execution, type Listener } from "./execution.js"
 import { batchFor } from "./pipeline.js"
-import { place } from "../routing/placement.js"
-import type { Source } from "./source.js"
+import { type Route, routeOf, strayWrite } from "../routing/route.js"
+import type { Source } from "../routing/source.js"
 import { spanAttributes, spanOptions } from "./spans.js"
 import type { Spec } from "./spec.js"
-import type { Target } from "./target.js"
+import type { Target } from "../routing/target.js"
 import { bindValues } from "./values.js"
 
 /** What the caller declares about a statement. */
@@ -72,8 +71,8 @@ export interface QueryInput {
   readonly declared: "read" | "write" | "plain"
   readonly method: Method
   readonly options?: (SendOptions & ReadOptions) | undefined
-  /** A session or a reserved connection. Without it, the statement finds its own. */
-  readonly source?: Source | undefined
+  /** That of a session or a reserved connection. Without it, the statement finds its own. */
+  readonly route?: Route | undefined
   readonly columns?: Request["columns"]
   readonly nested?: boolean
   readonly outline?: Request["outline"]
@@ -86,6 +85,10 @@ const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts
   if (declared === "plain" && !facts.mayWrite) return "read"
   return options?.atomic === true && facts.isRowChange ? "atomic" : "write"
 }
+
+/** A SELECT that calls a function is given the benefit of the doubt. MariaDB's INSERT … RETURNING is declared a read. */
+const changesData = ({ kind, request: { facts } }: Spec): boolean =>
+  facts.isRowChange || (kind !== "read" && facts.mayChangeData && !facts.looksLikeRead && !facts.onlySetsState)
 
 const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, facts: StatementFacts): boolean =>
   options?.pipeline === true &&
@@ -162,13 +165,15 @@ export const prepare = (
   siblings?: Siblings,
   span?: Tracer.Span
 ): Prepared | Rejected => {
-  const target = input.source === undefined ? place(input.view.target, caller.fiber) : input.view.target
-  const source = input.source ?? sourceFor(target, caller.context)
+  const route = input.route ?? routeOf(input.view.target, caller)
+  const { source, target } = route
   const spec = toSpec(input, target, siblings !== undefined && source === target.pool)
   if (spec instanceof Rejected) return spec
+  const stray = route.outlives && changesData(spec) ? strayWrite(route, caller) : undefined
+  if (stray !== undefined) return stray
   const shared = spec.request.pipelined === true && siblings !== undefined
   // As on the stock client, the methods of a Connection have no span.
-  const method = input.source !== undefined && input.declared === "plain" ? undefined : input.method
+  const method = input.route !== undefined && input.declared === "plain" ? undefined : input.method
   return new Prepared(spec, shared ? batchFor(target, caller, siblings) : source, method, span)
 }
 

@@ -5,7 +5,7 @@ import { sqlError } from "../outcome/errors.js"
 import { meaning, meaningOf } from "../outcome/reasons.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Source } from "./source.js"
+import type { Source } from "../routing/source.js"
 import type { Spec } from "./spec.js"
 
 /** Whether a read-only error is about this transaction or this table, and not about the server. */

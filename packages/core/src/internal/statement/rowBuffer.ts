@@ -147,7 +147,7 @@ export class Reader implements RowSink {
 export const readerOf = (input: QueryInput, room: Room): Effect.Effect<Reader, Fault, Scope.Scope> =>
   withCaller((caller) =>
     Effect.gen(function* () {
-      const seen = input.source === undefined && (caller.trace ?? HostSql.transformerOf(caller.fiber)) !== undefined
+      const seen = input.route === undefined && (caller.trace ?? HostSql.transformerOf(caller.fiber)) !== undefined
       const name = seen ? tracingOf(caller.fiber).statementName(input.view.target.attributes) : undefined
       const span = name === undefined ? undefined : yield* Effect.makeSpanScoped(name, spanOptions)
       const changed = span === undefined ? input : yield* transformed(input, caller, span)

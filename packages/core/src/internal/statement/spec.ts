@@ -2,7 +2,7 @@ import type * as Driver from "../driver/driver.js"
 import type { Judged } from "../outcome/verdict.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { Policy } from "../runtime/settings.js"
-import type { Target } from "./target.js"
+import type { Target } from "../routing/target.js"
 
 /** All that is needed to run a statement. */
 export interface Spec extends Judged {

@@ -8,8 +8,8 @@ import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { textRequest } from "../pool/upkeep.js"
 import { awaitExecution, Execution, type ExecutionExit } from "../statement/execution.js"
-import type { Source } from "../statement/source.js"
-import type { Target } from "../statement/target.js"
+import type { Source } from "../routing/source.js"
+import type { Target } from "../routing/target.js"
 import { HeldConnection } from "./heldConnection.js"
 
 /** The span of a BEGIN, a COMMIT or the like, if the stock client has one. */

@@ -5,15 +5,16 @@ import type { Verdict } from "../../Verdict.js"
 import { LinkedQueue } from "../runtime/linkedQueue.js"
 import type { Caller } from "../deadline/caller.js"
 import type { DeadlineNode, Tracked } from "../deadline/deadlineNode.js"
-import { closed, sqlError } from "../outcome/errors.js"
+import { closed, connectError, sqlError } from "../outcome/errors.js"
 import { meaning } from "../outcome/reasons.js"
 import type { Cancel } from "../runtime/backgroundTasks.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import { selfDeadlock, standstill } from "../pool/selfDeadlock.js"
+import { tend } from "../pool/upkeep.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
 import { type Borrower, Checkout } from "../statement/checkout.js"
-import type { Source } from "../statement/source.js"
-import type { Target } from "../statement/target.js"
+import type { Source } from "../routing/source.js"
+import type { Target } from "../routing/target.js"
 import type { Savepoint } from "./savepoint.js"
 
 /** While it is `Held` or `Draining`, `holder` says whether it is free or busy. */
@@ -38,6 +39,10 @@ const behindStream =
   "A statement waits for the connection of its own transaction, on which a stream of over 16 MB is still being read. " +
   "Read the rows in pages, or stream them outside the transaction."
 
+/** A session cannot go back to having no schema. In this one, too, a table's name alone finds nothing of the user's. */
+const schemaFor = ({ schema }: PoolWaiter, connection: PooledConnection): string | undefined =>
+  schema ?? (connection.schema === undefined || connection.link.configuredSchema !== undefined ? undefined : "information_schema")
+
 const borrowerOf = (waiter: PoolWaiter): Borrower | undefined =>
   waiter instanceof Checkout ? waiter.borrower : undefined
 
@@ -57,6 +62,8 @@ export class HeldConnection implements Source, Borrower, Tracked {
   private readonly turns = new LinkedQueue<PoolWaiter>()
   private readonly checkout: Checkout
   private dispatching = false
+  /** The connection is changing schema for the first in line. */
+  private switching = false
   private stopWatching: Cancel | undefined
 
   constructor(
@@ -168,16 +175,37 @@ export class HeldConnection implements Source, Borrower, Tracked {
       const connection = "connection" in this.state ? this.state.connection : undefined
       const refusal = this.refusalFor(waiter, connection)
       if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break
+      if (refusal === undefined && connection !== undefined && !this.bringToSchema(connection, waiter)) break
       this.turns.remove(waiter)
       if (refusal !== undefined) waiter.refuse(refusal)
       else if (connection !== undefined) (this.holder = waiter).grant(connection)
     }
     this.dispatching = false
     const { holder, state } = this
+    if (this.switching) return
     if (holder === undefined) return state._tag === "Draining" ? this.giveBack(state.connection) : undefined
     if (this.turns.length === 0) return
     if (borrowerOf(holder) instanceof HeldConnection) this.watch(behindNested)
     holder.crowd()
+  }
+
+  /** Returns whether the connection is in the waiter's schema already. Otherwise `dispatch` runs again once it is. */
+  private bringToSchema(connection: PooledConnection, waiter: PoolWaiter): boolean {
+    if (this.switching) return false
+    const schema = schemaFor(waiter, connection)
+    if (schema === connection.schema) return true
+    const { background } = this.target
+    this.switching = true
+    tend(background, connection, connection.link.use(schema), background.settings.connectTimeout, (failure) => {
+      this.switching = false
+      if (failure === undefined) connection.enter(schema)
+      else if (!connection.closed && this.turns.first === waiter) {
+        this.turns.remove(waiter)
+        waiter.refuse(connectError(failure))
+      }
+      this.dispatch()
+    })
+    return false
   }
 
   private refusalFor(waiter: PoolWaiter, connection: PooledConnection | undefined): Refusal | undefined {

@@ -6,7 +6,7 @@ import { statementError } from "../outcome/errors.js"
 import type { Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { tend, textRequest } from "../pool/upkeep.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import { controlSpan } from "./control.js"
 import type { Savepoint } from "./savepoint.js"
 

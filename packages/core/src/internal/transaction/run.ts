@@ -1,27 +1,23 @@
 // Runs an effect in a transaction: its span, its context, and what follows its COMMIT.
 import { Cause, type Context, Effect } from "effect"
 import { unknownOption } from "../runtime/optionNames.js"
-import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
+import { callerIn, withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { stockSpans } from "../host/telemetry.js"
 import { type Fault, unretryable } from "../outcome/errors.js"
-import { bindingOf, sourceFor } from "../routing/binding.js"
+import { Binding, type Route, routeOf } from "../routing/route.js"
 import { boundConnection } from "../statement/connection.js"
-import { place } from "../routing/placement.js"
 import type { View } from "../statement/queryInput.js"
 import { describeEnd } from "../statement/spans.js"
-import type { Target } from "../statement/target.js"
+import type { Target } from "../routing/target.js"
 import { HeldConnection } from "./heldConnection.js"
 import { checkOptions, transactionOptionNames, type TransactionOptions } from "./options.js"
 import type { Savepoint } from "./savepoint.js"
 import { Transaction } from "./transaction.js"
 
-/** The transaction or savepoint that the caller is in, for a target that has been placed. */
-export const savepointAround = (target: Target, caller: Caller): Savepoint | undefined => {
-  const source = sourceFor(target, caller.context)
-  return source instanceof HeldConnection ? source.enclosure : undefined
-}
+const savepointOn = ({ source }: Route): Savepoint | undefined =>
+  source instanceof HeldConnection ? source.enclosure : undefined
 
 const logged = <R>(hook: Effect.Effect<void, never, R>): Effect.Effect<void, never, R> =>
   Effect.catchAllCause(hook, (cause) => Effect.logError("Unhandled error in SqlClient.afterCommit callback", cause))
@@ -30,13 +26,13 @@ export const afterCommitOf =
   (target: Target): HostSql.AfterCommit =>
   <R>(hook: Effect.Effect<void, never, R>) =>
     withCaller<void, never, R>((caller) => {
-      const placed = place(target, caller.fiber)
-      const savepoint = savepointAround(placed, caller)
+      const route = routeOf(target, caller)
+      const savepoint = savepointOn(route)
       if (savepoint === undefined) return logged(hook)
       if (savepoint.hooks === undefined) {
         return Effect.die(new Error("SqlClient.afterCommit: the transaction has already ended"))
       }
-      const outside = HostSql.outsideTransactions(caller.context, [target.pool, placed.pool])
+      const outside = HostSql.outsideTransactions(caller.context, [target.pool, route.target.pool])
       savepoint.hooks.push(logged(Effect.provide(hook, outside as Context.Context<R>)))
       return Effect.void
     })
@@ -62,8 +58,9 @@ export const runTransaction = <A, E, R, F>(
   mapFault: (fault: Fault) => F
 ): Effect.Effect<A, E | F, R> =>
   withCaller((outer): Effect.Effect<A, E | F, R> => {
-    const target = place(view.target, outer.fiber)
-    const parent = savepointAround(target, outer)
+    const route = routeOf(view.target, outer)
+    const { target } = route
+    const parent = savepointOn(route)
     const unknown = unknownOption("db.transaction", options, transactionOptionNames)
     if (unknown !== undefined) return Effect.fail(mapFault(unknown))
     const spanOptions = { kind: stockSpans.transactionKind, captureStackTrace: false, attributes: target.attributes }
@@ -72,8 +69,8 @@ export const runTransaction = <A, E, R, F>(
       const refusal = checkOptions(options, parent?.transaction.characteristics)
       if (refusal !== undefined) return Effect.fail(mapFault(refusal))
       const caller = callerIn(outer, outer.node, outer.bound, span)
-      const transaction = new Transaction(target, caller, sourceFor(target, caller.context), parent, options)
-      const connection = boundConnection({ ...view, target }, transaction.held, bindingOf(caller.context))
+      const transaction = new Transaction(target, caller, route.source, parent, options)
+      const connection = boundConnection(view, new Binding({ ...route, source: transaction.held }, caller.context))
       const inside = (savepoint: Savepoint) =>
         body(transaction, savepoint).pipe(
           HostSql.inTransaction({

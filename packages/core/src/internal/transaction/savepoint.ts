@@ -8,7 +8,7 @@ import type { StatementFacts } from "../sql/facts.js"
 import { mayFailACommit, meaningOf } from "../outcome/reasons.js"
 import { type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import type { Enclosure } from "../statement/source.js"
+import type { Enclosure } from "../routing/source.js"
 import type { Characteristics } from "./options.js"
 
 /** The server's transaction, which all its savepoints share. */

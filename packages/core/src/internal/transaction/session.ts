@@ -9,7 +9,7 @@ import { type Judged, toAnswer } from "../outcome/verdict.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Refusal } from "../pool/waiter.js"
 import type { Execution, ExecutionExit } from "../statement/execution.js"
-import { place } from "../routing/placement.js"
+import { type Route, routeApart } from "../routing/route.js"
 import { type SendOptions, type View, withPrepared } from "../statement/queryInput.js"
 import { HeldConnection } from "./heldConnection.js"
 import type { Pending, Session, State } from "./sessionTypes.js"
@@ -22,7 +22,7 @@ const busy = (): Rejected =>
   new Rejected({ reason: "busy", message: "The session has a statement pending: reap it, or close its scope." })
 
 export interface Holding {
-  readonly view: View
+  readonly route: Route
   readonly held: HeldConnection
   readonly connection: PooledConnection
 }
@@ -30,14 +30,14 @@ export interface Holding {
 /** Holds a connection until the scope closes. It is reset before anyone else gets it. */
 export const hold = (view: View, patient: boolean): Effect.Effect<Holding, Refusal, Scope.Scope> =>
   withCaller((caller) => {
-    const target = place(view.target, caller.fiber)
-    const held = new HeldConnection(target, target.pool, caller, { needsPrimary: true, patient })
+    const route = routeApart(view.target, caller)
+    const held = new HeldConnection(route.target, route.source, caller, { needsPrimary: true, patient })
     const end = Effect.sync(() => held.end(ended))
     return Effect.addFinalizer(() => end).pipe(
       Effect.zipRight(held.acquire),
       Effect.map((connection) => {
         connection.dirty = true
-        return { view: { ...view, target }, held, connection }
+        return { route: { ...route, source: held }, held, connection }
       }),
       Effect.onInterrupt(() => end)
     )
@@ -60,6 +60,7 @@ export class SessionImpl implements Session {
 
   constructor(
     private readonly view: View,
+    private readonly route: Route,
     private readonly held: HeldConnection,
     private readonly connection: PooledConnection
   ) {}
@@ -94,7 +95,7 @@ export class SessionImpl implements Session {
     inOneStep: boolean
   ): Effect.Effect<Pending<A>, Rejected, Scope.Scope> =>
     withPrepared(
-      { view: this.view, statement, declared: "write", method: "execute", options, source: this.held },
+      { view: this.view, statement, declared: "write", method: "execute", options, route: this.route },
       (prepared) =>
         Effect.flatMap(Effect.scope, (scope) =>
           withCaller<Pending<A>, Rejected, never>((caller) => {

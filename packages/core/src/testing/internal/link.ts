@@ -98,6 +98,10 @@ export class FakeLink implements Link {
     })
   }
 
+  get configuredSchema(): string | undefined {
+    return this.server.schema
+  }
+
   get ping(): Effect.Effect<void, Failure> {
     return this.onThread("ping", undefined, () => true)
   }

@@ -70,6 +70,10 @@ export class Link implements Driver.Link {
     return this.connected?.session.peer?.server.place
   }
 
+  get configuredSchema(): string | undefined {
+    return this.#settings.connection.database
+  }
+
   get serverReadOnly(): boolean | undefined {
     return this.connected?.session.peer?.readOnly
   }
@@ -151,7 +155,7 @@ export class Link implements Driver.Link {
   readonly clusterCommands: Driver.ClusterCommands = clusterCommands((use) => this.onWire(use))
 
   use(schema: string | undefined): Effect.Effect<void, Driver.Failure> {
-    const name = schema ?? this.#settings.connection.database
+    const name = schema ?? this.configuredSchema
     return this.onWire((wire, { sender }) =>
       name === undefined
         ? this.abandon(wire, noSchema())

@@ -4,7 +4,6 @@ import type { DeadlineNode } from "../deadline/deadlineNode.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { StatementFacts } from "../sql/facts.js"
-import type { Cancellation } from "./cancellation.js"
 
 /** A transaction or a savepoint, as its statements see it. */
 export interface Enclosure {
@@ -37,6 +36,4 @@ export interface Source {
   release(connection: PooledConnection): void
   /** A stream can buffer no more, and `consumer` is the fiber that reads it. */
   stalled?(consumer: object): void
-  /** For statements that share a connection: gives the one cancellation that they share. */
-  share?(make: () => Cancellation): Cancellation
 }

@@ -8,8 +8,6 @@ export interface Target {
   readonly pool: Lender
   readonly schema: string | undefined
   readonly attributes: Attributes
-  /** Only transactions look inside it. */
-  readonly ledger: object | undefined
   /** Writes are refused here, since the work may run twice or on a replica. */
   readonly readOnly: boolean
 }

@@ -1,0 +1,99 @@
+// The one answer to "where does this statement go?": which server and schema, and on which connection.
+import { type Context, Effect } from "effect"
+import type { Rejected } from "../../Errors.js"
+import type { Caller } from "../deadline/caller.js"
+import * as HostSql from "../host/sql.js"
+import { invalid } from "../outcome/errors.js"
+import type { Lender } from "../pool/lender.js"
+import { place } from "./placement.js"
+import type { Enclosure, Source } from "./source.js"
+import type { Target } from "./target.js"
+
+export interface Route {
+  /** The client's own, or the current shard or replica in its place. */
+  readonly target: Target
+  /** The connection that the caller holds on that server, or else its pool. */
+  readonly source: Source
+  /** The caller's transaction, if its ROLLBACK would not undo a write on this route. */
+  readonly outlives: Enclosure | undefined
+}
+
+/**
+ * The route of a transaction or a reserved connection. It travels as the connection in Effect's own transaction tag,
+ * since SqlResolver forwards no other service, and users enter and leave a transaction by that tag.
+ */
+export class Binding implements Route {
+  readonly target: Target
+  readonly source: Source
+  readonly outlives: Enclosure | undefined
+  /** The one that was in use around it, on any server. */
+  readonly enclosing: Binding | undefined
+
+  constructor({ outlives, source, target }: Route, around?: Context.Context<never>) {
+    this.target = target
+    this.source = source
+    this.outlives = outlives
+    this.enclosing = around && innermost(around)
+  }
+}
+
+const asBinding = (connection: unknown): Binding | undefined => (connection instanceof Binding ? connection : undefined)
+
+const innermost = (context: Context.Context<never>): Binding | undefined =>
+  asBinding(HostSql.transactionConnectionOf(context))
+
+const bindingOn = (pool: Lender, context: Context.Context<never>): Binding | undefined => {
+  let binding = asBinding(HostSql.connectionFor(context, pool))
+  while (binding !== undefined && binding.target.pool !== pool) binding = binding.enclosing
+  return binding
+}
+
+/** A transaction's record is `NotSent` until its COMMIT is sent or its ROLLBACK has run. */
+const mayRollBack = (enclosure: Enclosure | undefined): boolean =>
+  enclosure !== undefined && !enclosure.mayBeReadOnly && enclosure.record.root.state === "NotSent"
+
+/** The outermost transaction that may write, and that the caller has not left. */
+const outermost = (context: Context.Context<never>): Binding | undefined => {
+  let found: Binding | undefined
+  for (let binding = innermost(context); binding !== undefined; binding = binding.enclosing) {
+    if (mayRollBack(binding.source.enclosure) && bindingOn(binding.target.pool, context) !== undefined) found = binding
+  }
+  return found
+}
+
+/** All schemas of one pool share its transaction. */
+export const routeOf = (client: Target, { context, fiber }: Caller): Route => {
+  const target = place(client, fiber)
+  const around = outermost(context)
+  return {
+    target,
+    source: bindingOn(target.pool, context)?.source ?? target.pool,
+    outlives: around?.target.pool === target.pool ? undefined : around?.source.enclosure
+  }
+}
+
+/** The route of a session, which has a connection of its own whatever the caller holds. */
+export const routeApart = (client: Target, { context, fiber }: Caller): Route => {
+  const target = place(client, fiber)
+  return { target, source: target.pool, outlives: outermost(context)?.source.enclosure }
+}
+
+export const isInside = (context: Context.Context<never>, { record }: Enclosure): boolean => {
+  for (let binding = innermost(context); binding !== undefined; binding = binding.enclosing) {
+    if (binding.source.enclosure?.record.root === record.root) return true
+  }
+  return false
+}
+
+/** Why the caller may not write on this route, if it may not. */
+export const strayWrite = ({ outlives }: Route, { context }: Caller): Rejected | undefined =>
+  outlives !== undefined && mayRollBack(outlives) && isInside(context, outlives)
+    ? invalid(
+        "This write cannot join the transaction around it, since it goes to another database, shard or session. A " +
+          "rollback would not undo it. Move it out of the transaction, or wrap it in Database.outsideTransaction.",
+        "outsideTransaction"
+      )
+    : undefined
+
+export const outsideTransaction = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.mapInputContext(effect, (context: Context.Context<R>) => HostSql.outsideTransactions(context))
