@@ -111,12 +111,13 @@ describe("schema views", () => {
     })
   )
 
-  it.scoped("have transactions of their own", () =>
+  it.scoped("share the transaction of their pool", () =>
     Effect.gen(function* () {
       const { db, server } = yield* onFake()
-      const body = Effect.all([db.schema("a")`UPDATE inside`, db`UPDATE outside`, Effect.fail("mine")])
+      const body = Effect.all([db.schema("a")`UPDATE inside`, db`UPDATE beside`, Effect.fail("mine")])
       yield* Effect.flip(db.schema("a").transaction(body))
-      expect(yield* server.applied).toMatchObject([{ sql: "UPDATE outside", schema: "app" }])
+      const updates = (yield* server.statements).filter(({ sql }) => sql.startsWith("UPDATE"))
+      expect([updates, yield* server.applied]).toMatchObject([[{ schema: "a" }, { schema: "app" }], []])
     })
   )
 

@@ -1,5 +1,5 @@
 // Programs that wait for themselves, and locks that could outlive their holder.
-import { Deadline } from "@effect-fanout/core"
+import { Database, Deadline } from "@effect-fanout/core"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Fiber, Stream } from "effect"
 import { cleanedUp, exceeded, failure, now, setUp, story } from "./support/story.js"
@@ -153,7 +153,7 @@ describe("a program that waits for itself", () => {
   for (const size of [1, 2, 10]) {
     story(`fails one caller if ${size} transactions fill the pool and each needs one more`, function* () {
       const { db } = yield* setUp({ maxConnections: size })
-      const work = db.transaction(Effect.zipRight(Effect.sleep(10), db.schema("audit")`INSERT a`))
+      const work = db.transaction(Effect.zipRight(Effect.sleep(10), Database.outsideTransaction(db`INSERT a`)))
       const errors = yield* Effect.all(
         Array.from({ length: size }, () => Effect.match(work, { onFailure: (error) => [error], onSuccess: () => [] })),
         { concurrency: size }
@@ -164,7 +164,7 @@ describe("a program that waits for itself", () => {
 
   story("is named in the log if those transactions wait in fibers of their own", function* () {
     const { db, messages } = yield* logging(setUp({ maxConnections: 2 }))
-    const second = Effect.flatMap(Effect.fork(db.schema("audit")`INSERT a`), Fiber.join)
+    const second = Effect.flatMap(Effect.fork(Database.outsideTransaction(db`INSERT a`)), Fiber.join)
     const work = db.transaction(Effect.zipRight(Effect.sleep(10), second))
     yield* Effect.flip(Deadline.within(Effect.all([work, work], { concurrency: 2 }), "5 seconds"))
     expect(messages).toEqual([expect.stringContaining("raise maxConnections")])

@@ -52,9 +52,10 @@ describe("a transaction", () => {
 })
 
 describe("P8: a transaction belongs to one database", () => {
-  story("so a statement of another runs on that one", function* () {
+  story("so a statement of another runs on that one, if it is meant to be outside", function* () {
     const [a, b] = [yield* setUp(), yield* setUp()]
-    yield* Effect.flip(a.db.transaction(Effect.all([b.db`INSERT plain`, b.write("INSERT query"), Effect.fail("no")])))
+    const writes = Database.outsideTransaction(Effect.all([b.db`INSERT plain`, b.write("INSERT query")]))
+    yield* Effect.flip(a.db.transaction(Effect.zipRight(writes, Effect.fail("no"))))
     expect([yield* a.sent, yield* b.applied]).toEqual([
       ["BEGIN", "ROLLBACK"],
       ["INSERT plain", "INSERT query"]
@@ -63,7 +64,7 @@ describe("P8: a transaction belongs to one database", () => {
 
   story("and keeps its statements inside another's transaction", function* () {
     const [a, b] = [yield* setUp(), yield* setUp()]
-    const inner = b.db.transaction(Effect.all([a.db`INSERT a`, b.db`INSERT b`]))
+    const inner = b.db.transaction(Effect.all([a.db`INSERT a`, Database.outsideTransaction(b.db`INSERT b`)]))
     yield* Effect.flip(a.db.transaction(Effect.zipRight(inner, Effect.fail("no"))))
     expect([yield* a.sent, yield* a.applied, yield* b.applied]).toEqual([
       ["BEGIN", "INSERT a", "ROLLBACK"],

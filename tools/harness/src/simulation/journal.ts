@@ -97,8 +97,9 @@ export const inside = ({ around, owners, stoppers }: Place, block: Block): Place
   stoppers: [...stoppers, block]
 })
 
+/** `tenant` is a schema of `first`, and shares its transactions. */
 export const levelsOf = (place: Place, on: Target): ReadonlyArray<Block> =>
-  place.around.filter(({ step }) => step._tag === "transaction" && step.on === on)
+  place.around.filter(({ step }) => step._tag === "transaction" && (step.on === "second") === (on === "second"))
 
 export class Journal {
   readonly calls = new Map<number, Call>()

@@ -23,11 +23,12 @@ export const held = (
   const id = journal.nextId()
   let open: Open | undefined
 
-  /** A session can close under its holder at any moment, with its connection or its database. */
+  /** A session can close at any moment, with its connection or its database. In a transaction it may not write. */
   const expectRefusal = (result: Either.Either<unknown, unknown>, reason: Rejected["reason"], expected: boolean) => {
     const got = refusal(result)
     const message = `session ${id} ${expected ? "did not give" : "gave"} Rejected(${reason})`
-    journal.expect("P2", got === "closed" || (got === reason) === expected, message)
+    const isStray = got === "invalid" && place.around.some(({ step }) => step._tag === "transaction")
+    journal.expect("P2", got === "closed" || isStray || (got === reason) === expected, message)
   }
 
   const send = (session: Session.Session, sql: Sql) =>

@@ -186,10 +186,7 @@ export const needsLedger = (call: string): Rejected =>
 
 const optionNames: Names<LedgerOptions> = { keep: true, table: true }
 
-export const addLedger = (
-  option: Options["ledger"],
-  background: BackgroundTasks
-): Effect.Effect<void, Rejected> => {
+export const addLedger = (option: Options["ledger"], background: BackgroundTasks): Effect.Effect<void, Rejected> => {
   if (option === undefined || option === false) return Effect.void
   if (option !== true && !Predicate.isRecord(option))
     return Effect.fail(invalid("ledger must be true, false or { table, keep }."))

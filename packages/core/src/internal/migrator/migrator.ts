@@ -11,8 +11,9 @@ import { withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import { migrationError, onConnection } from "../host/migrator.js"
 import { place } from "../routing/placement.js"
+import { routeOf } from "../routing/route.js"
 import { type Names, unknownOption } from "../runtime/optionNames.js"
-import { savepointAround } from "../transaction/run.js"
+import { savepointOn } from "../transaction/run.js"
 import { plan, type Step } from "./plan.js"
 
 export type Applied = ReadonlyArray<readonly [id: number, name: string]>
@@ -44,7 +45,7 @@ const lock = (sql: SqlClient, table: string, isOurs: boolean) =>
 const letDdlBeCancelled = (sql: SqlClient): Effect.Effect<void> =>
   withCaller((caller) => {
     const view = viewOf(sql as Database)
-    const savepoint = view && savepointAround(view.target, caller)
+    const savepoint = view && savepointOn(routeOf(view.target, caller))
     if (savepoint !== undefined) savepoint.transaction.cancelsDdl = true
     return Effect.void
   })

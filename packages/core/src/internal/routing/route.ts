@@ -68,7 +68,7 @@ export const routeOf = (client: Target, { context, fiber }: Caller): Route => {
   return {
     target,
     source: bindingOn(target.pool, context)?.source ?? target.pool,
-    outlives: around?.target.pool === target.pool ? undefined : around?.source.enclosure
+    outlives: around?.target.pool === target.pool || target.isPlaceholder ? undefined : around?.source.enclosure
   }
 }
 

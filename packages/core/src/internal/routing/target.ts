@@ -10,6 +10,8 @@ export interface Target {
   readonly attributes: Attributes
   /** Writes are refused here, since the work may run twice or on a replica. */
   readonly readOnly: boolean
+  /** It is that of `shards.client`, and its pool refuses whatever no shard has taken over. */
+  readonly isPlaceholder?: boolean
 }
 
 export const inSchema = (target: Target, schema: string): Target => ({

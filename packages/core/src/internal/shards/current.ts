@@ -92,7 +92,8 @@ export class CurrentShard {
     const attributes = { "db.system.name": target.attributes["db.system.name"] }
     // Nothing runs on this target, so its background starts no task that would have to be stopped.
     return Effect.flatMap(makeBackground(settings), (background) => {
-      const own: Target = { background, pool: new NoShard(members), schema: undefined, attributes, readOnly: false }
+      const pool = new NoShard(members)
+      const own: Target = { background, pool, schema: undefined, attributes, readOnly: false, isPlaceholder: true }
       // Without a ledger, `once` would ask for one in place of a shard.
       return Effect.as(Effect.orDie(addLedger(true, background)), new CurrentShard(members, own, transforms))
     })

@@ -14,8 +14,7 @@ type Params = ReadonlyArray<unknown>
 
 export const toRaw = ({ raw }: Driver.Result): unknown => raw
 
-export const boundConnection = (
-view: View, route: Binding): Binding & SqlConnection.Connection => {
+export const boundConnection = (view: View, route: Binding): Binding & SqlConnection.Connection => {
   const inputOf = (method: Method, sql: string, params: Params, transform: TransformRows): QueryInput => ({
     view: { ...view, transform },
     statement: { compile: () => [sql, params] },

@@ -41,7 +41,8 @@ const behindStream =
 
 /** A session cannot go back to having no schema. In this one, too, a table's name alone finds nothing of the user's. */
 const schemaFor = ({ schema }: PoolWaiter, connection: PooledConnection): string | undefined =>
-  schema ?? (connection.schema === undefined || connection.link.configuredSchema !== undefined ? undefined : "information_schema")
+  schema ??
+  (connection.schema === undefined || connection.link.configuredSchema !== undefined ? undefined : "information_schema")
 
 const borrowerOf = (waiter: PoolWaiter): Borrower | undefined =>
   waiter instanceof Checkout ? waiter.borrower : undefined

@@ -16,7 +16,7 @@ import { checkOptions, transactionOptionNames, type TransactionOptions } from ".
 import type { Savepoint } from "./savepoint.js"
 import { Transaction } from "./transaction.js"
 
-const savepointOn = ({ source }: Route): Savepoint | undefined =>
+export const savepointOn = ({ source }: Route): Savepoint | undefined =>
   source instanceof HeldConnection ? source.enclosure : undefined
 
 const logged = <R>(hook: Effect.Effect<void, never, R>): Effect.Effect<void, never, R> =>

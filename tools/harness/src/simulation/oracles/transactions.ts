@@ -13,6 +13,10 @@ export const connectionsAreClean = ({ journal, sent }: Evidence): void => {
     if (call === undefined) continue
     const name = describe(statement)
     journal.expect("P8", server === (call.on === "second" ? 1 : 0), `${name} went to the wrong server`)
+    // A fork can outlive the outermost transaction, and may then write anywhere.
+    const outermost = call.place.around.find(({ step }) => step._tag === "transaction")
+    const strays = isWrite(call) && outermost !== undefined && call.levels[0] !== outermost
+    journal.expect("P8", !strays || !call.place.owners.includes(outermost), `${name} left the transaction around it`)
     if (receivedAt === undefined) continue
     journal.expect("P7", schema === (call.on === "tenant" ? "tenant" : "app"), `${name} ran in the schema ${schema}`)
     const fresh = call.leftBy === undefined || call.leftBy === call.session
