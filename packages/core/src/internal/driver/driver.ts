@@ -7,6 +7,7 @@
 import type { Compiler, Constructor, Fragment } from "@effect/sql/Statement"
 import type { Effect } from "effect"
 import type { StatementFacts } from "../sql/facts.js"
+import type { SqlMode } from "../sql/lexer.js"
 
 /** Makes links to one server. */
 export interface Driver {
@@ -25,7 +26,7 @@ export interface Driver {
 }
 
 /**
- * One connection. The pool gives it one command at a time, `kill`, `close` and pipelined reads aside. The pool also
+ * One connection. The pool gives it one command at a time, `kill`, `close` and `together` aside. The pool also
  * sets every time limit: the effects must be interruptible, and the link is closed when one other than `kill` is interrupted.
  */
 export interface Link {
@@ -43,6 +44,12 @@ export interface Link {
   readonly cancelMode?: CancelMode | undefined
   /** Whether it takes several statements in one text. Default `false`. */
   readonly takesMultipleStatements?: boolean | undefined
+  /** The session's SQL mode, once connected. */
+  readonly sqlMode?: SqlMode | undefined
+  /** What begins a transaction, if `BEGIN` does not. */
+  readonly beginStatement?: string | undefined
+  /** A statement whose reply has the `Effects` that replies with rows could not carry. Unset if the host reports none. */
+  readonly effectsQuery?: string | undefined
   /** Asks by another route whether its thread is there and running a statement. `undefined` if it cannot tell. */
   readonly threadIsBusy?: Effect.Effect<boolean | undefined> | undefined
   /** What a cluster needs to ask of its servers. */
@@ -62,6 +69,14 @@ export interface Link {
    * every row.
    */
   readonly send: (request: Request, done: (reply: Reply) => void, overflow: () => void) => void
+  /**
+   * Sends the statements that `sends` passes to `send` in one round trip. The server stops at the first that fails.
+   * Those after it are `skipped`, as are those that turn out not to fit, and hear of that before the last reply is given.
+   * Only the last may give several results. It needs `takesMultipleStatements`.
+   */
+  readonly together: (sends: () => void) => void
+  /** What is sent next is another borrower's, who must not see the last one's LAST_INSERT_ID(). */
+  readonly newBorrower?: ((holdsOn: boolean) => void) | undefined
   /** Like `send`, but hands over each row as it arrives. The reply holds none of them. */
   readonly stream: (request: Request, done: (reply: Reply) => void, row: (row: unknown) => void) => Flow
   /**
@@ -129,8 +144,19 @@ export interface Result {
   /** A string when it is too large for a number. */
   readonly insertId: number | string
   readonly warnings: number
+  readonly usedNoIndex?: boolean | undefined
+  readonly effects?: Effects | undefined
   /** The GTIDs of what it committed, if the server told them. */
   readonly gtids?: ReadonlyArray<GtidRange> | undefined
+}
+
+/** What the server's trackers report. After a statement with rows, the news can come with a later reply. */
+export interface Effects {
+  /** A variable, the default schema or a temporary table. */
+  readonly changedSession?: boolean
+  readonly beganTransaction?: boolean
+  /** The open transaction has written. `"forGood"` is to a table that no ROLLBACK restores, such as MyISAM. */
+  readonly wrote?: "undoably" | "forGood"
 }
 
 /** A command failed. */
@@ -142,6 +168,9 @@ export interface Failure {
    * - `"lost"`: the statement may or may not have run, and the link cannot be used.
    */
   readonly fate: "answered" | "unsent" | "lost"
+  /** It is unsent only because of a statement that was sent `together` with it, and may be sent again. */
+  readonly skipped?: boolean | undefined
+  readonly effects?: Effects | undefined
   /** The driver's own error, without SQL text or credentials. */
   readonly cause: unknown
   /** The server's error number. A socket's errors have none. */

@@ -3,7 +3,6 @@ import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../driver/driver.js"
 import * as Host from "../host/fibers.js"
 import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
-import { factsOf } from "../sql/facts.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
@@ -60,12 +59,3 @@ export const connect = (
     connection.idleLimit = Math.ceil(idleTimeout * share)
     connection.retireAt = Math.min(connection.retireAt, background.now() + Math.ceil(maxLifetime * share))
   })
-
-export const textRequest = (sql: string, rowsAsArray = false): Driver.Request => ({
-  sql,
-  facts: factsOf(sql),
-  params: [],
-  prepared: false,
-  rowsAsArray,
-  maxRows: Infinity
-})

@@ -7,10 +7,11 @@ export interface StatementFacts extends Sure, Possible {
   readonly parts: ReadonlyArray<Sure & Possible> | undefined
   /** Where each `?` is. */
   readonly placeholders: ReadonlyArray<number>
-  /** Where the last token ends, before any comment or semicolon that follows it. */
-  readonly end: number
-  /** A quote or a comment is left open, so no other text may follow it. */
-  readonly isUnclosed: boolean
+  /**
+   * Set if it is one statement with one result, which another may follow in the same text: how many characters of
+   * space and semicolons it ends in.
+   */
+  readonly tail: number | undefined
 }
 
 type Analysis = readonly [Sure, Possible]
@@ -68,13 +69,14 @@ const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
   const [sure, possible] = agreed([first, ...others].map(inSequence))
   const [tokens = []] = readings
   const last = tokens.findLast(({ key }) => key !== ";")
+  const endsPlainly = last !== undefined && last.kind !== "unclosed" && /^[\s;]*$/.test(text.slice(last.end))
+  const givesOneResult = found.every(({ length }) => length === 1) && !possible.runsOthers
   return {
     ...sure,
     ...possible,
     parts: first.length > 1 ? first.map(([one, other]) => ({ ...one, ...other })) : undefined,
     placeholders: tokens.filter(({ kind }) => kind === "placeholder").map(({ start }) => start),
-    end: last === undefined || last.conditional ? text.length : last.end,
-    isUnclosed: last?.kind === "unclosed"
+    tail: givesOneResult && endsPlainly ? text.length - last.end : undefined
   }
 }
 

@@ -36,6 +36,8 @@ export interface Possible {
   readonly mentionsDdl: boolean
   /** An EXECUTE or one of MariaDB's compound statements, whose first word does not say what will run. */
   readonly runsInnerText: boolean
+  /** That, or a CALL. */
+  readonly runsOthers: boolean
   /** It is of use only on the server where the writers are. */
   readonly takesLocks: boolean
   readonly releasesAllLocks: boolean
@@ -62,7 +64,7 @@ const afterKill = words(
 )
 const lockFunctions = words("GET_LOCK RELEASE_LOCK RELEASE_ALL_LOCKS IS_USED_LOCK IS_FREE_LOCK")
 /** A name after one of these is no function, though a list of columns may follow it. */
-const beforeName = words("AS WITH RECURSIVE INTO INSERT REPLACE IGNORE TABLE EXISTS REFERENCES )")
+const beforeName = words("AS WITH RECURSIVE INTO INSERT REPLACE IGNORE TABLE )")
 
 const ddlInText = /\b(ALTER|CREATE|DROP|OPTIMIZE|RENAME|TRUNCATE)\s+(?!TEMPORARY\b|PREPARE\b)[\w`]/i
 /** These match the first words of a statement, joined by spaces. */
@@ -71,7 +73,7 @@ const heads = {
   commitsToo: /^(ANALYZE (\w+ )?TABLES?|SET (PASSWORD|DEFAULT ROLE)|LOAD INDEX)\b/,
   ends: /^(COMMIT|BEGIN(?! NOT)|START|ROLLBACK(?! (WORK )?TO))\b/,
   setsServer: /^SET (GLOBAL|PERSIST|PERSIST_ONLY|PASSWORD|DEFAULT ROLE)\b/,
-  setsSession: /^(USE|LOCK|PREPARE|CREATE (OR REPLACE )?TEMPORARY|(SELECT|DO) GET_LOCK \()( |$)/,
+  setsSession: /^(USE|LOCK|PREPARE|BEGIN(?! NOT)|(START|XA) (TRANSACTION|START|BEGIN)|CREATE (OR REPLACE )?TEMPORARY|FLUSH .*READ LOCK)\b/,
   lastResult: /^(SHOW (COUNT .*)?(WARNINGS|ERRORS)|GET (\w+ )?DIAGNOSTICS)\b/
 }
 
@@ -99,7 +101,7 @@ const listsColumns = (tokens: ReadonlyArray<Token>, at: number): boolean => {
 }
 
 /** The functions that it calls, by name, and a few other marks that one pass finds. */
-const scan = (text: string, tokens: ReadonlyArray<Token>) => {
+const scan = (text: string, tokens: ReadonlyArray<Token>, verb: string) => {
   const calls = new Set<string>()
   const found = { calls, callsUnknown: false, assigns: false, locksRows: false, readsLastResult: false }
   for (let at = 0; at < tokens.length; at++) {
@@ -110,8 +112,9 @@ const scan = (text: string, tokens: ReadonlyArray<Token>) => {
     else if (next?.key === "(" && kind !== "variable" && (kind !== "string" || text[start] === '"')) {
       const isBare = tokens[at + 2]?.key === ")"
       if (key === "LAST_INSERT_ID" || key === "ROW_COUNT" || key === "FOUND_ROWS") found.readsLastResult ||= isBare
+      found.assigns ||= key === "LAST_INSERT_ID" && !isBare && !changes.has(verb)
       if (builtIn.has(key)) calls.add(key)
-      else {
+      else if (!commitsFirst.has(verb) || tokens[at - 1]?.key === "SELECT") {
         const before = tokens[tokens[at - 1]?.key === "." ? at - 3 : at - 1]
         found.callsUnknown ||= !beforeName.has(before?.key ?? "") && !listsColumns(tokens, at + 1)
       }
@@ -133,7 +136,7 @@ export const analyse = (text: string, tokens: ReadonlyArray<Token>): readonly [S
     .slice(at, at + 7)
     .map(({ key }) => key || "?")
     .join(" ")
-  const { assigns, calls, callsUnknown, locksRows, readsLastResult } = scan(text, tokens)
+  const { assigns, calls, callsUnknown, locksRows, readsLastResult } = scan(text, tokens, verb)
   const has = (word: string) => tokens.some(({ key }) => key === word)
   const callsAny = (names: ReadonlySet<string>) => [...calls].some((name) => names.has(name))
   const own = () => text.slice(tokens[0]?.start, tokens.at(-1)?.end)
@@ -151,6 +154,9 @@ export const analyse = (text: string, tokens: ReadonlyArray<Token>): readonly [S
   const takesLocks = locksRows || callsAny(lockFunctions)
   const mayLeaveState =
     leavesState.has(verb) || setsSession || runsInnerText || assigns || callsUnknown || calls.has("GET_LOCK")
+  const onlyAssignsOrLocks =
+    (verb === "SELECT" || verb === "DO") &&
+    (head.startsWith(`${verb} GET_LOCK (`) ? !calls.has("RELEASE_LOCK") : assigns && (verb === "DO" || has("INTO")))
   const asksLastResult = readsLastResult || heads.lastResult.test(head)
   const usesSession = mayLeaveState || asksLastResult || calls.has("LAST_INSERT_ID") || has("SQL_CALC_FOUND_ROWS")
   return [
@@ -160,19 +166,20 @@ export const analyse = (text: string, tokens: ReadonlyArray<Token>): readonly [S
       isRowChange,
       commits: commitsImplicitly || verb === "COMMIT",
       releasesNamedLock: /^(SELECT|DO) RELEASE_(LOCK|ALL_LOCKS) \(/.test(head),
-      onlySetsState: setsSession || heads.setsSession.test(head) || (verb === "SELECT" && assigns && has("INTO"))
+      onlySetsState: !callsUnknown && (setsSession || heads.setsSession.test(head) || onlyAssignsOrLocks)
     },
     {
       mayWrite,
       mayChangeData: callsUnknown || !(looksLikeRead || changesNoData.has(verb)),
       mayCommit: !(reads.has(verb) || isRowChange || onlyVariables || verb === "DO" || verb === "SAVEPOINT"),
-      hasSteps: runsInnerText || verb === "" || verb === "CALL" || verb === "SET" || verb === "BEGIN",
+      hasSteps: runsInnerText || verb === "" || verb === "CALL" || verb === "SET",
       survivesKill: callsAny(afterKill) || (isRowChange && has("IGNORE")),
       commitsImplicitly,
       endsTransaction: commitsImplicitly || heads.ends.test(head),
       rollsBack: verb === "ROLLBACK",
       mentionsDdl: !isRowChange && ddlInText.test(own()),
       runsInnerText,
+      runsOthers: runsInnerText || verb === "" || verb === "CALL",
       takesLocks,
       releasesAllLocks: calls.has("RELEASE_ALL_LOCKS"),
       returnsChangedRows: isRowChange && has("RETURNING"),

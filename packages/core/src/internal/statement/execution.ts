@@ -190,6 +190,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const { enclosure } = this.source
     this.state = { _tag: "Running", connection }
     this.threadId = link.id
+    if (this.source.pooled) link.newBorrower?.(false)
     if (own !== true) enclosure?.sending(request.facts, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
@@ -225,6 +226,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   private receive(connection: PooledConnection, received: Driver.Reply): void {
     const { source, spec } = this
+    if (received._tag === "Failure" && received.skipped === true) return this.skip(connection, received)
     const reply = digest(received, spec, source, connection)
     const uncommitted = source.enclosure === undefined && connection.link.inTransaction
     const ending: Ending = { _tag: "Replied", reply, tainted: false, uncommitted }
@@ -243,6 +245,16 @@ export class Execution implements Borrower, Tracked, Abandonable {
     this.state.cancellation.receive(reply)
   }
 
+  /** It did not run, through no fault of its own. */
+  private skip(connection: PooledConnection, reply: Driver.Failure): void {
+    const { state } = this
+    this.flow = undefined
+    if (state._tag === "Running") return this.askAgain(connection, unsent)
+    if (state._tag !== "Cancelling") return
+    state.ending = unsent
+    state.cancellation.receive(reply)
+  }
+
   /** A stream may have given rows already. */
   private mayResend(failure: Driver.Failure, ending: Ending): boolean {
     const isFree = this.source.resends === true && this.resent < mostResends && this.listener?.rows === undefined
@@ -251,12 +263,19 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   private resend(connection: PooledConnection, ending: Ending): void {
     this.resent++
-    this.record?.settle(proofOf(this.spec, ending))
+    this.askAgain(connection, ending)
+  }
+
+  private askAgain(connection: PooledConnection, ending: Ending): void {
+    const { source } = this
+    if (this.spec.commits === undefined) this.record?.settle(proofOf(this.spec, ending))
     this.record = this.threadId = undefined
     this.state = queued
-    this.source.release(connection)
+    // On a held connection it must be back in line before its turn goes to a later statement.
+    if (!source.pooled) this.checkout.start()
+    source.release(connection)
     // The release can make another statement fail, and its fan-out abandon this one.
-    if (this.listener !== undefined) this.checkout.start()
+    if (source.pooled && this.listener !== undefined) this.checkout.start()
   }
 
   private succeed(connection: PooledConnection, result: Driver.Result, ending: Ending, isLeftOpen: boolean): void {
@@ -311,7 +330,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const cancellation = source.share?.(make) ?? make()
     const state: State = (this.state = { _tag: "Cancelling", cancellation, ending: unanswered })
     cancellation.join(() => {
-      const ending = state.ending._tag === "Replied" ? { ...state.ending, tainted: cancellation.tainted } : unanswered
+      const ending = state.ending._tag === "Replied" ? { ...state.ending, tainted: cancellation.tainted } : state.ending
       if (this.writes && !this.changedNothing("Unknown") && proofOf(spec, ending) === "Unknown") this.countUnknown()
       this.finish(ending)
       source.release(connection)

@@ -27,7 +27,7 @@ export interface Runner {
   readonly open: boolean
   readonly readOnly: boolean
   advance(): void
-  idle(): void
+  idle(succeeded: boolean): void
   hangUp(tell: boolean): void
 }
 
@@ -284,7 +284,7 @@ export class Execution {
     this.phase = { _tag: "Ended" }
     this.statement.status = status
     this.statement.endedAt = this.thread.server.time.now()
-    this.thread.idle()
+    this.thread.idle(status === "completed")
     if (reply === undefined || !this.thread.open) return
     if (this.behavior.drop === "reply") return this.thread.hangUp(true)
     this.receiver.reply(reply, this.delays.reply)

@@ -24,9 +24,17 @@ import { type Cancel, millis } from "./timeline.js"
 const ok: Reply = { _tag: "Result", raw: undefined, affectedRows: 0, insertId: 0, warnings: 0 }
 const connectionLost = () => linkFailure("lost", "PROTOCOL_CONNECTION_LOST")
 
+/** Statements in one round trip. The server runs none after one that has failed. */
+interface Text {
+  readonly members: Array<{ readonly pending: Pending; readonly statement: Live<Statement> }>
+  readonly arrivals: Array<() => void>
+}
+
 /** A command that has no answer yet. */
 interface Pending {
   readonly pipelined: boolean
+  /** The statements that were sent together with it. */
+  readonly text: Text | undefined
   readonly done: (reply: Reply) => void
   /** Set when its reply is ready, which then waits only for those before it. */
   arrived?: () => void
@@ -47,6 +55,7 @@ export class FakeLink implements Link {
   private readonly pending: Array<Pending> = []
   /** What the pending commands wait for. */
   private readonly waits: Array<Cancel> = []
+  private gathering: Text | undefined
   private lastStatement: number | undefined
   private unacknowledgedKills = 0
 
@@ -124,6 +133,14 @@ export class FakeLink implements Link {
     this.run(request, done, buffered(request, overflow))
   }
 
+  together(sends: () => void): void {
+    const text: Text = (this.gathering = { members: [], arrivals: [] })
+    sends()
+    this.gathering = undefined
+    if (text.members.length > 1 && !this.takesMultipleStatements) this.breach("busy", "several statements in one text")
+    this.server.toServer(() => text.arrivals.forEach((arrive) => arrive()))
+  }
+
   stream(request: Request, done: (reply: Reply) => void, row: (row: unknown) => void): Flow {
     const inbox = streamed(request, (value) => this.state === "open" && row(value))
     this.run(request, done, inbox)
@@ -182,15 +199,39 @@ export class FakeLink implements Link {
     }
     server.log.push(statement)
     this.lastStatement = statement.id
-    server.toServer(() => {
+    const { text } = pending
+    if (text !== undefined) statement.roundTrip = text.members[0]?.statement.id ?? statement.id
+    text?.members.push({ pending, statement })
+    const arrive = () => {
+      if (statement.status === "skipped") return
       const thread = this.reach()
       if (thread === undefined) return void (statement.status = "dropped")
       thread.run(statement, request, {
         columns: (columns) => server.toClient(() => this.state === "open" && request.columns?.(columns)),
         rows: (rows, more) => server.toClient(() => this.state === "open" && inbox.take(rows, more)),
-        reply: (reply, delay) => this.reply(pending, thread, reply, delay)
+        reply: (reply, delay) => {
+          if (reply._tag === "Failure") this.skipAfter(statement, text)
+          this.reply(pending, thread, reply, delay)
+        }
       })
-    })
+    }
+    if (text === undefined) server.toServer(arrive)
+    else text.arrivals.push(arrive)
+  }
+
+  private skipAfter(failed: Statement, text: Text | undefined) {
+    for (const { statement } of text?.members ?? []) if (statement.id > failed.id) statement.status = "skipped"
+  }
+
+  /** The statements that a failure has skipped hear of it first. */
+  private dismissSkipped(text: Text | undefined) {
+    const members = text?.members.filter(({ pending }) => this.pending.includes(pending)) ?? []
+    this.pending.splice(0, members.length)
+    for (const { pending } of members) pending.done({ ...linkFailure("unsent", "SKIPPED"), skipped: true })
+  }
+
+  private breach(breach: Breach["breach"], sent: string) {
+    this.server.log.push({ _tag: "Breach", ...this.entry(), breach, sent })
   }
 
   /** A command for an open connection. `apply` gives false when it cannot be done, which costs the link. */
@@ -241,20 +282,22 @@ export class FakeLink implements Link {
 
   /** Adds a command to the pending ones, or fails it as unsent. */
   private claim(sent: string, done: (reply: Reply) => void, pipelined = false): Pending | undefined {
-    const breach = (breach: Breach["breach"]) => this.server.log.push({ _tag: "Breach", ...this.entry(), breach, sent })
+    const text = this.gathering
     const refuse = (code: string) => {
       this.server.time.soon(() => done(linkFailure("unsent", code)))
       return undefined
     }
     if (this.state === "closed") return refuse("PROTOCOL_CONNECTION_LOST")
-    const busy = this.pending.some((other) => !pipelined || !other.pipelined || this.inTransaction)
+    const busy = this.pending.some((other) =>
+      text !== undefined ? other.text !== text : !pipelined || !other.pipelined || this.inTransaction
+    )
     if (busy || (this.state === "new" && sent !== "connect")) {
-      breach(busy ? "busy" : "unconnected")
+      this.breach(busy ? "busy" : "unconnected", sent)
       return refuse("FakeServer saw a breach of the driver's contract")
     }
-    if (this.unacknowledgedKills > 0) breach("unacknowledgedKill")
+    if (this.unacknowledgedKills > 0) this.breach("unacknowledgedKill", sent)
     if (this.pending.length === 0) this.waits.length = 0
-    const pending = { pipelined, done }
+    const pending = { pipelined, text, done }
     this.pending.push(pending)
     return pending
   }
@@ -279,6 +322,7 @@ export class FakeLink implements Link {
         this.id = thread.threadId
         this.autocommit = autocommit
         this.inTransaction = inTransaction
+        if (reply._tag === "Failure") this.dismissSkipped(pending.text)
         pending.done(this.flavored(reply))
       }
       while (this.pending[0]?.arrived !== undefined) this.pending.shift()?.arrived?.()

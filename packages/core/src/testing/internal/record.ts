@@ -18,6 +18,8 @@ export interface Statement extends Entry {
   readonly prepared: boolean
   /** Set on a read that may share its connection with others that are not answered yet. */
   readonly pipelined?: true
+  /** Set on statements that were sent together: the `id` of the first. */
+  readonly roundTrip?: number
   /** Set on a statement that the ledger sent for itself. It is not set on a COMMIT that carries a ledger row. */
   readonly ledger?: true
   /** The connection's default schema. */
@@ -28,8 +30,9 @@ export interface Statement extends Entry {
   readonly isolation: string | undefined
   readonly receivedAt: number | undefined
   readonly endedAt: number | undefined
-  /** `"sent"` has not arrived yet. `"dropped"` was ended by the loss of its link or its server. */
-  readonly status: "sent" | "running" | "completed" | "failed" | "killed" | "dropped"
+  /** `"sent"` has not arrived yet. `"dropped"` was ended by the loss of its link or its server.
+   * `"skipped"` did not run, since one before it in its round trip failed. */
+  readonly status: "sent" | "running" | "completed" | "failed" | "killed" | "dropped" | "skipped"
   /** The error that it ended with. */
   readonly errno: number | undefined
   /** What became of a write. `"pending"` waits for its transaction. It is `"no"` for all but the caller's writes. */

@@ -11,7 +11,7 @@ export class Thread implements Runner {
   open = true
   readonly term: number
   private execution: Execution | undefined
-  /** Pipelined reads that wait for their turn. */
+  /** Statements of the same round trip, which wait for their turn. */
   private readonly backlog: Array<Execution> = []
   private readonly openedAt: number
 
@@ -42,14 +42,17 @@ export class Thread implements Runner {
   /** Starts the next statement, unless one is running. */
   advance(): void {
     if (this.execution !== undefined) return
-    this.execution = this.backlog.shift()
+    do this.execution = this.backlog.shift()
+    while (this.execution?.statement.status === "skipped")
     this.execution?.start()
   }
 
-  /** Its statement has ended. */
-  idle(): void {
+  /** Its statement has ended. After one that succeeded, the rest of its text runs even if the socket has closed. */
+  idle(succeeded = false): void {
     this.execution = undefined
     if (this.open) return
+    if (succeeded && this.backlog.length > 0) return this.advance()
+    this.dropBacklog()
     this.session.end("no")
     this.server.threads.delete(this)
   }
@@ -58,7 +61,6 @@ export class Thread implements Runner {
   hangUp(tell: boolean): void {
     if (tell) this.tellClient()
     this.open = false
-    this.dropBacklog()
     if (this.execution === undefined) this.idle()
     else this.execution.socketClosed()
   }
@@ -68,12 +70,14 @@ export class Thread implements Runner {
     const { execution } = this
     if (target === "query") return execution?.killQuery() === true ? execution.statement.id : undefined
     const struck = this.busy ? execution?.statement.id : undefined
+    this.dropBacklog()
     execution?.killConnection()
     this.hangUp(true)
     return struck
   }
 
   crash(): void {
+    this.dropBacklog()
     this.execution?.abort("dropped")
     this.hangUp(true)
   }
@@ -85,6 +89,6 @@ export class Thread implements Runner {
   }
 
   private dropBacklog() {
-    for (const { statement } of this.backlog.splice(0)) statement.status = "dropped"
+    for (const { statement } of this.backlog.splice(0)) if (statement.status === "sent") statement.status = "dropped"
   }
 }

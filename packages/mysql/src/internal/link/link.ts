@@ -7,17 +7,16 @@ import type { Victim } from "../kill/killConnection.js"
 import { isFull, isRefusal, lost, neverSent } from "../wire/failure.js"
 import { logIn } from "../wire/login.js"
 import type { Part } from "../wire/result.js"
+import { statusFlags } from "../wire/resultEnds.js"
 import { makeValve } from "../wire/valve.js"
 import type { Sink, Wire } from "../wire/wire.js"
 import type { Host } from "./host.js"
 import { cannotCancel, findProof, learnFrom, takeLock, warnOfNoCancel } from "./killProof.js"
 import { makeSchemaMarks } from "./schemaMarks.js"
 import { type Done, Sender } from "./sender.js"
-import { noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
+import { effectsQuery, noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
 import { checkTimeZone } from "./timeZone.js"
 
-const inTransactionFlag = 1
-const autocommitFlag = 2
 /** The server frees a seat a moment after its socket has closed. These are the pauses before each login for it. */
 const seatPauses = [10, 50, 200]
 
@@ -90,11 +89,25 @@ export class Link implements Driver.Link {
   }
 
   get inTransaction(): boolean {
-    return ((this.#wire?.connection.serverStatus ?? 0) & inTransactionFlag) !== 0
+    return this.has(statusFlags.inTransaction)
   }
 
   get autocommit(): boolean {
-    return ((this.#wire?.connection.serverStatus ?? autocommitFlag) & autocommitFlag) !== 0
+    return this.#wire === undefined || this.has(statusFlags.autocommit)
+  }
+
+  get sqlMode(): Driver.Link["sqlMode"] {
+    const ansiQuotes = this.connected?.session.sqlModes.includes("ANSI_QUOTES") === true
+    return { ansiQuotes, noBackslashEscapes: this.has(statusFlags.noBackslashEscapes) }
+  }
+
+  /** In MariaDB's Oracle mode, BEGIN starts a block. */
+  get beginStatement(): string | undefined {
+    return this.connected?.session.sqlModes.includes("ORACLE") === true ? "START TRANSACTION" : undefined
+  }
+
+  get effectsQuery(): string | undefined {
+    return this.connected?.session.isTracked === true ? effectsQuery : undefined
   }
 
   readonly connect: Effect.Effect<void, Driver.Failure> = Effect.gen(this, function* () {
@@ -119,7 +132,12 @@ export class Link implements Driver.Link {
       ([name, value]) => /^(transaction|tx)_read_only$/i.test(name) && /^(1|on|true)$/i.test(String(value))
     )
     const options = { peer: session.peer, prepared, readOnly, pipelines: !host.route.proxied, lock: victim?.lock }
-    this.connected = { session, victim, sender: new Sender(wire, { ...options, markOf: this.markOf }) }
+    const more = {
+      markOf: this.markOf,
+      joins: this.takesMultipleStatements,
+      effectsQuery: session.isTracked ? effectsQuery : undefined
+    }
+    this.connected = { session, victim, sender: new Sender(wire, { ...options, ...more }) }
     if (victim !== undefined && host.killer !== undefined) unwatch = host.killer.watch(victim, () => this.wasActive())
     wire.onLost = () => {
       this.leave()
@@ -179,6 +197,15 @@ export class Link implements Driver.Link {
     this.dispatch(request, done, { parts, row })
   }
 
+  together(sends: () => void): void {
+    if (this.connected === undefined) sends()
+    else this.connected.sender.together(sends)
+  }
+
+  newBorrower(holdsOn: boolean): void {
+    this.connected?.sender.insertId.newBorrower(holdsOn)
+  }
+
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {
     const valve = this.connected && this.#wire && makeValve(this.#wire)
     this.dispatch(request, done, { parts: [], row }, () => valve?.remove())
@@ -203,7 +230,11 @@ export class Link implements Driver.Link {
   private dispatch(request: Driver.Request, done: Done, sink: Sink | undefined, onAnswer?: () => void): void {
     this.active = true
     if (this.connected === undefined) process.nextTick(done, neverSent(notConnected()))
-    else this.connected.sender.send(request, done, sink, onAnswer)
+    else this.connected.sender.send({ request, done, sink, onAnswer })
+  }
+
+  private has(flag: number): boolean {
+    return ((this.connected?.sender.status ?? this.#wire?.connection.serverStatus ?? 0) & flag) !== 0
   }
 
   private wasActive(): boolean {

@@ -21,7 +21,28 @@ interface Defaults {
 export interface Session {
   readonly peer: Peer | undefined
   readonly defaults: Defaults | undefined
+  /** The words of its `sql_mode`, once it is set up. */
+  readonly sqlModes: ReadonlyArray<string>
+  /** Whether the server reports changes to the session and to its transaction. */
+  readonly isTracked: boolean
 }
+
+/** With another `completion_type`, a COMMIT would close the connection or begin the next transaction. */
+const ownVariables =
+  "SET SESSION completion_type = 'NO_CHAIN', session_track_state_change = ON, " +
+  "session_track_transaction_info = 'CHARACTERISTICS'"
+
+/** Only an OK packet holds what the trackers report, and on MariaDB only that of a statement which changes something. */
+export const effectsQuery = "/*M! SET STATEMENT max_statement_time = 0 FOR */ DO 0"
+
+const modeQuery = "SELECT @@sql_mode LIMIT 1"
+
+const sessionOf = (
+  peer: Peer | undefined,
+  defaults: Defaults | undefined,
+  mode: ReadonlyArray<unknown> | undefined,
+  isTracked: boolean
+): Session => ({ peer, defaults, sqlModes: String(mode?.[0]).split(","), isTracked })
 
 export const useSchema = (schema: string): string => `USE ${escapeId(schema, true)}`
 
@@ -75,19 +96,23 @@ const run = (wire: Wire, statement: string): Effect.Effect<void, Driver.Failure>
 export const setUp = (wire: Wire, settings: Settings, route: Route): Effect.Effect<Session, Driver.Failure> =>
   Effect.gen(function* () {
     const [names, variables] = [`SET NAMES ${settings.names}`, assignments(wire, settings, undefined)]
-    const statements = [names, peerQuery, defaultsQuery, variables]
+    const statements = [names, peerQuery, defaultsQuery, variables, ownVariables, modeQuery]
     if (fitInOneText(settings, route, statements)) {
       const { failure, parts } = yield* wire.script(statements)
       if (failure === undefined) {
-        return { peer: readPeer(wire, route, firstRow(parts[1])), defaults: readDefaults(firstRow(parts[2])) }
+        const [, peer, defaults, , , mode] = parts.map(firstRow)
+        return sessionOf(readPeer(wire, route, peer), readDefaults(defaults), mode, true)
       }
       if (!isRefusal(failure)) return yield* Effect.fail(failure)
       if (parts.length === 0) route.takesMultipleStatements = undefined
     }
     yield* run(wire, names)
-    const session = { peer: yield* findPeer(wire, route), defaults: readDefaults(yield* ask(wire, defaultsQuery)) }
+    const [peer, defaults] = [yield* findPeer(wire, route), readDefaults(yield* ask(wire, defaultsQuery))]
     yield* run(wire, variables)
-    return session
+    // A proxy that shares connections would tie this one to a server for a variable that it does not know.
+    const refusal = route.proxied ? undefined : (yield* wire.script([ownVariables])).failure
+    if (refusal !== undefined && !isRefusal(refusal)) return yield* Effect.fail(refusal)
+    return sessionOf(peer, defaults, yield* ask(wire, modeQuery), !route.proxied && refusal === undefined)
   })
 
 /** Sets up a session that was reset. It fails if the session cannot be made as it was at first. */
@@ -95,7 +120,7 @@ export const restore = (
   wire: Wire,
   settings: Settings,
   route: Route,
-  { defaults }: Session
+  { defaults, isTracked }: Session
 ): Effect.Effect<void, Driver.Failure> =>
   Effect.gen(function* () {
     const { database } = settings.connection
@@ -104,6 +129,7 @@ export const restore = (
       `SET NAMES ${settings.names}`,
       defaultsQuery,
       assignments(wire, settings, defaults.sqlMode),
+      ...(isTracked ? [ownVariables] : []),
       ...(database === undefined ? [] : [useSchema(database)])
     ]
     const together = fitInOneText(settings, route, statements)

@@ -16,6 +16,14 @@ export interface Packet {
   length(): number
   isEOF(): boolean
   eofWarningCount(): number
+  eofStatusFlags(): number
+  offset: number
+  readonly end: number
+  peekByte(): number
+  skip(bytes: number): void
+  readInt8(): number
+  readInt16(): number
+  readLengthCodedNumber(asText?: boolean): number
 }
 
 export interface PreparedStatement {
@@ -62,4 +70,13 @@ export interface Command extends EventEmitter {
   /** Set once a statement that is to be executed has been prepared. */
   readonly statement?: PreparedStatement | undefined
   execute: (packet: Packet | undefined, connection: Connection) => boolean
+  /** Three of the steps that `next` can be: each waits for one kind of packet. */
+  readonly resultsetHeader: unknown
+  readonly infileOk: unknown
+  readonly row: unknown
+  /** The rows or the header of each result so far, its columns, and the index of the result that is being read. */
+  readonly _rows: ReadonlyArray<unknown>
+  readonly _fields: ReadonlyArray<ReadonlyArray<unknown> | undefined>
+  readonly _resultIndex: number
+  _failed(): boolean
 }

@@ -1,4 +1,5 @@
 import type { Driver } from "@effect-fanout/core/internal"
+import type { Types } from "effect"
 import type { ResultSetHeader } from "mysql2"
 import { trackedIn } from "../cluster/gtids.js"
 
@@ -6,7 +7,7 @@ import { trackedIn } from "../cluster/gtids.js"
 export type Part = Array<unknown> | ResultSetHeader
 
 /** A result, and the default schema if the statement changed it. */
-export interface Result extends Driver.Result {
+export interface Result extends Types.Mutable<Driver.Result> {
   readonly schema: string | undefined
 }
 
@@ -44,5 +45,16 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     gtids = [...(gtids ?? []), ...committed]
     isCovered = true
   }
-  return { _tag: "Result", raw, affectedRows, insertId, warnings, schema, gtids: isCovered ? gtids : undefined }
+  if (!isCovered) gtids = undefined
+  return {
+    _tag: "Result",
+    raw,
+    affectedRows,
+    insertId,
+    warnings,
+    usedNoIndex: false,
+    effects: undefined,
+    schema,
+    gtids
+  }
 }
