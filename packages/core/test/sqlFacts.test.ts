@@ -15,18 +15,25 @@ const holds = (fact: string, yes: ReadonlyArray<string>, no: ReadonlyArray<strin
 
 describe("the lexer", () => {
   it("tells the kinds of tokens apart, and drops comments", () =>
-    expect(pieces("SELECT /*+ BKA(t) */ t.limit, `a``b`, 'it''s', 1.5e3, 1st, @a, @@b.c, ? /* ; */ -- ;\n# ;")).toEqual([
-      ...["word SELECT", "hint /*+ BKA(t) */", "word t", "symbol .", "name limit"],
-      ...["name `a``b`", "string 'it''s'", "number 1.5e3", "word 1st", "variable @a", "setting @@b.c"].flatMap((one) => ["symbol ,", one]),
-      ...["symbol ,", "placeholder ?"]
-    ]))
+    expect(pieces("SELECT /*+ BKA(t) */ t.limit, `a``b`, 'it''s', 1.5e3, 1st, @a, @@b.c, ? /* ; */ -- ;\n# ;")).toEqual(
+      [
+        ...["word SELECT", "hint /*+ BKA(t) */", "word t", "symbol .", "name limit"],
+        ...["name `a``b`", "string 'it''s'", "number 1.5e3", "word 1st", "variable @a", "setting @@b.c"].flatMap(
+          (one) => ["symbol ,", one]
+        ),
+        ...["symbol ,", "placeholder ?"]
+      ]
+    ))
 
   it("takes two minus signs without a space for arithmetic", () => expect(pieces("1--1")).toHaveLength(4))
 
   it("follows the SQL mode", () => {
     expect(pieces(String.raw`'a\' b'`)).toEqual([String.raw`string 'a\' b'`])
     expect(pieces(String.raw`'a\' b'`, noBackslashes)).toEqual([String.raw`string 'a\'`, "word b", "unclosed '"])
-    expect(pieces(String.raw`"a\" b`, { noBackslashEscapes: false, ansiQuotes: true })).toEqual([String.raw`name "a\"`, "word b"])
+    expect(pieces(String.raw`"a\" b`, { noBackslashEscapes: false, ansiQuotes: true })).toEqual([
+      String.raw`name "a\"`,
+      "word b"
+    ])
   })
 
   it("reads what is in a comment that the server runs", () =>
@@ -49,31 +56,64 @@ describe("the facts of a text", () => {
       ...["SELECT 1 WHERE EXISTS (SELECT f())", String.raw`SELECT '\'; DELETE FROM t; -- '`, "CALL p", ""]
     ],
     [
-      ...["SELECT DATE_FORMAT(NOW(), '%Y'), SLEEP(2)", "SELECT 'f(); DELETE' /* g() */;", "(SELECT 1) UNION (SELECT 2)"],
+      ...[
+        "SELECT DATE_FORMAT(NOW(), '%Y'), SLEEP(2)",
+        "SELECT 'f(); DELETE' /* g() */;",
+        "(SELECT 1) UNION (SELECT 2)"
+      ],
       ...["WITH a (x) AS (SELECT 1), b (y, z) AS (SELECT 1, 2) SELECT REPLACE(x, 1, 2) FROM a", "SHOW TABLES"],
-      ...["SELECT CAST(a AS DECIMAL(9, 2)) FROM (SELECT 1) AS t (a)", String.raw`SELECT 'it\'s'`, "EXPLAIN DELETE FROM t"]
+      ...[
+        "SELECT CAST(a AS DECIMAL(9, 2)) FROM (SELECT 1) AS t (a)",
+        String.raw`SELECT 'it\'s'`,
+        "EXPLAIN DELETE FROM t"
+      ]
     ]
   )
   holds(
     "isPureSelect",
     ["SELECT * FROM t WHERE id IN (?, ?)", "SELECT 'FOR UPDATE', `for` FROM t"],
-    ["SELECT * FROM t FOR UPDATE", "SELECT @a := 1", "SELECT LAST_INSERT_ID()", "SELECT IS_FREE_LOCK('a')", "SHOW TABLES"]
+    [
+      "SELECT * FROM t FOR UPDATE",
+      "SELECT @a := 1",
+      "SELECT LAST_INSERT_ID()",
+      "SELECT IS_FREE_LOCK('a')",
+      "SHOW TABLES"
+    ]
   )
   holds(
     "onlySetsState",
     [
       ...["USE a", "SET @a = 1, foreign_key_checks = 0", "CREATE TEMPORARY TABLE t (a INT)", "LOCK TABLES t READ"],
-      ...["SELECT GET_LOCK('a', 1)", "SELECT 1 INTO @a", "DO @a := 1", "BEGIN", "USE a; SET @b = 1", "/*!40101 SET NAMES utf8 */"]
+      ...[
+        "SELECT GET_LOCK('a', 1)",
+        "SELECT 1 INTO @a",
+        "DO @a := 1",
+        "BEGIN",
+        "USE a; SET @b = 1",
+        "/*!40101 SET NAMES utf8 */"
+      ]
     ],
     [
       ...["SET GLOBAL max_connections = 9", "SET @@global.max_connections = 9", "SET PASSWORD = 'x'", "SELECT @n := 1"],
-      ...["SET @a = 1; SELECT @a", "SET STATEMENT max_statement_time = 1 FOR SELECT 1", "UPDATE t SET a = 1", "SET @a = f()"]
+      ...[
+        "SET @a = 1; SELECT @a",
+        "SET STATEMENT max_statement_time = 1 FOR SELECT 1",
+        "UPDATE t SET a = 1",
+        "SET @a = f()"
+      ]
     ]
   )
   holds(
     "mayLeaveState",
     ["SELECT @n := 1", "SELECT 1 INTO @a", "CALL p()", "SELECT f()", "SELECT LAST_INSERT_ID(5)", "HANDLER t OPEN"],
-    ["INSERT INTO app.t (a) VALUES (1), (2)", "INSERT t (a) VALUES (NOW())", "SELECT ':='", "BEGIN", "COMMIT", "CREATE TABLE IF NOT EXISTS t (a INT, KEY k (a))"]
+    [
+      "INSERT INTO app.t (a) VALUES (1), (2)",
+      "INSERT t (a) VALUES (NOW())",
+      "SELECT ':='",
+      "BEGIN",
+      "COMMIT",
+      "CREATE TABLE IF NOT EXISTS t (a INT, KEY k (a))"
+    ]
   )
   holds(
     "commitsImplicitly",
