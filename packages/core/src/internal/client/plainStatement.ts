@@ -11,6 +11,7 @@ import { toRaw } from "../statement/connection.js"
 import { BaseQuery, type Project, QueryImpl } from "../statement/query.js"
 import type { Method, QueryInput, View } from "../statement/queryInput.js"
 import { streamOf } from "../statement/rowBuffer.js"
+import { withRecords } from "./compiler.js"
 import { type Compilable, templates } from "./template.js"
 
 type Rows = ReadonlyArray<object>
@@ -83,7 +84,8 @@ Object.assign(PlainStatement.prototype, HostSql.fragmentBrand, {
 /** The stock constructor, with our statements. `view` is asked for late, since it holds the constructor. */
 export const plainConstructor = (compiler: Statement.Compiler, view: () => View): Statement.Constructor => {
   const neverRun = Effect.die(new Error("A stock statement was run in place of its wrapper."))
-  const stock = Statement.make(neverRun, compiler, [], undefined)
+  const ours = withRecords(compiler, (value) => stock`${value}`.segments)
+  const stock: Statement.Constructor = Statement.make(neverRun, ours, [], undefined)
   const fill = templates(stock)
   // Called with a string, it makes an identifier.
   const sql = (strings: TemplateStringsArray | string, ...values: Array<unknown>) =>

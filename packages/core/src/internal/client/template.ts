@@ -35,7 +35,8 @@ class Filled implements Compilable {
   }
 }
 
-const isSimple = (value: unknown): boolean =>
+/** Whether it is surely a value to bind, and no fragment or helper. */
+export const isSimple = (value: unknown): boolean =>
   typeof value === "object" ? value === null || value instanceof Date : typeof value !== "function"
 
 export const templates = (
