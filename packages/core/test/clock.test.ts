@@ -35,10 +35,12 @@ describe("P11: all time goes through the Effect Clock", () => {
     }))
     const db = yield* counted(server.database({ maxConnections: 1, connectTimeout: Infinity, idleTimeout: Infinity }))
     const session = yield* db.session
+    // The timers of the login run out first.
+    yield* Effect.sleep(5000)
     sleeps.length = 0
     yield* counted(Effect.zipRight(session.send(db`SELECT 1 AFTER 500`), Session.wait([session])))
     yield* counted(Effect.all([session.reap, session.send(db`SELECT 2 AFTER 500`), Session.poll([session], 900)]))
-    expect([yield* now, sleeps]).toEqual([1000, [900]])
+    expect([yield* now, sleeps]).toEqual([6000, [900]])
   })
 
   story("a login's time starts when it does, and not while its caller keeps the CPU", function* () {

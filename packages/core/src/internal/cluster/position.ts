@@ -6,7 +6,7 @@
 // Each mark is a hash of one server of the cluster. One mark in common is enough, so servers can come and go.
 import { Either, Encoding } from "effect"
 import type { GtidRange } from "../driver/driver.js"
-import { checksum } from "../runtime/checksum.js"
+import { checksum, sealed } from "../runtime/checksum.js"
 import * as Host from "../host/fibers.js"
 import type { Gtids } from "./gtids.js"
 
@@ -21,8 +21,6 @@ export const mostMarks = 6
 export const longestPosition = 1024
 
 export const markOf = (identity: string): string => checksum(checksum(identity)).slice(0, 8)
-
-const sealed = (text: string): string => `${text}.${checksum(text).slice(8)}`
 
 export const formatPosition = ({ gtids, marks }: Position): string => {
   const ranges = gtids?.map(({ first, last, source }) => `${source}=${first}-${last}`) ?? ["*"]

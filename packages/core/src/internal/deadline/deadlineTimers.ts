@@ -1,10 +1,6 @@
-// The timer behind every deadline on one Clock. This is the one place where a deadline is `Effect.timeoutFail`.
-//
-// It times the wait and not the work: around the work, `timeoutFail` would kill the fibers that the work forked, drop
-// what its finalizers raise, and ignore interruption in a branch of `Effect.all`. It is shared because its three fibers
-// cost more than a fan-out's statements do, and most deadlines end before the one that it is already set for.
-import { type Clock, Deferred, Effect, Exit, FiberId } from "effect"
-import { wholeMillis } from "../runtime/budget.js"
+// All the deadlines of one Clock, on one alarm. Most end before the one that it is already set for.
+import type { Clock } from "effect"
+import { Alarm } from "../runtime/alarm.js"
 import { Heap } from "../runtime/heap.js"
 import * as Host from "../host/fibers.js"
 import type { DeadlineNode } from "./deadlineNode.js"
@@ -39,7 +35,7 @@ const byClock = new WeakMap<Clock.Clock, DeadlineTimers>()
 export class DeadlineTimers {
   private readonly pending = new Heap(before)
   private readonly launcher: Host.Launcher
-  private armed: { readonly at: bigint; unneeded: Deferred.Deferred<void> | undefined } | undefined
+  private readonly alarm: Alarm
   private ringing = false
 
   static of(clock: Clock.Clock): DeadlineTimers {
@@ -48,8 +44,9 @@ export class DeadlineTimers {
     return timers
   }
 
-  private constructor(private readonly clock: Clock.Clock) {
+  private constructor(clock: Clock.Clock) {
     this.launcher = Host.Launcher.on(clock)
+    this.alarm = new Alarm(clock, (due) => this.ring(due))
   }
 
   add(timer: Timer): void {
@@ -65,37 +62,16 @@ export class DeadlineTimers {
 
   private disarmAfter(turns: number, scheduler: Host.Turns): void {
     if (this.pending.first !== undefined) return
-    if (turns === 0) this.disarm()
+    if (turns === 0) this.alarm.clear()
     else Host.soon(scheduler, () => this.disarmAfter(turns - 1, scheduler))
   }
 
-  private disarm(): void {
-    if (this.armed?.unneeded !== undefined) Deferred.unsafeDone(this.armed.unneeded, Exit.void)
-    this.armed = undefined
-  }
-
   private arm({ at, scheduler }: Timer): void {
-    if (this.armed !== undefined && this.armed.at <= at) return
-    this.disarm()
-    const armed: typeof this.armed = (this.armed = { at, unneeded: undefined })
-    const wait = Effect.suspend(() =>
-      this.armed !== armed
-        ? Effect.void
-        : Effect.timeoutFail(Deferred.await((armed.unneeded = Deferred.unsafeMake<void>(FiberId.none))), {
-            duration: wholeMillis(at - Host.nanos(this.clock)),
-            onTimeout: () => "expired"
-          })
-    )
-    this.launcher.later(wait, scheduler).addObserver(() => {
-      if (this.armed === armed) this.ring(at)
-    })
+    if (!this.alarm.ringsBy(at)) this.alarm.set(at, (wait) => this.launcher.later(wait, scheduler))
   }
 
-  /** The timer can fire a little before the clock reaches `at`. */
-  private ring(at: bigint): void {
+  private ring(due: bigint): void {
     const { pending } = this
-    const now = Host.nanos(this.clock)
-    const due = at > now ? at : now
     // After a stall, optional work and the deadline around it are due together. The latter waits for the next round.
     const spared = new Map<DeadlineNode, bigint>()
     const putOff: Array<Timer> = []
@@ -115,7 +91,7 @@ export class DeadlineTimers {
       timer.owner.expire()
     }
     this.ringing = false
-    this.disarm()
+    this.alarm.clear()
     for (const timer of putOff) if (!timer.node.unblocked) pending.add(timer)
     if (pending.first !== undefined) this.arm(pending.first)
   }

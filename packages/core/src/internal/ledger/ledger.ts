@@ -76,7 +76,7 @@ export class Entry {
     const left = toMillis(remaining(caller.node, Host.nanos(caller.clock)))
     const pause = wasIdle ? shortestSilence : Math.min(longestSilence, Math.max(left / 3, shortestSilence))
     const presumedBusy = left === Infinity || silentFor + pause < longestSilence
-    const stop = (this.stop = target.background.limits.set(pause, () =>
+    const stop = (this.stop = target.background.timer(pause, () =>
       target.background.fork(Effect.timeout(threadIsBusy, longestSilence), (busy) => {
         if (this.stop !== stop) return
         const idle = Exit.isSuccess(busy) && !(busy.value ?? presumedBusy)

@@ -22,7 +22,7 @@ export const tend = (
   let stopTimer: Cancel | undefined
   // The time starts with the command, since the caller's own code may run for long before this fiber does.
   const limited = Effect.suspend(() => {
-    stopTimer = background.limits.set(Math.ceil(limit), () => {
+    stopTimer = background.timer(limit, () => {
       late = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
       Host.interrupt(fiber)
     })
@@ -31,8 +31,6 @@ export const tend = (
   const fiber = background.fork(limited, (exit) => {
     stopTimer?.()
     if (Exit.isSuccess(exit)) return then(connection.closed ? lost(new Error("The connection was closed.")) : undefined)
-    // With no connection left, the timer alone would keep the process alive.
-    background.limits.disarmIfUnused()
     const failure = Option.getOrElse(Cause.failureOption(exit.cause), () => late ?? lost(Cause.squash(exit.cause)))
     if (failure.fate === "lost") connection.close()
     then(failure)

@@ -1,22 +1,30 @@
 // A database's own fibers: connects, clean-ups, rollbacks. No caller's deadline or interruption reaches them.
-import { type Clock, Duration, Effect, Exit, Fiber, Random } from "effect"
+import { type Clock, Duration, Effect, type Exit, Fiber, Random } from "effect"
 import * as Host from "../host/fibers.js"
+import { Alarm } from "./alarm.js"
+import { Heap } from "./heap.js"
 import type { PoolMetrics } from "./metrics.js"
 import type { Settings } from "./settings.js"
-import { type Cancel, SharedTimer } from "./sharedTimer.js"
 
-export type { Cancel }
+export type Cancel = () => void
+
+interface Timer {
+  index: number
+  readonly at: bigint
+  readonly serial: number
+  readonly ring: () => void
+}
 
 const mostWarnings = 1000
 
 export class BackgroundTasks {
   /** The connections that streaming merges hold. Only they look inside it. */
   mergeReservation: object | undefined
-  /** For time limits that are set often and seldom reached. */
-  readonly limits: SharedTimer = new SharedTimer(this)
   private readonly fibers = new Set<Host.Running>()
   /** Unset once the database shuts down. */
-  private timers: Set<Cancel> | undefined = new Set()
+  private timers: Heap<Timer> | undefined = new Heap((a, b) => (a.at === b.at ? a.serial < b.serial : a.at < b.at))
+  private timersMade = 0
+  private readonly alarm: Alarm
   private readonly said = new Set<string>()
   private readonly origin: bigint
   private due: Array<() => void> = []
@@ -28,6 +36,7 @@ export class BackgroundTasks {
     private readonly launcher: Host.Launcher
   ) {
     this.origin = Host.nanos(clock)
+    this.alarm = new Alarm(clock, (due) => this.ring(due))
   }
 
   /** Milliseconds since the database was made. */
@@ -59,23 +68,38 @@ export class BackgroundTasks {
   /** `jittered` waits between half of `millis` and all of it. No timer rings after the shutdown has begun. */
   timer(millis: number, ring: () => void, jittered = false): Cancel {
     const { timers } = this
-    if (timers === undefined) return () => {}
-    const startedAt = this.now()
-    const share = jittered ? Effect.map(Random.next, (random) => 0.5 + random / 2) : Effect.succeed(1)
-    const sleep = Effect.flatMap(share, (part) => Effect.sleep(Math.ceil(startedAt + millis * part - this.now())))
-    const fiber = this.fork(sleep, (exit) => {
-      if (timers.delete(cancel) && Exit.isSuccess(exit)) ring()
-    })
-    const cancel = (): void => {
-      if (timers.delete(cancel)) Host.interrupt(fiber)
+    if (timers === undefined || millis === Infinity) return () => {}
+    let share = 1
+    if (jittered) this.launcher.now(Effect.map(Random.next, (random) => (share = 0.5 + random / 2)))
+    const at = Host.nanos(this.clock) + BigInt(Math.round(millis * share * 1e6))
+    const timer = { index: -1, at, serial: this.timersMade++, ring }
+    timers.add(timer)
+    this.setAlarm()
+    return () => {
+      timers.remove(timer)
+      this.setAlarm()
     }
-    timers.add(cancel)
-    return cancel
   }
 
   stopTimers(): void {
-    this.timers?.forEach((cancel) => cancel())
     this.timers = undefined
+    this.setAlarm()
+  }
+
+  /** With nothing due, the alarm would only keep the process alive. */
+  private setAlarm(): void {
+    const first = this.timers?.first
+    if (first === undefined) this.alarm.clear()
+    else if (!this.alarm.ringsBy(first.at)) this.alarm.set(first.at, (wait) => this.fork(wait))
+  }
+
+  private ring(due: bigint): void {
+    for (let timer; (timer = this.timers?.first) !== undefined && timer.at <= due;) {
+      this.timers?.remove(timer)
+      timer.ring()
+    }
+    this.alarm.clear()
+    this.setAlarm()
   }
 
   warnOnce(message: string): void {

@@ -1,4 +1,4 @@
-/** 64-bit FNV-1a over UTF-16 units, in hex. Users store strings that hold it, so it must never change. */
+/** 64-bit FNV-1a over UTF-16 units, in hex. Users store strings that hold it, so it must never change, as Effect's `Hash` may. */
 export const checksum = (text: string): string => {
   let hash = 0xcbf29ce484222325n
   for (let index = 0; index < text.length; index++) {
@@ -6,3 +6,6 @@ export const checksum = (text: string): string => {
   }
   return hash.toString(16).padStart(16, "0")
 }
+
+/** The text with a checksum at its end, which shows damage. */
+export const sealed = (text: string): string => `${text}.${checksum(text).slice(8)}`

@@ -3,7 +3,7 @@ export interface Placed {
   index: number
 }
 
-/** A binary heap that any item can leave. */
+/** A binary heap that any item can leave. Effect has only immutable sorted collections, which allocate at each change. */
 export class Heap<T extends Placed> {
   private readonly items: Array<T> = []
 

@@ -5,7 +5,7 @@ export interface Linked<T extends Linked<T>> {
   next: T | undefined
 }
 
-/** A first-in, first-out queue that any item can leave in constant time. */
+/** A first-in, first-out queue that any item can leave in constant time. Effect's `MutableList` has only ends. */
 export class LinkedQueue<T extends Linked<T>> {
   first: T | undefined
   last: T | undefined
