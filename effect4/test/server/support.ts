@@ -1,7 +1,8 @@
 // Runs each test on Effect 4's stock client and on ours, with the same expectations.
 import { Mysql } from "@effect-fanout/mysql"
+import { FaultProxy } from "@effect-fanout/mysql/testing"
 import { MysqlClient } from "@effect/sql-mysql2"
-import { Effect, Layer, Redacted, String } from "effect"
+import { Clock, Effect, Layer, Redacted, Schedule, String } from "effect"
 import { Reactivity } from "effect/reactivity"
 import { SqlClient } from "effect/sql"
 import * as mysql from "mysql2/promise"
@@ -33,14 +34,36 @@ export interface Site {
 
 type Program = (sql: SqlClient.SqlClient, site: Site) => ReturnType<Body>
 
+const freshDatabase = Effect.fnUntraced(function* (tables: string) {
+  const database = `t${randomBytes(6).toString("hex")}`
+  const link = yield* Effect.acquireRelease(
+    Effect.promise(() => mysql.createConnection({ uri: rootUrl, multipleStatements: true })),
+    (link) => Effect.promise(() => link.query(`DROP DATABASE ${database}`).finally(() => link.end()))
+  )
+  const admin = (sql: string) => Effect.promise(async () => (await link.query<Array<mysql.RowDataPacket>>(sql))[0])
+  yield* admin(`CREATE DATABASE ${database}; USE ${database}; ${tables}`)
+  return { admin, database }
+})
+
+/** A scoped database behind a FaultProxy. `admin` goes around the proxy. */
+export const freshSite = Effect.fnUntraced(function* (tables = "DO 0") {
+  const site = yield* freshDatabase(tables)
+  return { ...site, proxy: yield* FaultProxy.make(Redacted.make(new URL(site.database, rootUrl).href)) }
+})
+
+export const onLiveClock = Effect.provideService(Clock.Clock, Clock.Clock.defaultValue())
+
+/** Repeats an effect on the live clock until it gives a value that passes `test`. */
+export const until = <A, E, R>(effect: Effect.Effect<A, E, R>, test: (value: A) => boolean) =>
+  effect.pipe(
+    Effect.filterOrFail(test, (last) => new Error(`Waited in vain for ${test}. Last value: ${JSON.stringify(last)}`)),
+    Effect.retry({ schedule: Schedule.spaced("20 millis"), times: 1500 }),
+    onLiveClock
+  )
+
 const runOn = (client: Site["client"], program: Program) =>
   Effect.gen(function* () {
-    const database = `t${randomBytes(6).toString("hex")}`
-    const admin = yield* Effect.acquireRelease(
-      Effect.promise(() => mysql.createConnection({ uri: rootUrl, multipleStatements: true })),
-      (admin) => Effect.promise(() => admin.query(`DROP DATABASE ${database}`).finally(() => admin.end()))
-    )
-    yield* Effect.promise(() => admin.query(`CREATE DATABASE ${database}; USE ${database}; ${schema}`))
+    const { database } = yield* freshDatabase(schema)
     const { password, username } = new URL(rootUrl)
     const layerOf = (more = {}): Layer.Layer<SqlClient.SqlClient, unknown> =>
       layers[client]({

@@ -1,18 +1,20 @@
 /** Drizzle builds the query and maps its rows, and a `Database` runs it. This module needs `drizzle-orm`. */
 import type { Compiled } from "@effect-fanout/core"
-import { type DrizzleConfig, fillPlaceholders } from "drizzle-orm"
-import { drizzle, type MySqlRemoteDatabase } from "drizzle-orm/mysql-proxy"
+import { fillPlaceholders } from "drizzle-orm"
+import type * as Remote from "drizzle-orm/mysql-proxy"
+import { drizzle } from "drizzle-orm/mysql2"
+import type { Effect } from "effect"
 import { planOf, tableOf } from "./internal/builders/drizzle.js"
 
 /** A `select`, `insert`, `update`, `delete`, `findMany` or `findFirst`, from any Drizzle instance for MySQL. */
 export interface DrizzleQuery {
   readonly toSQL: () => { readonly sql: string }
-  readonly execute: () => Promise<unknown>
+  readonly execute: () => Promise<unknown> | Effect.Effect<unknown, unknown, unknown>
 }
 
 /** One row of a query. `findFirst` gives no row or one. */
 export type RowOf<Query extends DrizzleQuery> =
-  Awaited<ReturnType<Query["execute"]>> extends infer Result
+  ReturnType<Query["execute"]> extends Promise<infer Result> | Effect.Effect<infer Result, unknown, unknown>
     ? Result extends ReadonlyArray<infer Row>
       ? Row
       : NonNullable<Result>
@@ -45,7 +47,19 @@ export const fromDrizzle = <Query extends DrizzleQuery>(
 const refuse = (): Promise<never> =>
   Promise.reject(new Error("This Drizzle instance only builds queries. Run one with db.query(fromDrizzle(query))."))
 
+/** What the installed Drizzle takes for the tables and their relations. */
+type AnySchema = NonNullable<Installed[keyof Installed & ("relations" | "schema")]>
+type Installed = NonNullable<Parameters<typeof Remote.drizzle>[1]>
+
+/** Drizzle 0.x takes `casing` and `schema`, and 1.0 takes `relations`. */
+export type Options<Schema extends AnySchema> = Omit<
+  NonNullable<Parameters<typeof Remote.drizzle<Schema>>[1]>,
+  "cache" | "logger"
+>
+
 /** A Drizzle instance that has no connection. Awaiting one of its queries is an error. */
-export const makeDrizzle = <Schema extends Record<string, unknown> = Record<string, never>>(
-  config?: Pick<DrizzleConfig<Schema>, "casing" | "schema">
-): MySqlRemoteDatabase<Schema> => drizzle(refuse, config)
+export const makeDrizzle = <Schema extends AnySchema = Record<string, never>>(
+  options?: Options<Schema>
+): Remote.MySqlRemoteDatabase<Schema> =>
+  // Drizzle 1.0 maps values by their driver, and ours are mysql2's.
+  drizzle({ ...options, mode: "default", client: { query: refuse, config: {} } } as never) as never

@@ -18,13 +18,11 @@ interface Sale {
 type Read<Row> = Database.Query<ReadonlyArray<Row>, SqlError | Rejected>
 
 const sales = mysqlTable("sales", { id: int().primaryKey(), soldAt: datetime("sold_at") })
-const drizzle = makeDrizzle({ schema: { sales } })
+const drizzle = makeDrizzle()
 const all = fromDrizzle(drizzle.select().from(sales))
 
 expectTypeOf(db.query(all)).toEqualTypeOf<Read<Sale>>()
 expectTypeOf(db.stream(all)).toEqualTypeOf<Stream.Stream<Sale, SqlError | Rejected>>()
-expectTypeOf(db.query(fromDrizzle(drizzle.query.sales.findFirst()))).toEqualTypeOf<Read<Sale>>()
-expectTypeOf(db.query(fromDrizzle(drizzle.query.sales.findMany()))).toEqualTypeOf<Read<Sale>>()
 expectTypeOf(successOf(db.write(fromDrizzle(drizzle.delete(sales))))).toEqualTypeOf<Done>()
 // @ts-expect-error It has not been compiled.
 db.query(drizzle.select().from(sales))

@@ -1,15 +1,15 @@
 // Each builder's own mysql2 driver is the reference for what a query gives.
 import { describe, expect, it } from "@effect/vitest"
 import { count, eq, gt, inArray, max, sql, sum } from "drizzle-orm"
-import { union } from "drizzle-orm/mysql-core"
+import { mysqlTable, text, union } from "drizzle-orm/mysql-core"
 import { drizzle as onMysql2 } from "drizzle-orm/mysql2"
 import { Effect, Redacted, Stream } from "effect"
 import { CamelCasePlugin, Kysely, MysqlDialect, sql as raw } from "kysely"
 import { createPool } from "mysql2"
-import { fromDrizzle } from "../../src/Drizzle.js"
+import { fromDrizzle, makeDrizzle } from "../../src/Drizzle.js"
 import { fromKysely, makeKysely } from "../../src/Kysely.js"
 import { flavor, type Untyped } from "../support/index.js"
-import { buyers, drizzle, drizzleConfig, kysely, sales, type Tables, withSales } from "./support.js"
+import { buyers, byId, drizzle, drizzleConfig, kysely, onDrizzle1, sales, type Tables, withSales } from "./support.js"
 
 const poolAt = (url) =>
   Effect.acquireRelease(
@@ -50,18 +50,18 @@ describe("Drizzle", () => {
         .where(sql`${gt(sales.soldAt, new Date("2024-03-10T02:20:00Z"))} and ${inArray(sales.id, [2, 3, 4])}`),
     "a union": (d) =>
       union(d.select({ id: buyers.id }).from(buyers), d.select({ id: sales.id }).from(sales)).orderBy(sql`id`),
-    findMany: (d) => d.query.sales.findMany({ columns: { paid: true, soldAt: true }, orderBy: sales.id }),
+    findMany: (d) => d.query.sales.findMany({ columns: { paid: true, soldAt: true }, orderBy: byId }),
     // Drizzle writes `with` as a lateral join, which MariaDB does not have.
     ...(flavor === "mysql" && {
       "findMany with relations": (d) =>
-        d.query.buyers.findMany({ with: { sales: { columns: { paid: true, soldAt: true }, orderBy: sales.id } } })
+        d.query.buyers.findMany({ with: { sales: { columns: { paid: true, soldAt: true }, orderBy: byId } } })
     })
   }
 
   it.scoped("gives the rows that its own driver gives, buffered and streamed", () =>
     Effect.gen(function* () {
       const { db, site } = yield* withSales(shouting)
-      const own = onMysql2(yield* poolAt(site.url), { ...drizzleConfig, mode: "default" })
+      const own = onMysql2({ client: yield* poolAt(site.url), ...drizzleConfig, mode: "default" })
       for (const [name, read] of Object.entries(reads)) {
         const expected = yield* Effect.promise<Untyped>(() => read(own as Untyped).execute())
         expect(expected.length, name).toBeGreaterThan(1)
@@ -72,13 +72,23 @@ describe("Drizzle", () => {
     })
   )
 
+  // Effect 3 only: Drizzle 1.0 has no such option.
+  it("names columns by `casing`", () => {
+    const table = mysqlTable("t", { fullName: text() })
+    expect(fromDrizzle(makeDrizzle({ casing: "snake_case" }).select().from(table)).sql).toContain("`full_name`")
+  })
+
   it.scoped("findFirst gives one row or none, and placeholders take their values", () =>
     Effect.gen(function* () {
       const { db } = yield* withSales()
-      const byId = drizzle.query.buyers.findFirst({ where: eq(buyers.id, sql.placeholder("id")) })
-      expect(yield* db.query(fromDrizzle(byId, { id: 2 }))).toEqual([{ id: 2, fullName: "Grace" }])
-      expect(yield* db.query(fromDrizzle(byId, { id: 9 }))).toEqual([])
-      expect(() => fromDrizzle(byId)).toThrow(/placeholder "id"/)
+      const id = sql.placeholder("id")
+      const find = drizzle.query.buyers.findFirst({
+        where: onDrizzle1 ? ({ id: { eq: id } } as Untyped) : eq(buyers.id, id)
+      })
+      const found: ReadonlyArray<typeof buyers.$inferSelect> = yield* db.query(fromDrizzle(find, { id: 2 }))
+      expect(found).toEqual([{ id: 2, fullName: "Grace" }])
+      expect(yield* db.query(fromDrizzle(find, { id: 9 }))).toEqual([])
+      expect(() => fromDrizzle(find)).toThrow(/placeholder "id"/)
     })
   )
 

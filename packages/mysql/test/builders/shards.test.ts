@@ -8,7 +8,7 @@ import { fromKysely } from "../../src/Kysely.js"
 import { freshShards, range } from "../shards/support.js"
 import type { Untyped } from "../support/index.js"
 import { makeDatabase } from "../support/shop.js"
-import { buyerRows, buyers, drizzle, kysely, saleRows, sales, tables } from "./support.js"
+import { buyerRows, buyers, byId, drizzle, kysely, saleRows, sales, tables } from "./support.js"
 
 const fill = `${tables}; INSERT INTO buyers VALUES ?; INSERT INTO sales VALUES ?`
 
@@ -65,7 +65,7 @@ describe("Drizzle on shards", () => {
         const ordered = select().orderBy(({ id, soldAt }) => [desc(soldAt), id])
         yield* expectMerges(shards, fromDrizzle(select()), newestFirst, yield* whole.query(fromDrizzle(ordered)))
       }
-      const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ orderBy: sales.id })))
+      const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ orderBy: byId })))
       yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany()), [SortKey.number("id")], all)
     })
   )

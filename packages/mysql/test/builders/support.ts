@@ -1,10 +1,11 @@
 // One pair of tables, as SQL and as each builder describes them.
-import { relations } from "drizzle-orm"
+import * as Orm from "drizzle-orm"
 import * as D from "drizzle-orm/mysql-core"
 import { Effect } from "effect"
 import { CamelCasePlugin, type Generated } from "kysely"
 import { makeDrizzle } from "../../src/Drizzle.js"
 import { makeKysely } from "../../src/Kysely.js"
+import type { Untyped } from "../support/index.js"
 import { shop } from "../support/shop.js"
 
 export const tables = `
@@ -38,18 +39,18 @@ export const saleRows = Array.from({ length: 12 }, (_, at) => [
 
 export const buyers = D.mysqlTable("buyers", {
   id: D.int().primaryKey(),
-  fullName: D.varchar({ length: 50 }).notNull()
+  fullName: D.varchar("full_name", { length: 50 }).notNull()
 })
 
 export const sales = D.mysqlTable("sales", {
   id: D.int().autoincrement().primaryKey(),
-  buyerId: D.int(),
+  buyerId: D.int("buyer_id"),
   paid: D.boolean("is_paid").notNull(),
-  soldAt: D.datetime({ fsp: 3 }).notNull(),
-  dueOn: D.date({ mode: "string" }),
-  seenAt: D.timestamp(),
+  soldAt: D.datetime("sold_at", { fsp: 3 }).notNull(),
+  dueOn: D.date("due_on", { mode: "string" }),
+  seenAt: D.timestamp("seen_at"),
   total: D.decimal({ precision: 30, scale: 10 }).notNull(),
-  serialNo: D.bigint({ mode: "bigint" }),
+  serialNo: D.bigint("serial_no", { mode: "bigint" }),
   weight: D.float(),
   tags: D.json().$type<{ at: Array<number> }>(),
   note: D.varchar({ length: 100 }),
@@ -57,12 +58,30 @@ export const sales = D.mysqlTable("sales", {
   digest: D.varbinary({ length: 8 })
 })
 
-const buyerRelations = relations(buyers, ({ many }) => ({ sales: many(sales) }))
-const saleRelations = relations(sales, ({ one }) => ({
-  buyer: one(buyers, { fields: [sales.buyerId], references: [buyers.id] })
-}))
+/** The Effect 4 edition is tested on Drizzle 1.0, and the other on 0.45. */
+export const onDrizzle1 = "defineRelations" in Orm
 
-export const drizzleConfig = { casing: "snake_case", schema: { buyerRelations, buyers, saleRelations, sales } } as const
+const configOf0 = () => ({
+  schema: {
+    buyers,
+    sales,
+    buyerRelations: Orm.relations(buyers, ({ many }) => ({ sales: many(sales) })),
+    saleRelations: Orm.relations(sales, ({ one }) => ({
+      buyer: one(buyers, { fields: [sales.buyerId], references: [buyers.id] })
+    }))
+  }
+})
+
+const configOf1 = (): Untyped => ({
+  relations: (Orm as Untyped).defineRelations({ buyers, sales }, (r) => ({
+    buyers: { sales: r.many.sales({ from: r.buyers.id, to: r.sales.buyerId }) }
+  }))
+})
+
+export const drizzleConfig: ReturnType<typeof configOf0> = onDrizzle1 ? configOf1() : configOf0()
+
+/** The `orderBy` of a relational query on `sales`. */
+export const byId = (table) => table.id
 export const drizzle = makeDrizzle(drizzleConfig)
 
 export interface Tables {

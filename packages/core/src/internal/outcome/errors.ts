@@ -4,13 +4,18 @@ import { Cause, Effect, Predicate } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { DeadlineExceeded, OutcomeUnknown, Rejected, SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
+import { type DrizzleError, isDrizzleError, rewrap, unwrap } from "./drizzleError.js"
 import { type Details, meaning, type Meaning, meaningAtLogin, meaningOf } from "./reasons.js"
 import { ServerError } from "./serverError.js"
 
 export type Fault = SqlError | Rejected | OutcomeUnknown
 
-/** `E`, with the stock `SqlError` replaced by the errors that it can stand for. */
-export type Refined<E> = E extends SqlError ? E : E extends Stock.SqlError ? SqlError | Rejected | OutcomeUnknown : E
+/** `E`, with the stock `SqlError` and Drizzle's query error replaced by the errors that they can stand for. */
+export type Refined<E> = E extends SqlError
+  ? E
+  : E extends Stock.SqlError | DrizzleError
+    ? SqlError | Rejected | OutcomeUnknown
+    : E
 
 export const invalid = (message: string, detail?: Rejected["detail"]): Rejected =>
   new Rejected({ reason: "invalid", message, ...(detail !== undefined && { detail }) })
@@ -65,6 +70,10 @@ export const isFault = (error: unknown): error is Fault =>
   error instanceof SqlError || error instanceof Rejected || error instanceof OutcomeUnknown
 
 export const refine = (error: unknown): unknown => {
+  if (isDrizzleError(error)) {
+    const inner = refine(unwrap(error))
+    return isFault(inner) ? inner : sqlError(meaningOf({}), { cause: inner }, false)
+  }
   if (!(error instanceof Stock.SqlError) || isFault(error)) return error
   const cause = HostSql.causeOf(error)
   if (isFault(cause)) return cause
@@ -106,6 +115,7 @@ export const unretryable = <E>(error: E): E => {
   const fault = refine(error)
   if (!isFault(fault) || !isRetryable(fault)) return error
   const final = changed(fault, { retryable: false })
+  if (isDrizzleError(error)) return rewrap(error, toPlain(final)) as E
   return (fault === error ? final : toPlain(final)) as E
 }
 
