@@ -4,7 +4,7 @@ import globals from "globals"
 import ts from "typescript-eslint"
 
 export default defineConfig(
-  globalIgnores(["**/dist", "**/.cache", "out", "effect4/*/{src,test}"]),
+  globalIgnores(["**/dist", "**/.cache", "out", "effect4/{core,harness,mysql}/{src,test}"]),
   js.configs.recommended,
   ts.configs.recommended,
   {
