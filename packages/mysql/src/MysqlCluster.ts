@@ -1,15 +1,15 @@
 /** A `Cluster` of MySQL or MariaDB servers: plain replication, Group Replication or Galera. */
-import { Cluster, Database, Rejected, Replicas } from "@effect-fanout/core"
-import { makeCluster, type ServerOptions } from "@effect-fanout/core/internal"
-import * as Reactivity from "@effect/experimental/Reactivity"
-import { MysqlClient } from "@effect/sql-mysql2/MysqlClient"
-import { SqlClient } from "@effect/sql/SqlClient"
-import { Config, type ConfigError, Context, type Duration, Effect, Either, Layer, Record, type Scope } from "effect"
-import { fromEither } from "./internal/config/either.js"
-import { given } from "./internal/config/options.js"
+import { Cluster, type Database, type Rejected, Replicas } from "@effect-fanout/core"
+import { fromEither, makeCluster, refusedIn, type ServerOptions } from "@effect-fanout/core/internal"
+import type * as Reactivity from "@effect/experimental/Reactivity"
+import type { MysqlClient } from "@effect/sql-mysql2/MysqlClient"
+import { type Config, type ConfigError, Context, type Duration, Effect, type Layer, Record, type Scope } from "effect"
+import { checkNames } from "./internal/config/invalid.js"
+import { clusterNames, given } from "./internal/config/options.js"
 import { makeSettings } from "./internal/config/settings.js"
 import { makeDriver } from "./internal/driver.js"
 import { measureLag } from "./internal/lag.js"
+import { clientServices, fromConfig, layerOf } from "./internal/layers.js"
 import { asMysqlClient } from "./internal/mysqlClient.js"
 import type * as Mysql from "./Mysql.js"
 
@@ -31,15 +31,14 @@ export type Services = Cluster.Cluster | Replicas.Replicas | Mysql.Services
 
 const makeServer = (name: string, options: Mysql.Options): Effect.Effect<ServerOptions, Rejected, Scope.Scope> =>
   Effect.gen(function* () {
-    const named = ({ message, reason }: Rejected) =>
-      new Rejected({ reason, message: `Server ${JSON.stringify(name)}: ${message}` })
-    const settings = yield* fromEither(Either.mapLeft(makeSettings(options), named))
+    const settings = yield* Effect.mapError(fromEither(makeSettings(options)), refusedIn("Server", name))
     return { driver: yield* makeDriver({ ...settings, tracksGtids: true }), options: settings.pool }
   })
 
 /** Makes a cluster that lasts as long as the scope. It checks the options at once, and waits for no server. */
 export const make = (options: Options): Effect.Effect<MysqlCluster, Rejected, Scope.Scope | Reactivity.Reactivity> =>
   Effect.gen(function* () {
+    yield* fromEither(checkNames("The cluster", options, clusterNames))
     const { catchUp, hedgeAfter, hedgeBudget, maxLag, name, retryAfter, servers = {}, ...shared } = options
     const made = yield* Effect.all(Record.map(servers, (own, key) => makeServer(key, { ...shared, ...given(own) })))
     const lag = maxLag === undefined ? undefined : { limit: maxLag, measure: measureLag }
@@ -49,19 +48,14 @@ export const make = (options: Options): Effect.Effect<MysqlCluster, Rejected, Sc
 
 /** Provides `Cluster` and its `Replicas`, and its primary in place of `Mysql.layer`. */
 export const layer = (options: Options): Layer.Layer<Services, Rejected> =>
-  Layer.scopedContext(
-    Effect.map(make(options), (cluster) =>
-      Context.make(Cluster.Cluster, cluster).pipe(
-        Context.add(Replicas.Replicas, cluster.replicas),
-        Context.add(Database.Database, cluster.primary),
-        Context.add(SqlClient, cluster.primary),
-        Context.add(MysqlClient, cluster.primary)
-      )
+  layerOf(make(options), (cluster) =>
+    clientServices(cluster.primary).pipe(
+      Context.add(Cluster.Cluster, cluster),
+      Context.add(Replicas.Replicas, cluster.replicas)
     )
-  ).pipe(Layer.provide(Reactivity.layer))
+  )
 
 /** Like `layer`, with options read from `Config`, such as `{ servers: { a: { url: Config.redacted("A_URL") } } }`. */
 export const layerConfig = (
   options: Config.Config.Wrap<Options>
-): Layer.Layer<Services, ConfigError.ConfigError | Rejected> =>
-  Layer.unwrapEffect(Effect.map(Config.unwrap(options), layer))
+): Layer.Layer<Services, ConfigError.ConfigError | Rejected> => fromConfig(options, layer)

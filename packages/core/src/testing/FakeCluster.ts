@@ -7,10 +7,12 @@ import { make as makeCluster } from "../internal/cluster/cluster.js"
 import { Database } from "../Database.js"
 import type { Rejected } from "../Errors.js"
 import { randomHex } from "../internal/ledger/transactionId.js"
+import { withKnownOptions } from "../internal/runtime/optionNames.js"
 import { Replicas } from "../Replicas.js"
 import * as FakeServer from "./FakeServer.js"
 import { LedgerTables } from "./internal/ledger.js"
 import { type Group, Member } from "./internal/member.js"
+import { clusterNames, requireKnown } from "./internal/optionNames.js"
 import { reactivity } from "./internal/reactivity.js"
 import { serverOf } from "./internal/server.js"
 import { millis } from "./internal/timeline.js"
@@ -64,6 +66,7 @@ export const make = <const Name extends string = "a" | "b" | "c">(
   options: Options<Name> = {}
 ): Effect.Effect<FakeCluster<Name>, never, Scope.Scope> =>
   Effect.gen(function* () {
+    yield* requireKnown("FakeCluster", options, clusterNames)
     const { gtids = true, replication = "asynchronous", script = [], servers: given, ...traits } = options
     const group: Group = { members: [], gtids, multiPrimary: replication === "multiPrimary" }
     const ledger = new LedgerTables(replication === "asynchronous" ? undefined : "fake")
@@ -114,8 +117,9 @@ export const layer = (
 ): Layer.Layer<FakeCluster | Cluster.Cluster | Replicas | Database | SqlClient, Rejected> =>
   Layer.scopedContext(
     Effect.gen(function* () {
-      const fake = yield* make(options)
-      const cluster = yield* fake.cluster(options.cluster)
+      const { cluster: client, ...own } = options
+      const fake = yield* withKnownOptions("FakeCluster", options, { ...clusterNames, cluster: true }, make(own))
+      const cluster = yield* fake.cluster(client)
       return Context.make(FakeCluster, fake).pipe(
         Context.add(Cluster.Cluster, cluster),
         Context.add(Replicas, cluster.replicas),

@@ -1,7 +1,6 @@
 import type { Driver } from "@effect-fanout/core/internal"
 import { makeCompiler } from "@effect/sql-mysql2/MysqlClient"
 import { Effect, type Scope } from "effect"
-import { optionNames } from "./config/options.js"
 import { KillConnections } from "./kill/killConnections.js"
 import { number } from "./keys/scalar.js"
 import { ordinal } from "./keys/time.js"
@@ -31,13 +30,11 @@ export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, nev
     const route = { takesMultipleStatements: undefined, proxied: false }
     const killer = settings.cancel === "off" ? undefined : yield* KillConnections.make(settings, route)
     const host = new Host(settings.pool.name ?? "default", route, killer)
-    for (const warning of settings.warnings) yield* host.warnOnce(warning, warning)
     return {
       open: (onLost) => new Link(settings, host, onLost),
       compiler: makeCompiler,
       attributes: attributesOf(settings.connection),
       losslessKeys: losslessKeysOf(settings.connection),
-      pipelines: true,
-      optionNames: Object.keys(optionNames)
+      pipelines: true
     }
   })

@@ -1,3 +1,4 @@
+import { unknownOption } from "@effect-fanout/core/internal"
 import { Effect, type Scope } from "effect"
 import { makeAccounts } from "./internal/admin.js"
 import { find, type Flavor } from "./internal/binary.js"
@@ -10,6 +11,12 @@ import type { LocalServer, Options, Replicated } from "./internal/types.js"
 
 export { type Flavor, type LocalServer, LocalServerError, type Options, type Replicated }
 
+/** The binary that the options ask for. `more` are the names that only this call takes. */
+const binaryFor = (options: Options, more: object = {}): ReturnType<typeof find> => {
+  const unknown = unknownOption("LocalServer", options, { args: true, binary: true, flavor: true, tls: true, ...more })
+  return unknown ? Effect.fail(new LocalServerError({ reason: "invalid", message: unknown.message })) : find(options)
+}
+
 /**
  * Starts an empty MySQL or MariaDB whose default character set is utf8mb4. It works under TestClock.
  *
@@ -17,7 +24,7 @@ export { type Flavor, type LocalServer, LocalServerError, type Options, type Rep
  * process exits, unless `FANOUT_CACHE` names a folder to keep it in.
  */
 export const make = (options: Options = {}): Effect.Effect<LocalServer, LocalServerError, Scope.Scope> =>
-  Effect.flatMap(find(options), (binary) => Server.make(binary, makeAccounts(), options))
+  Effect.flatMap(binaryFor(options), (binary) => Server.make(binary, makeAccounts(), options))
 
 const maxReplicas = 16
 
@@ -33,7 +40,7 @@ export const replicated = (
         message: `replicas must be a whole number from 0 to ${maxReplicas}, not ${count}.`
       })
     }
-    return yield* Replication.start(yield* find(options), makeAccounts(), options, count)
+    return yield* Replication.start(yield* binaryFor(options, { replicas: true }), makeAccounts(), options, count)
   })
 
 /** Three servers that commit together. The same accounts work on all of them. */
@@ -56,7 +63,7 @@ export interface GroupOptions extends Options {
  */
 export const group = (options: GroupOptions = {}): Effect.Effect<Group, LocalServerError, Scope.Scope> =>
   Effect.gen(function* () {
-    const binary = yield* find(options)
+    const binary = yield* binaryFor(options, { multiPrimary: true })
     const start = binary.flavor === "mysql" ? GroupReplication.start : Galera.start
     const members = yield* start(binary, makeAccounts(), options, options.multiPrimary === true)
     return { members: members as Group["members"] }

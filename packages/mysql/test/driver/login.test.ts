@@ -140,15 +140,28 @@ it("clear text is allowed with TLS, and cannot be forced without", () => {
   const outcome = (options) =>
     Either.match(makeSettings(options), {
       onLeft: ({ message }) => message,
-      onRight: ({ connection, warnings }) => [connection.enableCleartextPlugin, ...warnings]
+      onRight: ({ connection }) => [connection.enableCleartextPlugin]
     })
   const poolConfig = { enableCleartextPlugin: true }
   expect(outcome({ credentials, ssl: true })).toEqual([true])
   expect(outcome({ credentials, poolConfig })).toContain("only with ssl or socketPath")
-  expect(outcome({ poolConfig })).toEqual([true, expect.stringContaining("in clear text")])
+  expect(outcome({ poolConfig, host: "db.test" })).toContain("only with ssl or socketPath")
+  expect(outcome({ poolConfig: { authPlugins: { mysql_clear_password() {} } }, host: "db.test" })).toContain(
+    "only with ssl"
+  )
+  expect(outcome({ poolConfig, host: "db.test", ssl: true })).toEqual([true])
+  expect(outcome({ poolConfig, host: "127.0.0.1" })).toEqual([true])
+  expect(outcome({ credentials, host: "db.test" })).toEqual([false])
 })
 
-describe("a TLS mode in the URL", () => {
+describe("TLS", () => {
+  /** A host name that is not this machine's, with sockets that still go to our own server. */
+  const elsewhere = (url, port, onSocket = () => {}) =>
+    [
+      withUrl(url, { hostname: "db.test" }),
+      { poolConfig: { stream: () => (onSocket(), createConnection(port, host)) } }
+    ] as const
+
   const outcome = (url, search, options = {}) =>
     Effect.gen(function* () {
       const db = yield* makeDatabase({ url: withUrl(url, { search }), ...options })
@@ -159,7 +172,7 @@ describe("a TLS mode in the URL", () => {
       })
     }).pipe(Effect.scoped)
 
-  it.scopedLive("has its usual meaning, and a certificate that is refused is not retryable", () =>
+  it.scopedLive("has the usual meaning in each mode, and a certificate that is refused is not retryable", () =>
     Effect.gen(function* () {
       const { ca, port, socketPath, url } = yield* LocalServer.make({ flavor, tls: true })
       const trusted = { ssl: { ca } }
@@ -167,10 +180,12 @@ describe("a TLS mode in the URL", () => {
       const misnamed = [withUrl(url, { hostname: "127.0.0.2" }), () => createConnection(port, host)] as const
       const cases = [
         ["ssl-mode=DISABLED", "plain", "contradicts", "contradicts"],
-        ["ssl-mode=PREFERRED", "encrypted", "encrypted", "encrypted"],
-        ["ssl-mode=REQUIRED", "encrypted", "encrypted", "encrypted"],
-        ["sslMode=required", "encrypted", "encrypted", "encrypted"],
-        ["sslaccept=accept_invalid_certs", "encrypted", "encrypted", "encrypted"],
+        ["", "plain", "encrypted", "not in the cert's list"],
+        ["ssl-mode=PREFERRED", "encrypted", "encrypted", "not in the cert's list"],
+        ["ssl-mode=REQUIRED", "encrypted", "encrypted", "not in the cert's list"],
+        ["sslMode=required", "encrypted", "encrypted", "not in the cert's list"],
+        ["sslaccept=accept_invalid_certs", "encrypted", "encrypted", "not in the cert's list"],
+        ["tls=true", "self signed", "encrypted", "not in the cert's list"],
         ["ssl-mode=VERIFY_CA", "self signed", "encrypted", "encrypted"],
         ["ssl-mode=VERIFY_IDENTITY", "self signed", "encrypted", "not in the cert's list"],
         ["sslaccept=strict", "self signed", "encrypted", "not in the cert's list"]
@@ -187,6 +202,25 @@ describe("a TLS mode in the URL", () => {
       const file = `${socketPath}.pem`
       writeFileSync(file, ca)
       expect(yield* outcome(url, `ssl-mode=VERIFY_IDENTITY&ssl-ca=${file}`)).toBe("encrypted")
+      expect(yield* outcome(url, `sslcert=${file}`)).toBe("encrypted")
+
+      const [remote, viaLoopback] = elsewhere(url, port)
+      expect(yield* outcome(remote, "", viaLoopback)).toBe("encrypted")
+      expect(yield* outcome(remote, "", { ...viaLoopback, ssl: false })).toBe("plain")
+      expect(yield* outcome(remote, "useSSL=false", viaLoopback)).toBe("plain")
+      expect(yield* outcome(remote, "ssl-mode=VERIFY_CA", { ...viaLoopback, ...trusted })).toBe("encrypted")
+      expect(yield* outcome(remote, "", { ...viaLoopback, ssl: { ca, verifyIdentity: false } })).toBe("encrypted")
+      const db = yield* makeDatabase({ url: withUrl(remote, { search: `ssl-ca=${file}` }), ...viaLoopback })
+      expect((yield* Effect.flip(db.ready)).message).toMatch(/db\.test.*altnames.*ssl-mode=VERIFY_CA/)
+    })
+  )
+
+  it.scopedLive("is left out by default where the server does not offer it, with no second connection", () =>
+    Effect.gen(function* () {
+      let sockets = 0
+      const [url, options] = elsewhere((yield* freshDatabase).url, server.port, () => void sockets++)
+      expect(yield* outcome(url, "", { ...options, cancel: false })).toBe("plain")
+      expect(sockets).toBe(1)
     })
   )
 
@@ -200,13 +234,3 @@ describe("a TLS mode in the URL", () => {
     })
   )
 })
-
-it.scopedLive("an unknown option gets one warning with the likely name, and the driver's own get none", () =>
-  Effect.gen(function* () {
-    const { url } = yield* freshDatabase
-    const known = { disablePreparedStatements: true, ledger: true, minConnections: 1, poolConfig: {} }
-    const { db, warnings } = yield* open(url, { ...known, tls: true, timezone: "Z" })
-    expect(yield* db`SHOW SESSION STATUS LIKE 'Com_stmt_prepare'`).toMatchObject([{ Value: "0" }])
-    expect(warnings).toEqual([expect.stringMatching(/^[^"]*"tls"[^"]*"ssl"[^"]*"timezone"[^"]*"timeZone"\?$/)])
-  })
-)

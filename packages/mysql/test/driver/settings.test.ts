@@ -17,6 +17,46 @@ describe("settings", () => {
     })
   })
 
+  it.each([
+    ["mysql://db/shop?reconnect=true&parseTime=true&useUnicode=true&characterEncoding=UTF-8", { database: "shop" }],
+    ["mysql://db/shop?useSSL=false&serverTimezone=UTC", { ssl: false, timezone: "Z" }],
+    ["mysql://db/shop?timezone=UTC", { timezone: "Z" }],
+    ["mysql://db/shop?serverTimezone=GMT%2B8", { timezone: "+08:00" }],
+    ["mysql://db/shop?charset=utf8mb4,utf8&loc=Local", { charset: "utf8mb4", timezone: "local" }],
+    ["mysql://db/shop?collation=utf8mb4_bin&charset=utf8mb4", { charset: "utf8mb4_bin" }],
+    ["mysql://app@localhost/shop?socket=/run/db.sock", { socketPath: "/run/db.sock", ssl: false }],
+    ["jdbc:mysql://db:3307/shop?user=app@db&password=123", { user: "app@db", password: "123", port: 3307 }],
+    ["jdbc:mariadb://db/shop?allowMultiQueries=false", { host: "db", multipleStatements: false }],
+    ["mysql://app:secret@tcp(db:3307)/shop", { host: "db", port: 3307, password: "secret" }],
+    ["mysql://db/shop?useSSL=true&verifyServerCertificate=true", { ssl: { rejectUnauthorized: true } }],
+    ["mysql://db/shop?sslaccept=strict&useSSL=false", { ssl: { rejectUnauthorized: true, verifyIdentity: true } }],
+    ["mysql://db/shop?tls=skip-verify", { ssl: { rejectUnauthorized: false } }]
+  ])("read %s", (text, connection) => {
+    expect(settings(url(text)).connection).toMatchObject(connection)
+  })
+
+  it("read the limits in another client's URL", () => {
+    expect(settings(url("mysql://db?connection_limit=3&pool_timeout=5&connect_timeout=2")).pool).toEqual({
+      maxConnections: 3,
+      connectTimeout: 2000
+    })
+    expect(settings(url("mysql://db?timeout=1.5s")).pool).toEqual({ connectTimeout: 1500 })
+  })
+
+  it("try TLS by default, except on this machine", () => {
+    const isTried = (options) => settings(options).tlsIsOptional
+    const local = [{}, { host: "LOCALHOST" }, { host: "127.0.0.9" }, { host: "::1" }, { host: "db", socketPath: "s" }]
+    expect(local.filter(isTried)).toEqual([])
+    const remote = [
+      { host: "db" },
+      { host: "10.0.0.1" },
+      { host: "127.0.0.1.test" },
+      url("mysql://db?requireSSL=false")
+    ]
+    expect(remote.filter(isTried)).toEqual(remote)
+    expect(isTried(url("mysql://db?useSSL=true"))).toBe(false)
+  })
+
   it("let the URL win over the other options, which fill its gaps", () => {
     const options = { host: "other", password: Redacted.make("secret"), poolConfig: { port: 3307, user: "other" } }
     expect(settings({ ...url("mysql://app@db/shop"), ...options }).connection).toMatchObject({

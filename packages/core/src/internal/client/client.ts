@@ -108,8 +108,7 @@ export const makeTarget = (
 ): Effect.Effect<Target & { readonly pool: Pool }, Rejected, Scope.Scope> =>
   Effect.gen(function* () {
     const background = yield* makeBackground(yield* Host.fromEither(toSettings(options)))
-    const driversOwn = Object.fromEntries((driver.optionNames ?? []).map((name) => [name, true]))
-    const unknown = unknownOption("The database", options, { ...optionNames, ...driversOwn })
+    const unknown = unknownOption("The database", options, optionNames)
     if (unknown !== undefined) return yield* Effect.fail(unknown)
     yield* addLedger(options.ledger, background)
     const pool = yield* Effect.acquireRelease(

@@ -1,13 +1,13 @@
 // Assembles a cluster: a pool for each server, a client that follows the primary, and a replica set of the others.
 import type { Reactivity } from "@effect/experimental/Reactivity"
 import { Context, Effect, Fiber, Record, type Scope } from "effect"
-import { Rejected } from "../../Errors.js"
+import type { Rejected } from "../../Errors.js"
 import { clientOf, makeBackground, makeTarget, makeTransforms } from "../client/client.js"
 import type { Database } from "../client/database.js"
 import { toBudget, toMillis } from "../runtime/budget.js"
 import { unknownOption } from "../runtime/optionNames.js"
 import * as Host from "../host/fibers.js"
-import { closed, invalid } from "../outcome/errors.js"
+import { closed, invalid, refusedIn } from "../outcome/errors.js"
 import type { Options as DatabaseOptions } from "../runtime/options.js"
 import { optionNames as poolNames, toSettings } from "../runtime/settings.js"
 import { shutdown, stopTasks } from "../pool/shutdown.js"
@@ -63,7 +63,7 @@ const statusOf = (server: Server, { primary }: Roles): Status => ({
 const makeServer = (name: string, { driver, options }: ServerOptions, shared: DatabaseOptions) => {
   const poolName = options?.name ?? (shared.name === undefined ? name : `${shared.name}/${name}`)
   return Effect.mapBoth(makeTarget(driver, { ...shared, ...defined(options), name: poolName, ledger: false }), {
-    onFailure: ({ message, reason }) => new Rejected({ reason, message: `Server ${JSON.stringify(name)}: ${message}` }),
+    onFailure: refusedIn("Server", name),
     onSuccess: (target) => new Server(name, target)
   })
 }

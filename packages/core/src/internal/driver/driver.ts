@@ -21,8 +21,6 @@ export interface Driver {
   readonly losslessKeys?: ReadonlyArray<string> | undefined
   /** Whether its links take a `Request` that is `pipelined`. */
   readonly pipelines?: boolean | undefined
-  /** The options that it reads from the object that the database is given. Any other that is unknown is refused. */
-  readonly optionNames?: ReadonlyArray<string> | undefined
 }
 
 /**

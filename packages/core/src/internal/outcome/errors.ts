@@ -20,6 +20,12 @@ export type Refined<E> = E extends SqlError
 export const invalid = (message: string, detail?: Rejected["detail"]): Rejected =>
   new Rejected({ reason: "invalid", message, ...(detail !== undefined && { detail }) })
 
+/** Names the server, replica or shard whose options were refused. */
+export const refusedIn =
+  (kind: "Replica" | "Server" | "Shard", name: string) =>
+  ({ message, reason }: Rejected): Rejected =>
+    new Rejected({ reason, message: `${kind} ${JSON.stringify(name)}: ${message}` })
+
 export const closed = (message: string, cause?: Fault): Rejected =>
   new Rejected({ reason: "closed", message, cause, retryable: cause !== undefined && isRetryable(cause) })
 

@@ -26,7 +26,7 @@ const likelyName = (name: string, known: ReadonlyArray<string>): string | undefi
   const plain = name.toLowerCase().replace(/[-_]/g, "").slice(0, 64)
   const synonym = Object.hasOwn(synonyms, plain) ? synonyms[plain]?.find((one) => known.includes(one)) : undefined
   const lower = known.map((one) => one.toLowerCase())
-  const nearest = closestMatch(plain, lower, { maxDistance: Math.max(1, Math.floor(plain.length / 3)) })
+  const nearest = closestMatch(plain, lower, { maxDistance: Math.max(1, Math.round(plain.length / 3)) })
   return synonym ?? known.find((one) => one.toLowerCase() === nearest)
 }
 

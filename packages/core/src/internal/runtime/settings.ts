@@ -54,7 +54,9 @@ const millis = (input: Duration.DurationInput, name: string): Either.Either<numb
   Either.map(toBudget(input, name), toMillis)
 
 export const toPolicy = ({ _tag, budget }: Cleanup, fallback: number): Either.Either<Policy, Rejected> =>
-  Either.map(millis(budget ?? fallback, "A clean-up budget"), (limit) => ({ _tag, budget: limit }))
+  _tag === "cancel" || _tag === "drain" || _tag === "close"
+    ? Either.map(millis(budget ?? fallback, "A clean-up budget"), (limit) => ({ _tag, budget: limit }))
+    : Either.left(invalid("cleanup must be Cleanup.cancel(), Cleanup.drain() or Cleanup.close()."))
 
 const positive = (input: Duration.DurationInput, name: string): Either.Either<number, Rejected> =>
   Either.flatMap(millis(input, name), (limit) =>

@@ -1,10 +1,13 @@
-import type { Database } from "@effect-fanout/core"
+// Gathers the options of mysql2 from all the places that can give them, and refuses names that nobody reads.
+import { type Names, poolOptionNames, replicaOptionNames } from "@effect-fanout/core/internal"
 import { Either, Predicate, Record, Redacted } from "effect"
 import type { PoolOptions } from "mysql2"
-import { check, type Checked } from "./invalid.js"
-import { isTlsOption } from "./tls.js"
+import { ConnectionConfig } from "./connectionConfig.js"
+import { check, type Checked, checkNames } from "./invalid.js"
+import type { TlsRequest } from "./tls.js"
 import type { Options } from "./types.js"
-import { ConnectionConfig, parseUrl } from "./url.js"
+import { parseUrl } from "./url.js"
+import type { Meaning } from "./urlNames.js"
 
 /** An empty string is what an environment variable without a value gives. */
 export const given = <A extends object>(options: A): { [K in keyof A]?: Exclude<A[K], undefined> } =>
@@ -19,25 +22,8 @@ const reveal = (name: string, secret: Redacted.Redacted | undefined): Checked<st
     return text as string | undefined
   })
 
-const fromUrl = (url: string | undefined): Checked<PoolOptions> =>
-  url === undefined || url.trim() === "" ? Either.right({}) : Either.map(parseUrl(url), given)
-
-/** Options that mysql2 reads without keeping them under the same name. */
-const translated = ["charset", "flags", "password1"]
-const poolOnly = [
-  "connectionLimit",
-  "idleTimeout",
-  "maxIdle",
-  "Promise",
-  "queueLimit",
-  "resetOnRelease",
-  "waitForConnections"
-]
-/** These would take the values or the socket out of the driver's hands. */
-const unsupported = ["isServer", "pool", "queryFormat"]
-
-/** The options that the driver reads. The others are the pool's. */
-export const optionNames: Readonly<Record<Exclude<keyof Options, keyof Database.Options>, true>> = {
+export const optionNames: Names<Options> = {
+  ...poolOptionNames,
   affectedRows: true,
   cancel: true,
   connectionTTL: true,
@@ -61,44 +47,77 @@ export const optionNames: Readonly<Record<Exclude<keyof Options, keyof Database.
   username: true
 }
 
-const hintFor = (name: string, known: ReadonlySet<string>): string => {
-  const plain = name.toLowerCase().replace(/[-_]/g, "")
-  const likely = /tls|ssl/.test(plain) ? "ssl" : Array.from(known).find((one) => one.toLowerCase() === plain)
-  return likely === undefined ? "" : `. The likely name is "${likely}"`
+/** A set of replicas on real servers measures their lag itself. */
+export const replicaNames = { ...Record.remove(replicaOptionNames, "lag"), maxLag: true } as const
+
+/** Each server has an address of its own. */
+export const clusterNames = {
+  ...Record.filter(optionNames, (_, name) => !["host", "socketPath", "url"].includes(name)),
+  ...replicaNames,
+  catchUp: true,
+  servers: true
+} as const
+
+/** What a mysql2 connection keeps, what it reads under another name, and the options of mysql2's pool. */
+const mysql2Names = {
+  ...new ConnectionConfig({}),
+  charset: true,
+  flags: true,
+  password1: true,
+  connectionLimit: true,
+  idleTimeout: true,
+  maxIdle: true,
+  Promise: true,
+  queueLimit: true,
+  resetOnRelease: true,
+  waitForConnections: true
 }
 
-const checkNames = (options: PoolOptions): Checked<unknown> => {
-  const known = new Set([...Object.keys(new ConnectionConfig({})), ...translated, ...poolOnly])
-  return Either.all(
-    Object.keys(options).flatMap((name) => [
-      check(known.has(name) || isTlsOption(name), `mysql2 has no option "${name}"${hintFor(name, known)}`),
-      check(!unsupported.includes(name), `mysql2's option "${name}" is not supported`)
-    ])
-  )
-}
+/** These would take the values or the socket out of the driver's hands. */
+const unsupported = ["isServer", "pool", "queryFormat"]
 
-/** Gathers mysql2's options from `poolConfig`, the address options, the URL and our own options. The later wins. */
-export const gather = (config: Options): Checked<PoolOptions> =>
+const fromUrl = (url: string | undefined): Checked<ReadonlyArray<Meaning>> =>
+  Either.gen(function* () {
+    const parts = url === undefined || url.trim() === "" ? [] : yield* parseUrl(url)
+    for (const { tls: _, ...part } of parts) yield* checkNames("The URL", part, mysql2Names)
+    return parts.map(given)
+  })
+
+/** mysql2 knows only "local", "Z" and offsets. Other clients name their zones. */
+const toMysql2Zone = (zone: string): string =>
+  zone.toLowerCase() === "local" || (zone.includes("/") && zone === Intl.DateTimeFormat().resolvedOptions().timeZone)
+    ? "local"
+    : zone
+        .replace(/^(Etc\/)?(UTC|GMT)$/i, "Z")
+        .replace(
+          /^(?:UTC|GMT)([ +-])(\d\d?)(:\d\d)?$/i,
+          (_, sign, hours: string, minutes = ":00") => `${sign}${hours.padStart(2, "0")}${minutes}`
+        )
+
+/** Reads `poolConfig`, the address options, the URL and our own options. The later wins. */
+export const gather = (config: Options): Checked<PoolOptions & { readonly tls: ReadonlyArray<TlsRequest> }> =>
   Either.gen(function* () {
     const { uri, ...poolConfig } = given(config.poolConfig ?? {})
+    yield* checkNames("poolConfig", poolConfig, mysql2Names)
     const { database, host, maxPreparedStatements, port, socketPath, ssl, username } = config
     const password = yield* reveal("password", config.password)
-    const options = {
-      multipleStatements: true,
-      supportBigNumbers: true,
+    const parts: ReadonlyArray<Meaning> = [
+      { multipleStatements: true, supportBigNumbers: true },
       ...(yield* fromUrl(uri)),
-      ...poolConfig,
-      ...given({ database, host, password, port, user: username }),
+      poolConfig,
+      given({ database, host, password, port, user: username }),
       ...(yield* fromUrl(yield* reveal("url", config.url))),
-      ...given({ maxPreparedStatements, socketPath, ssl }),
-      ...(config.exactNumbers && {
-        supportBigNumbers: true,
-        bigNumberStrings: true,
-        decimalNumbers: false,
-        jsonStrings: true
-      }),
-      ...(config.exactDates && { dateStrings: true })
-    } as PoolOptions
-    yield* checkNames(options)
-    return options
+      given({ maxPreparedStatements, socketPath, ssl }) as Meaning,
+      config.exactNumbers
+        ? { supportBigNumbers: true, bigNumberStrings: true, decimalNumbers: false, jsonStrings: true }
+        : {},
+      config.exactDates ? { dateStrings: true } : {}
+    ]
+    const options = Object.assign({}, ...parts) as PoolOptions
+    for (const name of unsupported) yield* check(!(name in options), `mysql2's option "${name}" is not supported`)
+    return {
+      ...options,
+      ...(options.timezone !== undefined && { timezone: toMysql2Zone(String(options.timezone)) }),
+      tls: parts.flatMap(({ tls }) => tls ?? [])
+    }
   })

@@ -1,11 +1,12 @@
 import type { Database } from "@effect-fanout/core"
+import { poolOptionNames } from "@effect-fanout/core/internal"
 import { Duration, Effect, Either, Option, Predicate, Record } from "effect"
 import Mysql2 from "mysql2"
-import { check, type Checked, invalid } from "./invalid.js"
-import { gather, given } from "./options.js"
-import { isTlsOption, type Tls, tlsOf } from "./tls.js"
+import { ConnectionConfig } from "./connectionConfig.js"
+import { check, type Checked, checkNames, invalid } from "./invalid.js"
+import { gather, given, optionNames } from "./options.js"
+import { isLocal, isUnixSocket, tlsOf } from "./tls.js"
 import type { Options } from "./types.js"
-import { ConnectionConfig } from "./url.js"
 
 /** A configuration that has been checked. It holds the password, so it stays inside the driver. */
 export interface Settings {
@@ -23,8 +24,6 @@ export interface Settings {
   readonly credentials: Options["credentials"]
   /** A server that offers no TLS is used without. */
   readonly tlsIsOptional: boolean
-  /** What is accepted but unsafe, to be logged when the driver is made. */
-  readonly warnings: ReadonlyArray<string>
   /** The limit on opening a kill connection. */
   readonly connectTimeout: Duration.Duration
   /** How long a kill connection may take to answer, before it is replaced. */
@@ -67,7 +66,7 @@ const checkAddress = (options: Mysql2.ConnectionOptions): Checked<unknown> => {
     check(stream === undefined || Predicate.isFunction(stream), "poolConfig.stream must be a function"),
     check(
       /^(local|Z|[ +-]\d\d:\d\d)$/.test(options.timezone ?? "local"),
-      `timezone must be "local", "Z" or an offset such as "+02:00"`
+      `the timezone of the URL or poolConfig must be "local", "UTC" or an offset such as "+02:00"`
     ),
     ...(["host", "user", "password", "database", "socketPath"] as const).map((name) =>
       check(Predicate.isString(options[name] ?? ""), `${name === "user" ? "username" : name} must be a string`)
@@ -140,32 +139,40 @@ const timeZoneOf = (
     return offset
   })
 
-const isPrivate = ({ socketPath, stream }: Mysql2.ConnectionOptions, { optional, ssl }: Tls): boolean =>
-  (Boolean(ssl) && !optional) || (socketPath !== undefined && stream === undefined)
-
 const allowsClearText = ({ authPlugins = {}, enableCleartextPlugin }: Mysql2.ConnectionOptions): boolean =>
   String(enableCleartextPlugin) === "true" || "mysql_clear_password" in authPlugins
 
-const clearTextWarning =
-  "poolConfig lets the password be sent in clear text, on a connection without TLS. Set ssl or socketPath."
+/** To mysql2, 0 means no limit. The pool always has one, so its default stands in. */
+const unlessZero = (limit: number | undefined): number | undefined => (limit === 0 ? undefined : limit)
 
 export const makeSettings = (input: Options): Checked<Settings> =>
   Either.gen(function* () {
     const config: Options = given(input)
+    yield* checkNames("The database", input, optionNames)
     yield* checkChoices(config)
-    const { connectionLimit, connectTimeout, idleTimeout, queueLimit, waitForConnections, ...options } =
-      yield* gather(config)
+    const {
+      connectionLimit,
+      connectTimeout,
+      idleTimeout,
+      queueLimit,
+      waitForConnections,
+      tls: requests,
+      ...options
+    } = yield* gather(config)
     yield* checkAddress(options)
     const { credentials } = config
-    const tls = yield* tlsOf(options)
+    const tls = yield* tlsOf(options, requests)
     const variables = yield* variablesOf(config)
     const timeZone = yield* timeZoneOf(config, options, variables)
-    const exposed = allowsClearText(options) && !isPrivate(options, tls)
-    yield* check(!(exposed && credentials), "credentials can be sent in clear text only with ssl or socketPath")
+    const isPrivate = (tls.ssl !== false && !tls.optional) || isUnixSocket(options)
+    yield* check(
+      isPrivate || !allowsClearText(options) || (isLocal(options) && credentials === undefined),
+      "a password can be sent in clear text only with ssl or socketPath"
+    )
     const connection = {
       maxPreparedStatements: defaultPreparedStatements,
-      ...(credentials !== undefined && { enableCleartextPlugin: isPrivate(options, tls) }),
-      ...(Record.filter(options as Record<string, unknown>, (_, name) => !isTlsOption(name)) as typeof options),
+      ...(credentials !== undefined && { enableCleartextPlugin: isPrivate }),
+      ...options,
       ...(timeZone !== undefined && { timezone: timeZone }),
       ssl: tls.ssl as Mysql2.SslOptions,
       flags: flagsOf(options.flags, config),
@@ -175,13 +182,12 @@ export const makeSettings = (input: Options): Checked<Settings> =>
       try: () => new ConnectionConfig(connection),
       catch: (error) => invalid((error as Error).message)
     })
-    // To mysql2, 0 means no limit. The pool always has one, so its default stands in.
     const pool = given({
-      ...config,
-      maxConnections: config.maxConnections ?? (connectionLimit || undefined),
-      maxWaiting: config.maxWaiting ?? (waitForConnections === false ? 0 : queueLimit || undefined),
+      ...(Record.filter(config as Record<string, unknown>, (_, name) => name in poolOptionNames) as Database.Options),
+      maxConnections: config.maxConnections ?? unlessZero(connectionLimit),
+      maxWaiting: config.maxWaiting ?? (waitForConnections === false ? 0 : unlessZero(queueLimit)),
       idleTimeout: config.idleTimeout ?? config.connectionTTL ?? idleTimeout,
-      connectTimeout: config.connectTimeout ?? (connectTimeout || undefined)
+      connectTimeout: config.connectTimeout ?? unlessZero(connectTimeout)
     })
     return {
       connection,
@@ -193,7 +199,6 @@ export const makeSettings = (input: Options): Checked<Settings> =>
       cancel: config.cancel === undefined ? "ifAllowed" : config.cancel ? "required" : "off",
       credentials,
       tlsIsOptional: tls.optional,
-      warnings: exposed ? [clearTextWarning] : [],
       connectTimeout: durationOr(pool.connectTimeout, defaultConnectTimeout),
       // When a KILL QUERY has used up its budget, the KILL CONNECTION that follows needs a connection that answers.
       killTimeout: Duration.max(durationOr(pool.cleanupBudget, Duration.zero), shortestKillTimeout)

@@ -1,8 +1,10 @@
 // Finds the shards that are on the same server, so that they can share its connections.
 import { Rejected } from "@effect-fanout/core"
+import { refusedIn } from "@effect-fanout/core/internal"
 import { Array as Arr, Either } from "effect"
 import { isDeepStrictEqual } from "node:util"
-import type { Checked } from "./invalid.js"
+import { type Checked, checkNames } from "./invalid.js"
+import { given, optionNames } from "./options.js"
 import type { Options } from "./types.js"
 import { makeSettings, type Settings } from "./settings.js"
 
@@ -14,6 +16,7 @@ export interface ShardOptions extends Options {
 
 export interface Placed {
   readonly name: string
+  readonly options: Options
   readonly schema: string | undefined
   readonly settings: Settings
 }
@@ -23,20 +26,21 @@ export interface ShardServer {
   readonly shards: Arr.NonEmptyReadonlyArray<Placed>
 }
 
-const refusal = (name: string, message: string) =>
-  new Rejected({ reason: "invalid", message: `Shard ${JSON.stringify(name)}: ${message}` })
-
-const place = ([name, { schema, ...options }]: readonly [string, ShardOptions]): Checked<Placed> =>
-  Either.mapBoth(makeSettings(options), {
-    onLeft: ({ message }) => refusal(name, message),
-    onRight: (settings) => ({ name, schema: schema || settings.connection.database, settings })
+const place = ([name, shard]: readonly [string, ShardOptions]): Checked<Placed> => {
+  const { schema, ...options } = shard
+  const checked = Either.flatMap(checkNames("It", shard, { ...optionNames, schema }), () => makeSettings(options))
+  return Either.mapBoth(checked, {
+    onLeft: refusedIn("Shard", name),
+    onRight: (settings) => ({ name, options, schema: schema || settings.connection.database, settings })
   })
+}
 
 const addressOf = ({ connection: { host = "localhost", port = 3306, socketPath } }: Settings) =>
   socketPath ?? `${host.toLowerCase()}:${port}`
 
 /** The options by their names, without the many ways of writing the address and the schema. */
-const comparable = ({ connection, pool }: Settings): Record<string, unknown> => ({
+const comparable = ({ options, settings: { connection, pool } }: Placed): Record<string, unknown> => ({
+  ...given(options),
   ...pool,
   ...connection,
   ...{ url: undefined, host: undefined, port: undefined, username: undefined, database: undefined }
@@ -45,12 +49,13 @@ const comparable = ({ connection, pool }: Settings): Record<string, unknown> => 
 const toServer = (shards: Arr.NonEmptyArray<Placed>): Checked<ShardServer> => {
   const [first] = shards
   const { connection, pool } = first.settings
-  const common = comparable(first.settings)
-  for (const { name, settings } of shards) {
-    const own = comparable(settings)
+  const common = comparable(first)
+  for (const shard of shards) {
+    const own = comparable(shard)
     const option = Object.keys({ ...common, ...own }).find((key) => !isDeepStrictEqual(own[key], common[key]))
     if (option === undefined) continue
-    return Either.left(refusal(name, `It shares a pool with ${JSON.stringify(first.name)}, but differs in ${option}.`))
+    const message = `It shares a pool with ${JSON.stringify(first.name)}, but differs in ${option}.`
+    return Either.left(refusedIn("Shard", shard.name)(new Rejected({ reason: "invalid", message })))
   }
   // A shared pool logs in to no schema, so that dropping one tenant cannot lock the others out.
   const { database: _, ...login } = connection

@@ -1,89 +1,101 @@
-// Reads the TLS settings of other clients' URLs, such as `?ssl-mode=VERIFY_IDENTITY` and `?sslaccept=strict`.
+// Decides whether a connection is encrypted, and what it checks of the server's certificate.
+import type { Names } from "@effect-fanout/core/internal"
 import { Either, Predicate, Record } from "effect"
-import type { PoolOptions, SslOptions } from "mysql2"
+import type { ConnectionOptions, SslOptions } from "mysql2"
 import { readFileSync } from "node:fs"
-import { check, type Checked, invalid } from "./invalid.js"
-import { ConnectionConfig } from "./url.js"
+import { ConnectionConfig } from "./connectionConfig.js"
+import { check, type Checked, checkNames, invalid } from "./invalid.js"
 
 /** From the weakest to the strictest. */
 const modes = ["DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"] as const
-type Mode = (typeof modes)[number]
+export type TlsMode = (typeof modes)[number]
 
-/** By their letters in lower case. Prisma and the Postgres clients have spellings of their own. */
-const spellings: Readonly<Record<string, ReadonlyMap<string, Mode>>> = {
-  sslmode: new Map([
-    ...modes.map((mode) => [mode.toLowerCase().replace("_", ""), mode] as const),
-    ["disable", "DISABLED"],
-    ["prefer", "PREFERRED"],
-    ["require", "REQUIRED"],
-    ["verifyfull", "VERIFY_IDENTITY"]
-  ]),
-  sslaccept: new Map([
-    ["strict", "VERIFY_IDENTITY"],
-    ["acceptinvalidcerts", "REQUIRED"]
-  ])
+/** What one name in a URL asks for. */
+export interface TlsRequest {
+  readonly mode?: TlsMode
+  /** Paths, by the option of `ssl` that takes the file's content. */
+  readonly files?: Partial<Record<"ca" | "cert" | "key" | "pfx", string>>
+  readonly passphrase?: string
 }
-
-const choices: Readonly<Record<string, string>> = {
-  sslmode: modes.join(", "),
-  sslaccept: "strict, accept_invalid_certs"
-}
-
-const letters = (text: unknown): string => String(text).toLowerCase().replace(/[-_]/g, "")
-
-export const isTlsOption = (name: string): boolean => ["sslmode", "sslaccept", "sslca"].includes(letters(name))
 
 export interface Tls {
-  readonly ssl: SslOptions | false | undefined
+  readonly ssl: SslOptions | false
   /** A server that offers no TLS is used without. */
   readonly optional: boolean
 }
 
-/** mysql2 has no `true`, and writes to the object that it is given. */
-const toObject = (ssl: unknown): Checked<Tls["ssl"]> =>
+const sslNames: Names<SslOptions> = {
+  ca: true,
+  cert: true,
+  ciphers: true,
+  crl: true,
+  ecdhCurve: true,
+  key: true,
+  maxVersion: true,
+  minVersion: true,
+  passphrase: true,
+  pfx: true,
+  rejectUnauthorized: true,
+  secureOptions: true,
+  sigalgs: true,
+  verifyIdentity: true
+}
+
+export const isUnixSocket = ({ socketPath, stream }: ConnectionOptions): boolean =>
+  socketPath !== undefined && stream === undefined
+
+/** Whether the connection stays on this machine. */
+export const isLocal = (options: ConnectionOptions): boolean =>
+  isUnixSocket(options) || /^(localhost\.?|::1|(::ffff:)?127(\.\d+){3})$/i.test(options.host ?? "localhost")
+
+const badSsl = `ssl must be true, false, an object of mysql2's TLS options, or the SSL profile "Amazon RDS"`
+
+const toObject = (ssl: unknown): Checked<SslOptions | false | undefined> => {
+  if (ssl === undefined || ssl === false) return Either.right(ssl)
+  if (ssl === true) return Either.right({ verifyIdentity: true })
+  if (Predicate.isRecord(ssl)) return Either.map(checkNames("ssl", ssl, sslNames), () => ssl)
+  return Either.try({ try: () => ConnectionConfig.getSSLProfile(String(ssl)), catch: () => invalid(badSsl) })
+}
+
+const read = (path: string, role: string): Checked<Buffer> =>
   Either.try({
-    try: () => {
-      if (Predicate.isString(ssl)) return { ...ConnectionConfig.getSSLProfile(ssl) }
-      return (ssl === true ? { verifyIdentity: true } : Predicate.isRecord(ssl) ? { ...ssl } : ssl) as Tls["ssl"]
-    },
-    catch: () => invalid(`ssl must be true, false, an object of mysql2's TLS options, or the SSL profile "Amazon RDS"`)
+    try: () => readFileSync(path),
+    catch: () => invalid(`the URL's ssl-${role} names a file that cannot be read`)
   })
 
-const readCa = (path: unknown): Checked<SslOptions> =>
-  Either.try({
-    try: () => ({ ca: readFileSync(String(path), "utf8") }),
-    catch: () => invalid("the file that ssl-ca names cannot be read")
-  })
-
-/** A mode and `ssl` add up: whatever either asks to be checked is checked. */
-export const tlsOf = (options: PoolOptions): Checked<Tls> =>
+/** The `ssl` option, with the certificates that the URL names. */
+const sslOf = (option: unknown, requests: ReadonlyArray<TlsRequest>): Checked<SslOptions | false | undefined> =>
   Either.gen(function* () {
-    const pasted = Record.filter(options as Record<string, unknown>, (_, name) => isTlsOption(name))
-    let ssl = yield* toObject(options.ssl)
-    const asked: Array<Mode> = []
-    for (const [name, value] of Object.entries(pasted)) {
-      if (letters(name) === "sslca") {
-        yield* check(ssl !== false, `${name} contradicts ssl: false`)
-        ssl = { ...(yield* readCa(value)), ...ssl }
-        continue
-      }
-      const mode = spellings[letters(name)]?.get(letters(value))
-      yield* check(mode !== undefined, `${name} must be one of ${choices[letters(name)]}`)
-      asked.push(mode as Mode)
+    let ssl = yield* toObject(option)
+    for (const { files = {}, mode, ...rest } of requests) {
+      if (mode !== undefined) continue
+      yield* check(ssl !== false, "the URL's certificates contradict ssl: false")
+      ssl = { ...rest, ...(yield* Either.all(Record.map(files as Record<string, string>, read))), ...ssl }
     }
-    const mode = modes.filter((one) => asked.includes(one)).at(-1)
-    if (mode === undefined) return { ssl, optional: false }
-    if (mode === "DISABLED") {
-      yield* check(!ssl, "ssl-mode=DISABLED contradicts the other TLS options")
-      return { ssl: false, optional: false }
-    }
-    const verifies = mode.startsWith("VERIFY")
-    const contradicts = ssl === false ? mode !== "PREFERRED" : verifies && ssl?.rejectUnauthorized === false
-    yield* check(!contradicts, `the URL's TLS mode ${mode} contradicts the ssl option`)
-    if (ssl === false) return { ssl, optional: false }
-    const checksChain = verifies || ssl?.ca !== undefined || ssl?.verifyIdentity === true
+    return ssl
+  })
+
+/** A mode and `ssl` add up: whatever either asks to be checked is checked. The host name is too, except under VERIFY_CA. */
+export const tlsOf = (options: ConnectionOptions, requests: ReadonlyArray<TlsRequest>): Checked<Tls> =>
+  Either.gen(function* () {
+    const ssl = yield* sslOf(options.ssl, requests)
+    const asked = modes.findLast((mode) => requests.some((request) => request.mode === mode))
+    const mode = asked ?? (ssl === undefined ? (isLocal(options) ? "DISABLED" : "PREFERRED") : undefined)
+    const verifies = mode === "VERIFY_CA" || mode === "VERIFY_IDENTITY"
+    const contradicts =
+      ssl === false
+        ? verifies || mode === "REQUIRED"
+        : ssl !== undefined && (mode === "DISABLED" || (verifies && ssl.rejectUnauthorized === false))
+    yield* check(!contradicts, `the URL's TLS mode ${mode} contradicts the other TLS options`)
+    if (ssl === false || mode === "DISABLED") return { ssl: false, optional: false }
+    const checksChain = mode === undefined || verifies || ssl?.ca !== undefined || ssl?.verifyIdentity === true
+    const checksName = ssl?.verifyIdentity ?? (mode !== "VERIFY_CA" && !isUnixSocket(options))
     return {
-      ssl: { rejectUnauthorized: checksChain, ...ssl, ...(mode === "VERIFY_IDENTITY" && { verifyIdentity: true }) },
+      ssl: {
+        ...ssl,
+        rejectUnauthorized: ssl?.rejectUnauthorized ?? checksChain,
+        verifyIdentity: checksName || mode === "VERIFY_IDENTITY"
+      },
       optional: mode === "PREFERRED" && ssl === undefined
     }
   })

@@ -15,14 +15,15 @@ export interface Credentials {
  * The stock client's configuration, the options of a `Database`, and the driver's own. An empty string counts as unset.
  *
  * What `url` says wins over `host`, `port`, `database`, `username` and `password`, and those win over `poolConfig`. The
- * URL's query takes mysql2's options. `connectionTTL` is the stock name of `idleTimeout`.
+ * URL's query takes mysql2's options, and the common ones of Prisma, JDBC and Go.
+ * `connectionTTL` is the stock name of `idleTimeout`.
  */
 export interface Options extends MysqlClientConfig, Database.Options {
   /** A Unix socket to connect to, in place of the host and port. */
   readonly socketPath?: string | undefined
   /**
-   * Turns TLS on. `true` checks the certificate and the host name. An object is passed to mysql2, which checks the host
-   * name only with `verifyIdentity`. The URL can say `?ssl-mode=` or `?sslaccept=` instead.
+   * `true`, or an object such as `{ ca }`, demands TLS and checks the certificate and its host name. The URL can say
+   * `?ssl-mode=` instead. By default TLS is used unchecked where the server offers it, and not at all on loopback.
    */
   readonly ssl?: boolean | SslOptions | undefined
   /**

@@ -4,6 +4,7 @@ import { Cause, Duration, Effect, Predicate, Redacted } from "effect"
 import type { ConnectionOptions } from "mysql2"
 import type { Settings } from "../config/settings.js"
 import { lost } from "./failure.js"
+import { skipTlsUnlessOffered } from "./optionalTls.js"
 import { Wire } from "./wire.js"
 
 /** The provider's own error may quote a secret, so it is passed on in a form that does not print. */
@@ -22,10 +23,10 @@ const malformed = (): Driver.Failure => ({
 })
 
 const toOptions = (given: unknown): Effect.Effect<ConnectionOptions, Driver.Failure> => {
-  const { password: secret, username: user } = Object(given) as Record<string, unknown>
+  const { password: secret, user: misspelt, username: user } = Object(given) as Record<string, unknown>
   const password: unknown = Redacted.isRedacted(secret) ? Redacted.value(secret) : undefined
   if (!Predicate.isString(password)) return Effect.fail(malformed())
-  if (user === undefined) return Effect.succeed({ password })
+  if (user === undefined && misspelt === undefined) return Effect.succeed({ password })
   return Predicate.isString(user) ? Effect.succeed({ password, user }) : Effect.fail(malformed())
 }
 
@@ -47,18 +48,15 @@ const fetchCredentials = ({
         })
       )
 
-/** Connects and logs in. `own` is given each wire before it connects. */
+/** Connects and logs in. `own` is given the wire before it connects. */
 export const logIn = (
   settings: Settings,
   options: ConnectionOptions,
   own: (wire: Wire) => void
 ): Effect.Effect<Wire, Driver.Failure> =>
-  Effect.flatMap(fetchCredentials(settings), (credentials) => {
-    const secure = { ...options, ...credentials }
-    const { ssl: _, ...plain } = secure
-    return Effect.catchAll(Wire.open(secure, own), (failure) =>
-      settings.tlsIsOptional && failure.code === "HANDSHAKE_NO_SSL_SUPPORT"
-        ? Wire.open(plain, own)
-        : Effect.fail(failure)
-    )
-  })
+  Effect.flatMap(fetchCredentials(settings), (credentials) =>
+    Wire.open({ ...options, ...credentials }, (wire) => {
+      if (settings.tlsIsOptional) skipTlsUnlessOffered(wire.connection)
+      own(wire)
+    })
+  )
