@@ -1,57 +1,61 @@
-// Type-checks each `ts` block of the manual, or of the Markdown files given, as a module of its own. A block is for
-// Effect 3, unless its page is Effect 4's or its fence says `ts effect4`. The README's blocks are for both.
-import { readdirSync, readFileSync } from "node:fs"
-import { join, relative, resolve } from "node:path"
+// Type-checks each `ts` block of the manual and of the doc comments, or of the files given, as a module of its own.
+// A block whose first line is a comment such as `// db.ts` can be imported by the other blocks of its page.
+import { readdirSync } from "node:fs"
+import { dirname, join, relative, resolve } from "node:path"
+import { blocksOf } from "./docs/blocks.js"
 import { compilerOptions, editions, root, ts } from "./workspace.js"
 
-const manual = () => {
-  const folders = editions.flatMap(({ parent }) => ["core", "mysql"].map((name) => `${parent}/${name}`))
-  const pages = readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md"))
-  return [...pages.map((name) => `docs/${name}`), ...[".", ...folders].map((folder) => `${folder}/README.md`)].map(
-    (page) => relative(".", join(root, page))
-  )
+const filesIn = (folder, ending) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith(ending))
+    .map((name) => join(folder, name))
+
+const everyFile = () => {
+  const packages = editions.flatMap(({ published }) => published.map(({ folder }) => folder))
+  return [
+    ...filesIn(join(root, "docs"), ".md"),
+    ...[root, ...packages].map((folder) => join(folder, "README.md")),
+    ...packages.flatMap((folder) => filesIn(join(folder, "src"), ".ts"))
+  ].map((path) => relative(".", path))
 }
 
-const fence = /^[ \t]*(`{3,})(?:ts|typescript)\b(.*)\r?\n([^]*?)^[ \t]*\1/gm
+/** The editions that a file's blocks are for, unless a fence says `ts effect3` or `ts effect4`. The first match counts. */
+const defaults = [
+  [/^(README|docs\/start)\.md$/, [3, 4]],
+  [/^(docs\/)?effect4\b/, [4]],
+  [/^/, [3]]
+]
 
-const majorsOf = (page, label) => {
-  const [path, named] = [relative(root, resolve(page)), /\beffect(\d)\b/.exec(label)]
-  if (named !== null) return [Number(named[1])]
-  return path === "README.md" ? [3, 4] : /^(docs\/)?effect4\b/.test(path) ? [4] : [3]
+const isFor = ({ labels, path }, major) => {
+  if (labels.some((label) => /^effect\d$/.test(label))) return labels.includes(`effect${major}`)
+  return defaults.find(([pattern]) => pattern.test(relative(root, resolve(path))))[1].includes(major)
 }
 
-const blocksOf = (page) => {
-  const text = readFileSync(page, "utf8")
-  return [...text.matchAll(fence)].map(({ 2: label, 3: code, index }) => ({
-    page,
-    majors: majorsOf(page, label),
-    code,
-    firstLine: text.slice(0, index).split("\n").length + 1
-  }))
-}
-
-const pages = process.argv.length > 2 ? process.argv.slice(2) : manual()
-const all = pages.flatMap(blocksOf)
+const paths = process.argv.length > 2 ? process.argv.slice(2) : everyFile()
+const all = paths.flatMap(blocksOf).filter(({ language }) => language === "ts")
 
 const check = ({ app, major }) => {
   // They exist only in memory. From the app's folder they find the built packages, as an application would.
-  const own = all.filter(({ majors }) => majors.includes(major))
-  const blocks = new Map(own.map((block, index) => [join(root, app, `block${index}.ts`), block]))
+  const placeOf = ({ name, path }, index) => join(root, app, `page${paths.indexOf(path)}`, name ?? `block${index}.ts`)
+  const blocks = new Map(all.filter((block) => isFor(block, major)).map((block, at) => [placeOf(block, at), block]))
   if (blocks.size === 0) return []
+  const folders = new Set([...blocks.keys()].map(dirname))
   const host = ts.createCompilerHost(compilerOptions)
   host.readFile = (path) => blocks.get(path)?.code ?? ts.sys.readFile(path)
+  host.fileExists = (path) => blocks.has(path) || ts.sys.fileExists(path)
+  host.directoryExists = (path) => folders.has(path) || ts.sys.directoryExists(path)
   const program = ts.createProgram([...blocks.keys()], compilerOptions, host)
 
   return ts.getPreEmitDiagnostics(program).map(({ file, messageText, start }) => {
     const message = ts.flattenDiagnosticMessageText(messageText, "\n") + (major === 4 ? " (Effect 4)" : "")
     if (file === undefined) return message
-    const { page, firstLine } = blocks.get(file.fileName) ?? { page: file.fileName, firstLine: 1 }
+    const { path, firstLine } = blocks.get(file.fileName) ?? { path: file.fileName, firstLine: 1 }
     const { character, line } = file.getLineAndCharacterOfPosition(start)
-    return `${page}:${firstLine + line}:${character + 1}: ${message}`
+    return `${path}:${firstLine + line}:${character + 1}: ${message}`
   })
 }
 
-const faults = all.length === 0 ? [`No ts block was found in ${pages.join(", ")}.`] : editions.flatMap(check)
+const faults = all.length === 0 ? [`No ts block was found in ${paths.join(", ")}.`] : editions.flatMap(check)
 
 for (const fault of faults) console.error(fault)
 if (faults.length > 0) process.exitCode = 1

@@ -1,11 +1,14 @@
-// Lints the packed packages of both editions, installs them into empty projects as the README says, and runs the
-// README's example in each.
+// Lints the packed packages of both editions, and follows the manual's first page in new projects outside the checkout,
+// from tarballs and from git. Those projects then run the README's example and Drizzle.
 import assert from "node:assert/strict"
 import { execFileSync, spawnSync } from "node:child_process"
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { blocksOf } from "./docs/blocks.js"
 import { rewriteSource } from "./effect4/rewrite.js"
+import { firstPage, pack } from "./install/firstPage.js"
+import { startServer } from "./install/server.js"
 import { editions, readJson, root } from "./workspace.js"
 
 const scratch = mkdtempSync(join(tmpdir(), "effect-fanout-install-"))
@@ -20,67 +23,113 @@ const run = (cwd, command, ...args) => {
   execFileSync(command, args, { cwd, env, stdio: ["ignore", "inherit", "inherit"] })
 }
 
-const read = (path) => readFileSync(join(root, path), "utf8")
+/** Runs commands of the first page, and gives what they printed. */
+const type = (cwd, script, variables) => {
+  const { status, stdout } = spawnSync("bash", ["-ec", script], {
+    cwd,
+    env: { ...env, ...variables },
+    stdio: ["ignore", "pipe", "inherit"],
+    encoding: "utf8"
+  })
+  console.log(stdout)
+  assert.equal(status, 0, "A command of docs/start.md failed.")
+  return stdout
+}
 
-const emptyProject = (name, major) => {
-  const project = join(scratch, `${name}-${major}`)
-  const app = read("scripts/install/app.ts")
-  mkdirSync(project)
+const folder = (name) => mkdirSync(join(scratch, name), { recursive: true })
+
+const emptyProject = (name) => {
+  const project = folder(name)
   writeFileSync(join(project, "package.json"), JSON.stringify({ name, private: true, type: "module" }))
-  writeFileSync(join(project, "app.ts"), major === 3 ? app : rewriteSource(app))
-  writeFileSync(join(project, "page.ts"), /^```ts\n([^]*?)^```/m.exec(read("README.md"))[1])
   return project
 }
 
-const checkFiles = (folder) => {
-  for (const name of ["README.md", "LICENSE"]) assert(existsSync(join(folder, name)), `${folder} has no ${name}.`)
-  for (const name of readdirSync(join(folder, "dist"), { recursive: true }).filter((name) => /\.[jt]s$/.test(name))) {
-    const map = join(folder, "dist", `${name}.map`)
+const checkFiles = (installed) => {
+  const manual = readdirSync(join(root, "docs")).map((name) => `docs/${name}`)
+  for (const name of ["README.md", "LICENSE", "CHANGELOG.md", ...manual]) {
+    assert(existsSync(join(installed, name)), `${installed} has no ${name}.`)
+  }
+  for (const name of readdirSync(join(installed, "dist"), { recursive: true }).filter((one) => /\.[jt]s$/.test(one))) {
+    const map = join(installed, "dist", `${name}.map`)
     for (const source of readJson(map).sources) assert(existsSync(join(dirname(map), source)), `${map} has no source.`)
   }
 }
 
-const tryOut = (project, { published }) => {
+/** Compiles programs of scripts/install and `others` in the project, and runs the programs, each on a new database. */
+const tryOut = async (project, { major, published }, programs, others = []) => {
   for (const { manifest } of published) checkFiles(join(project, "node_modules", manifest.name))
+  const readme = blocksOf(join(root, "README.md")).find(({ language }) => language === "ts")
+  writeFileSync(join(project, "page.ts"), readme.code)
+  for (const name of programs) {
+    const text = readFileSync(join(root, `scripts/install/${name}.ts`), "utf8")
+    writeFileSync(join(project, `${name}.ts`), major === 3 ? text : rewriteSource(text))
+  }
   const flags = "--strict --declaration --skipLibCheck --module nodenext --target es2022".split(" ")
-  run(project, join(root, "node_modules/.bin/tsc"), ...flags, "app.ts", "page.ts")
-  run(project, process.execPath, "app.js")
+  const files = [...programs.map((name) => `${name}.ts`), "page.ts", ...others]
+  run(project, join(root, "node_modules/.bin/tsc"), ...flags, ...files)
+  for (const name of programs) {
+    execFileSync(process.execPath, [`${name}.js`], {
+      cwd: project,
+      env: { ...env, MYSQL_URL: await server.freshUrl() },
+      stdio: ["ignore", "inherit", "inherit"]
+    })
+  }
 }
 
-const beside = { 3: ["effect@3", "@effect/sql@0.52"], 4: ["effect@4"] }
-const nodeTypes = "@types/node@20"
+/** The newest Drizzle that each edition is tested on, and the programs that run on it. */
+const drizzleOf = ({ major, published }) => {
+  const [, mysql] = published
+  const programs = major === 3 ? ["builder"] : ["builder", "drizzleOnEffect"]
+  return { drizzle: `drizzle-orm@${mysql.manifest.devDependencies["drizzle-orm"]}`, programs }
+}
+
+const followFirstPage = async (edition, source, clone) => {
+  console.log(`\ndocs/start.md on Effect ${edition.major}, from ${source}`)
+  const { files, outputs, script } = firstPage(`effect${edition.major}`, source)
+  const home = folder(`${source}-${edition.major}`)
+  const printed = type(home, script, { CLONE: clone, MYSQL_URL: await server.freshUrl() })
+  for (const output of outputs) assert(printed.includes(output), `docs/start.md promises this output:\n${output}`)
+
+  const [project, { drizzle, programs }] = [join(home, readdirSync(home)[0]), drizzleOf(edition)]
+  if (source === "git") run(project, "pnpm", "add", "--strict-peer-dependencies", drizzle)
+  else run(project, "npm", "install", drizzle)
+  await tryOut(project, edition, ["app", ...programs], files)
+  return project
+}
 
 const tarballsOf = ({ out, published }) =>
   published.map(({ id, manifest }) => join(root, out, `effect-fanout-${id}-${manifest.version}.tgz`))
 
-const fromTarballs = (edition) => {
-  const [{ major, published }, tarballs] = [edition, tarballsOf(edition)]
-  for (const tarball of tarballs) {
-    run(root, "pnpm", "exec", "publint", "--strict", tarball)
-    run(root, "pnpm", "exec", "attw", "--profile", "esm-only", tarball)
-  }
-  const project = emptyProject("from-tarballs", major)
-  run(project, "npm", "install", ...beside[major], nodeTypes, ...tarballs)
-  tryOut(project, edition)
-
-  // A peer range is right only if its oldest version works too.
-  const oldest = published.flatMap(({ manifest }) =>
+/** A peer range is right only if its oldest version works too. Drizzle's has two parts, and each edition takes one. */
+const onOldestPeers = async (edition) => {
+  const oldest = edition.published.flatMap(({ manifest }) =>
     Object.entries(manifest.peerDependencies)
-      .filter(([name]) => !name.startsWith("@effect-fanout/") && !manifest.peerDependenciesMeta?.[name]?.optional)
-      .map(([name, range]) => `${name}@${range.replace("^", "")}`)
+      .filter(([name]) => !name.startsWith("@effect-fanout/"))
+      .map(([name, range]) => [name, range.split("||").at(edition.major === 3 ? 0 : -1)])
+      .map(([name, range]) => `${name}@${/\d\S*/.exec(range)[0]}`)
   )
-  const old = emptyProject("oldest-peers", major)
-  run(old, "npm", "install", ...new Set(oldest), nodeTypes, ...tarballs)
-  tryOut(old, edition)
+  const project = emptyProject(`oldest-peers-${edition.major}`)
+  run(project, "npm", "install", ...new Set(oldest), "@types/node@20", ...tarballsOf(edition))
+  await tryOut(project, edition, ["app", ...drizzleOf(edition).programs])
 }
 
 /** The peer ranges are all that keeps an edition away from the other Effect. */
 const onTheWrongEffect = (edition) => {
-  const project = emptyProject("wrong-effect", edition.major)
+  const project = emptyProject(`wrong-effect-${edition.major}`)
   const args = ["install", "--dry-run", `effect@${edition.major === 3 ? 4 : 3}`, ...tarballsOf(edition)]
   const { status, stderr } = spawnSync("npm", args, { cwd: project, env })
   assert.notEqual(status, 0)
   assert.match(String(stderr), /ERESOLVE/)
+}
+
+/** Its package.json is used as it is, so the tarballs lie where it looks for them. */
+const copyOfWallet = () => {
+  const project = join(scratch, "effect4/wallet")
+  const filter = (path) => !/\/(dist|node_modules)$/.test(path)
+  cpSync(join(root, "effect4/wallet"), project, { recursive: true, filter })
+  cpSync(join(root, "out/effect4"), join(scratch, "out/effect4"), { recursive: true })
+  run(project, "npm", "install")
+  run(project, "npm", "test", "wallet.test")
 }
 
 /** A repository of the files as they are now, so that edits need no commit to be tested. */
@@ -90,24 +139,28 @@ const commitAll = () => {
   run(scratch, "git", "init", "--quiet", "--bare", repository)
   git("add", "--all")
   git("-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--no-gpg-sign", "-m", "Test")
-  const commit = execFileSync("git", ["--git-dir", repository, "rev-parse", "HEAD"], { encoding: "utf8" }).trim()
-  return `git+file://${repository}#${commit}`
+  return repository
 }
 
-const fromGit = (edition, commit) => {
-  const { major, parent, published } = edition
-  const project = emptyProject("from-git", major)
-  // pnpm builds a package from git only when it is allowed by its full address, with the commit.
-  const urls = published.map(({ id }) => `${commit}&path:${parent}/${id}`)
-  const allowed = published.map(({ manifest }, index) => `--allow-build=${manifest.name}@${urls[index]}`)
-  run(project, "pnpm", "add", ...allowed, ...beside[major], nodeTypes, ...urls)
-  tryOut(project, edition)
-}
-
-run(root, "pnpm", "tarballs")
-const commit = commitAll()
-for (const edition of editions) {
-  fromTarballs(edition)
-  onTheWrongEffect(edition)
-  fromGit(edition, commit)
+type(scratch, pack, { CLONE: root })
+const repository = commitAll()
+const server = await startServer()
+try {
+  for (const edition of editions) {
+    for (const tarball of tarballsOf(edition)) {
+      run(root, "pnpm", "exec", "publint", "--strict", tarball)
+      run(root, "pnpm", "exec", "attw", "--profile", "esm-only", tarball)
+    }
+    const project = await followFirstPage(edition, "tarballs", root)
+    if (edition.major === 4) {
+      run(project, "npm", "install", drizzleOf(editions[0]).drizzle)
+      await tryOut(project, edition, ["builder"])
+    }
+    await followFirstPage(edition, "git", repository)
+    await onOldestPeers(edition)
+    onTheWrongEffect(edition)
+  }
+  copyOfWallet()
+} finally {
+  await server.stop()
 }

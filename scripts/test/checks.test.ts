@@ -26,6 +26,18 @@ it("a block of the docs is a module of its own, and its fault has the page's lin
   expect(run).toMatchObject({ status: 1, stderr: `${page}:9:13: Cannot find name 'a'.\n` })
 })
 
+it("the examples of doc comments are checked, and a named block can be imported", () => {
+  const comment = (...code: Array<string>) => ["/**", " * ```ts", ...code.map((line) => ` * ${line}`), " * ```", " */"]
+  const source = file(
+    "source.ts",
+    ...comment("// one.ts", "export const one = 1"),
+    "export const notChecked: string = 1",
+    ...comment('import { one } from "./one.js"', "", "one.length")
+  )
+  const run = spawnSync(process.execPath, [join(root, "scripts/docs.js"), source], { encoding: "utf8" })
+  expect(run.stderr).toBe(`${source}:12:5: Property 'length' does not exist on type '1'.\n`)
+})
+
 it("the API's surface has the hidden types, and names what lacks a comment or has an any", () => {
   file("hidden.d.ts", "export interface Hidden { deep: Array<any> }", "export interface Unused { n: any }")
   const tools = file(

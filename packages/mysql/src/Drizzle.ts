@@ -25,7 +25,14 @@ export type RowOf<Query extends DrizzleQuery> =
  * retry sends the same row.
  *
  * @example
- * db.query(fromDrizzle(drizzle.select().from(orders).where(eq(orders.status, "paid"))))
+ * ```ts
+ * import type { Database } from "@effect-fanout/core"
+ * import { fromDrizzle, makeDrizzle } from "@effect-fanout/mysql/Drizzle"
+ * import { int, mysqlTable } from "drizzle-orm/mysql-core"
+ *
+ * const orders = mysqlTable("orders", { id: int().primaryKey() })
+ * const all = (db: Database.Database) => db.query(fromDrizzle(makeDrizzle().select().from(orders)))
+ * ```
  */
 export const fromDrizzle = <Query extends DrizzleQuery>(
   query: Query,

@@ -46,7 +46,16 @@ export const make = (options: Options): Effect.Effect<MysqlCluster, Rejected, Sc
     return { ...cluster, primary: asMysqlClient(cluster.primary, shared) }
   })
 
-/** Provides `Cluster` and its `Replicas`, and its primary in place of `Mysql.layer`. */
+/**
+ * Provides `Cluster` and its `Replicas`, and its primary in place of `Mysql.layer`.
+ *
+ * @example
+ * ```ts
+ * import { MysqlCluster } from "@effect-fanout/mysql"
+ *
+ * const Servers = MysqlCluster.layer({ servers: { a: { host: "db-a" }, b: { host: "db-b" } }, username: "app" })
+ * ```
+ */
 export const layer = (options: Options): Layer.Layer<Services, Rejected> =>
   layerOf(make(options), (cluster) =>
     clientServices(cluster.primary).pipe(

@@ -21,6 +21,15 @@ export const fromFileSystem: typeof Files.fromFileSystem = Files.fromFileSystem
  *
  * A migration is recorded only when it has finished. One that fails or is interrupted ends the run, and runs from its
  * start the next time. Without DDL it is undone as a whole. Other runners wait until this one has ended.
+ *
+ * @example
+ * ```ts
+ * import type { Database } from "@effect-fanout/core"
+ * import { MysqlMigrator } from "@effect-fanout/mysql"
+ *
+ * const migrate = (db: Database.Database) =>
+ *   MysqlMigrator.run({ loader: MysqlMigrator.fromRecord({ "1_orders": db`CREATE TABLE orders (id INT)` }) })
+ * ```
  */
 export const run = <R = never>(
   options: Migrator.MigratorOptions<R>

@@ -20,7 +20,11 @@ export interface Replicas {
    * and must return `db.query(…)` of the database that it is given. The first success wins, and the other is cancelled.
    *
    * @example
-   * replicas.read((db) => db.query(db`SELECT name FROM products WHERE id = ${id}`)).pipe(Deadline.within("100 millis"))
+   * ```ts
+   * import type { Replicas } from "@effect-fanout/core"
+   *
+   * const names = (replicas: Replicas.Replicas) => replicas.read((db) => db.query(db`SELECT name FROM products`))
+   * ```
    */
   readonly read: <A>(
     query: (db: Database) => Query<ReadonlyArray<A>, SqlError | Rejected>,
