@@ -9,7 +9,7 @@ const layers = [
   ["server"],
   ["pool"],
   ["deadline"],
-  ["routing"],
+  ["routing", "diagnosis"],
   ["statement"],
   ["transaction"],
   ["ledger"],
@@ -19,7 +19,7 @@ const layers = [
 ]
 
 /** Public modules that hold only types, errors and values of their own, and so lie at the bottom. */
-const vocabulary = ["Cleanup", "Compiled", "Errors", "Verdict"]
+const vocabulary = ["Cleanup", "Compiled", "Diagnosis", "Errors", "Verdict"]
 
 const core = "^packages/core/src"
 

@@ -6,6 +6,7 @@ import { type Caller, withCaller } from "../deadline/caller.js"
 import { stockSpans } from "../host/telemetry.js"
 import { closed, toPlain, unretryable } from "../outcome/errors.js"
 import { factsOf } from "../sql/facts.js"
+import { masked } from "../sql/masked.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
 import { type Route, routeOf } from "../routing/route.js"
 import { QueryImpl } from "../statement/query.js"
@@ -46,7 +47,7 @@ const isRead = ({ statement }: QueryInput): boolean => factsOf(statement.compile
 
 const describe = (span: Tracer.Span, inputs: ReadonlyArray<QueryInput>): void => {
   span.attribute(stockSpans.methodAttribute, "executeBatch")
-  span.attribute("db.query.text", inputs.map(({ statement }) => statement.compile()[0]).join("; "))
+  span.attribute("db.query.text", inputs.map(({ statement }) => masked(statement.compile()[0])).join("; "))
   if (inputs.length === 1) return
   span.attribute("db.operation.name", "BATCH")
   span.attribute("db.operation.batch.size", inputs.length)

@@ -180,7 +180,7 @@ describe("batch", () => {
     )
     expect((yield* batch).flat().flatMap(Object.values)).toEqual([11, 12])
     const spans = (yield* spansOf(batch)).filter(({ kind }) => kind === "client")
-    expect(spans.map(({ attributes }) => attributes.get("db.query.text"))).toEqual(["SELECT 1 + 10; SELECT 2 + 10"])
+    expect(spans.map(({ attributes }) => attributes.get("db.query.text"))).toEqual(["SELECT ? + ?; SELECT ? + ?"])
   })
 })
 

@@ -13,6 +13,9 @@ export * as Database from "./Database.js"
 /** One time budget for everything that runs under it. */
 export * as Deadline from "./Deadline.js"
 
+/** Why a statement had not finished when its deadline passed. */
+export type * as Diagnosis from "./Diagnosis.js"
+
 export {
   DeadlineExceeded,
   Inexact,

@@ -96,7 +96,11 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
       "request > fanout > [tuned] > sql.execute > fanout.cleanup"
     ])
     for (const path of cleanups) {
-      expect(at(path).attributes).toEqual({ "fanout.cleanup.policy": "cancel", "fanout.cleanup.result": "cancelled" })
+      expect(at(path).attributes).toEqual({
+        "fanout.cleanup.policy": "cancel",
+        "fanout.cleanup.result": "cancelled",
+        "fanout.diagnosis": expect.stringMatching(/^(Working|Unknown|RowLock)$/)
+      })
     }
     for (const path of ["[tuned]", "[tuned] > sql.execute", "[queued] > sql.execute > fanout.pool.wait"]) {
       expect(at(`request > fanout > ${path}`).attributes, path).toMatchObject({

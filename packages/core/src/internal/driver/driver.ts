@@ -6,6 +6,7 @@
  */
 import type { Compiler, Constructor, Fragment } from "@effect/sql/Statement"
 import type { Effect } from "effect"
+import type { Diagnosis, PoolBusy } from "../../Diagnosis.js"
 import type { StatementFacts } from "../sql/facts.js"
 import type { SqlMode } from "../sql/lexer.js"
 
@@ -82,9 +83,17 @@ export interface Link {
    * should wait for its reply however long that takes, since `"doubt"` costs the link.
    */
   readonly kill: (target: "query" | "connection", patient?: boolean) => Effect.Effect<KillResult>
+  /**
+   * Asks by another route what the running statement is doing. A `kill` that follows waits a few milliseconds for it
+   * at most. It also works after `close`, and may call `done` at once.
+   */
+  readonly look: (mayLockRows: boolean, done: (seen: Sighting) => void) => void
   /** Drops the socket without waiting for the server. A pending `done` then gets a `"lost"` failure. */
   readonly close: () => void
 }
+
+/** What a server can tell of a late statement. */
+export type Sighting = Exclude<Diagnosis, PoolBusy>
 
 /** A compiled statement. */
 export interface Request {

@@ -13,6 +13,8 @@ export interface Lender {
   readonly connecting: boolean
   readonly pipelines: boolean
   readonly stats: Stats
+  /** Those that a waiter waits for, if it waits at a pool. */
+  readonly connections?: { readonly all: ReadonlySet<PooledConnection> } | undefined
   readonly health: Pick<Health, "answers" | "fault">
   /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */
   request(waiter: PoolWaiter): void

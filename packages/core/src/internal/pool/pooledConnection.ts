@@ -10,6 +10,7 @@ export type ConnectionState = "Opening" | "Idle" | "Pinging" | "Switching" | "Le
 /** What the holder of a connection may tell its pool. */
 export interface Home {
   readonly health: Health
+  readonly connections: { readonly all: ReadonlySet<PooledConnection> }
   release(connection: PooledConnection): void
   /** The server has said that it takes no writes. */
   demoted(connection: PooledConnection): void

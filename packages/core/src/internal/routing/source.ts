@@ -28,6 +28,8 @@ export interface Source {
   readonly resends?: boolean
   readonly connecting: boolean
   readonly enclosure?: Enclosure | undefined
+  /** The one connection on which waiters take turns. */
+  readonly connection?: PooledConnection | undefined
   /** Its holder would lose its locks with the connection, so a clean-up has no time limit until the source ends. */
   readonly patient?: boolean
   /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */

@@ -4,6 +4,8 @@ import type { Lender } from "../pool/lender.js"
 
 /** A server and a schema. */
 export interface Target {
+  /** Its name as a shard, since several shards can share one database. */
+  readonly name?: string
   readonly background: BackgroundTasks
   readonly pool: Lender
   readonly schema: string | undefined

@@ -24,6 +24,7 @@ export class BackgroundTasks {
   /** Unset once the database shuts down. */
   private timers: Heap<Timer> | undefined = new Heap((a, b) => (a.at === b.at ? a.serial < b.serial : a.at < b.at))
   private timersMade = 0
+  private readonly lastTasks: Array<() => void> = []
   private readonly alarm: Alarm
   private readonly said = new Set<string>()
   private readonly origin: bigint
@@ -81,7 +82,13 @@ export class BackgroundTasks {
     }
   }
 
+  /** For what a timer would have done, had the database not shut down. */
+  atStop(task: () => void): void {
+    this.lastTasks.push(task)
+  }
+
   stopTimers(): void {
+    for (const task of this.lastTasks.splice(0)) task()
     this.timers = undefined
     this.setAlarm()
   }

@@ -53,6 +53,8 @@ export interface Options {
   readonly cleanupBudget?: Duration.DurationInput | undefined
   /** How long work that has begun may go on when the scope closes, before it is cancelled. Default 0. */
   readonly shutdownGrace?: Duration.DurationInput | undefined
+  /** Logs one line for a statement that takes longer, its wait for a connection included. Default none. */
+  readonly slowStatement?: Duration.DurationInput | undefined
   /** Records each transaction that writes, so that a lost COMMIT is resolved. `db.once` needs it. Default `false`. */
   readonly ledger?: boolean | LedgerOptions | undefined
   readonly transformResultNames?: ((name: string) => string) | undefined

@@ -27,6 +27,7 @@ export interface Settings {
   readonly maxLifetime: number
   readonly cleanupBudget: number
   readonly shutdownGrace: number
+  readonly slowStatement: number
   readonly cleanup: Policy
 }
 
@@ -45,6 +46,7 @@ export const optionNames: Names<Options> = {
   name: true,
   rejectWhenOverloaded: true,
   shutdownGrace: true,
+  slowStatement: true,
   spanAttributes: true,
   transformQueryNames: true,
   transformResultNames: true
@@ -86,6 +88,7 @@ export const toSettings = (options: Options): Either.Either<Settings, Rejected> 
       maxLifetime: yield* positive(options.maxLifetime ?? "30 minutes", "maxLifetime"),
       cleanupBudget,
       shutdownGrace: yield* millis(options.shutdownGrace ?? 0, "shutdownGrace"),
+      slowStatement: yield* millis(options.slowStatement ?? Infinity, "slowStatement"),
       cleanup: yield* toPolicy(options.cleanup ?? { _tag: "cancel", budget: undefined }, cleanupBudget)
     }
   })

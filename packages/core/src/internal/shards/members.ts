@@ -20,7 +20,7 @@ const toShard = (name: string, member: Member): Either.Either<Known, Rejected> =
   const view = Predicate.isFunction(db) ? viewOf(db) : undefined
   return view === undefined || (replicated !== undefined && !Predicate.isFunction(replicated.replicas?.run))
     ? Either.left(invalid(`Shard ${JSON.stringify(name)} is not a Database, nor a primary with its replicas.`))
-    : Either.right({ name, db, view: { ...view, target: { ...view.target } }, replicated })
+    : Either.right({ name, db, view: { ...view, target: { ...view.target, name } }, replicated })
 }
 
 export const byName = <S extends Shard>(shards: Iterable<S>): ReadonlyArray<S> =>

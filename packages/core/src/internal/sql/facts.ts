@@ -1,5 +1,5 @@
 // All that we conclude from a text of SQL, worked out once.
-import { defaultMode, type SqlMode, type Token, tokensOf } from "./lexer.js"
+import { dependsOnMode, readingsOf, type SqlMode, type Token } from "./lexer.js"
 import { analyse, type Possible, type Sure } from "./statement.js"
 
 export interface StatementFacts extends Sure, Possible {
@@ -49,21 +49,8 @@ const inSequence = (statements: ReadonlyArray<Analysis>): Analysis => {
   ]
 }
 
-const allModes: ReadonlyArray<SqlMode> = [
-  defaultMode,
-  { noBackslashEscapes: false, ansiQuotes: true },
-  { noBackslashEscapes: true, ansiQuotes: false }
-]
-
-/** Without a backslash, every mode ends each token in the same place. */
-const dependsOnMode = (text: string): boolean => text.includes("\\")
-
 const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
-  const modes = !dependsOnMode(text) ? [defaultMode] : mode === undefined ? allModes : [mode]
-  const readings = modes.flatMap((one) => {
-    const tokens = tokensOf(text, one)
-    return tokens.some(({ conditional }) => conditional) ? [tokens, tokensOf(text, one, true)] : [tokens]
-  })
+  const readings = readingsOf(text, mode)
   const found = readings.map((tokens) => statementsOf(text, tokens)).filter((statements) => statements.length > 0)
   const [first = [analyse(text, [])], ...others] = found
   const [sure, possible] = agreed([first, ...others].map(inSequence))

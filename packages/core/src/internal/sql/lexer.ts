@@ -119,6 +119,22 @@ export const tokensOf = (text: string, mode: SqlMode = defaultMode, skipConditio
   return tokens
 }
 
+const allModes: ReadonlyArray<SqlMode> = [
+  defaultMode,
+  { noBackslashEscapes: false, ansiQuotes: true },
+  { noBackslashEscapes: true, ansiQuotes: false }
+]
+
+/** Without a backslash, every mode ends each token in the same place. */
+export const dependsOnMode = (text: string): boolean => text.includes("\\")
+
+/** The tokens as each server may read them, in `mode` or else in every mode. The usual reading comes first. */
+export const readingsOf = (text: string, mode?: SqlMode): Array<Array<Token>> =>
+  (!dependsOnMode(text) ? [defaultMode] : mode === undefined ? allModes : [mode]).flatMap((one) => {
+    const tokens = tokensOf(text, one)
+    return tokens.some(({ conditional }) => conditional) ? [tokens, tokensOf(text, one, true)] : [tokens]
+  })
+
 /** The name that a `word` or a `name` token stands for. */
 export const nameOf = (text: string, { end, start }: Token): string => {
   const quote = text[start] as string

@@ -4,6 +4,7 @@
 // way could otherwise hit the next statement.
 import { Deferred, Effect, Exit, FiberId, type Tracer } from "effect"
 import type * as Driver from "../driver/driver.js"
+import { backOff } from "../runtime/backOff.js"
 import { race } from "../runtime/race.js"
 import { type Caller, emit } from "../deadline/caller.js"
 import type { Event } from "../deadline/recorder.js"
@@ -13,8 +14,7 @@ import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Policy } from "../runtime/settings.js"
 import { sleep } from "../pool/upkeep.js"
 
-const firstPause = 5
-const longestPause = 100
+const pauseAfter = backOff(5, 100)
 
 const unconfirmed =
   "A cancel is unconfirmed: its connection is closed, but the statement may still be running on the server."
@@ -25,6 +25,7 @@ const cutShort =
 const signal = (): Deferred.Deferred<void> => Deferred.unsafeMake<void>(FiberId.none)
 
 export class Cancellation {
+  readonly span: Tracer.Span | undefined
   private replies: "pending" | "answered" | "lost" = "pending"
   private kill: "none" | "inFlight" | "acknowledged" | "inDoubt" = "none"
   private result: CleanupResult = "unconfirmed"
@@ -36,7 +37,6 @@ export class Cancellation {
   private severed: Deferred.Deferred<void> | undefined
   /** While this is not done, the budget does not run. */
   private readonly patience: Deferred.Deferred<void> | undefined
-  private readonly span: Tracer.Span | undefined
 
   constructor(
     private readonly background: BackgroundTasks,
@@ -99,8 +99,8 @@ export class Cancellation {
       this.emit("Cleaned", this.result)
       background.metrics.cleanups(this.result)(1)
       this.span?.attribute("fanout.cleanup.result", this.result)
-      this.caller.trace?.end(this.span, Exit.void)
       this.dismiss()
+      this.caller.trace?.end(this.span, Exit.void)
     })
   }
 
@@ -129,14 +129,14 @@ export class Cancellation {
   /** A KILL that arrives before its statement has started is lost, so it is repeated until the answer comes. */
   private cancel(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      for (let pause = firstPause; this.replies === "pending";) {
+      for (let tries = 0; this.replies === "pending";) {
         const { kill: before, unanswered } = this
         this.kill = "inFlight"
         const result = yield* this.send("query")
         this.kill = result === "doubt" ? "inDoubt" : result === "acknowledged" ? result : before
         if (result === "doubt") return
-        if (this.unanswered === unanswered) yield* race(this.nextReply(), Effect.sleep(pause))
-        pause = this.unanswered < unanswered ? firstPause : Math.min(pause * 2, longestPause)
+        if (this.unanswered === unanswered) yield* race(this.nextReply(), Effect.sleep(pauseAfter(tries)))
+        tries = this.unanswered < unanswered ? 0 : tries + 1
       }
     })
   }

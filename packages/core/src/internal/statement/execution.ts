@@ -8,6 +8,7 @@ import { type Caller, emit, expired, withCaller } from "../deadline/caller.js"
 import { countApplied, type DeadlineNode, type Tracked } from "../deadline/deadlineNode.js"
 import type { Abandonable } from "../deadline/inline.js"
 import type { Event } from "../deadline/recorder.js"
+import { Progress } from "../diagnosis/progress.js"
 import { type Fault, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
 import type { StatementFacts } from "../sql/facts.js"
 import { meaning } from "../outcome/reasons.js"
@@ -64,6 +65,7 @@ const ignore = (): void => {}
 export class Execution implements Borrower, Tracked, Abandonable {
   flow: Driver.Flow | undefined
   private readonly checkout: Checkout
+  private readonly progress: Progress
   private state: State = queued
   /** Set when it is sent. */
   private threadId: number | undefined
@@ -82,6 +84,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     private readonly span?: "describe" | "end"
   ) {
     this.checkout = new Checkout(source, caller, spec.target.schema, this)
+    this.progress = new Progress(spec.target, spec.request.sql)
   }
 
   get node(): DeadlineNode | undefined {
@@ -145,7 +148,8 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   work(): Work {
     const phase = !this.sent ? this.checkout.phase : this.state._tag === "Done" ? "answered" : "running"
-    const work = { branch: this.node?.path, writes: this.writes, phase, verdict: this.verdict } as const
+    const report = this.progress.report(this.mayLockRows, this.source.connection)
+    const work = { branch: this.node?.path, writes: this.writes, phase, ...report, verdict: this.verdict } as const
     const transactionId = this.sent ? this.spec.commits?.transactionId : undefined
     return transactionId === undefined ? work : { ...work, transactionId }
   }
@@ -191,13 +195,15 @@ export class Execution implements Borrower, Tracked, Abandonable {
     this.state = { _tag: "Running", connection }
     this.threadId = link.id
     if (this.source.pooled) link.newBorrower?.(false)
+    if (this.source.pooled)
+      this.progress.lent(connection, this.listener?.rows ? "stream" : "statement", this.caller.span)
+    this.progress.sent(connection)
     if (own !== true) enclosure?.sending(request.facts, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")
     const done = (reply: Driver.Reply) => this.receive(connection, reply)
-    if (this.listener?.rows !== undefined)
-      this.flow = link.stream(request, done, (row) => this.listener?.rows?.add(row))
+    if (this.listener?.rows !== undefined) this.flow = link.stream(request, done, (row) => this.pass(row))
     else link.send(request, done, request.maxRows === Infinity ? ignore : () => this.overflow())
     this.listener?.sent?.()
   }
@@ -205,6 +211,16 @@ export class Execution implements Borrower, Tracked, Abandonable {
   refused(error: Refusal): void {
     this.finish(unsent)
     this.hand(Exit.fail(error))
+  }
+
+  private pass(row: unknown): void {
+    this.progress.streamed++
+    this.listener?.rows?.add(row)
+  }
+
+  /** In a SERIALIZABLE transaction, even a plain SELECT does. */
+  private get mayLockRows(): boolean {
+    return this.facts.mayWrite || this.facts.takesLocks || this.source.enclosure !== undefined
   }
 
   /** The deadlines above count a write as applied until it is proven not to be. In a transaction, its COMMIT counts. */
@@ -227,6 +243,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   private receive(connection: PooledConnection, received: Driver.Reply): void {
     const { source, spec } = this
     if (received._tag === "Failure" && received.skipped === true) return this.skip(connection, received)
+    this.progress.ended(received)
     const reply = digest(received, spec, source, connection)
     const uncommitted = source.enclosure === undefined && connection.link.inTransaction
     const ending: Ending = { _tag: "Replied", reply, tainted: false, uncommitted }
@@ -271,6 +288,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.spec.commits === undefined) this.record?.settle(proofOf(this.spec, ending))
     this.record = this.threadId = undefined
     this.state = queued
+    this.progress.requeued()
     // On a held connection it must be back in line before its turn goes to a later statement.
     if (!source.pooled) this.checkout.start()
     source.release(connection)
@@ -329,6 +347,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const make = () => new Cancellation(spec.target.background, caller, connection, policy, patient)
     const cancellation = source.share?.(make) ?? make()
     const state: State = (this.state = { _tag: "Cancelling", cancellation, ending: unanswered })
+    this.progress.cleanupSpan = cancellation.span
     cancellation.join(() => {
       const ending = state.ending._tag === "Replied" ? { ...state.ending, tainted: cancellation.tainted } : state.ending
       if (this.writes && !this.changedNothing("Unknown") && proofOf(spec, ending) === "Unknown") this.countUnknown()
@@ -347,6 +366,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   private finish(ending: Ending): void {
     this.state = { _tag: "Done", ending }
+    this.progress.finished()
     if (this.spec.commits === undefined) this.record?.settle(proofOf(this.spec, ending))
     if (this.over !== undefined) Deferred.unsafeDone(this.over, Effect.succeed(ending))
   }

@@ -5,15 +5,15 @@ import type { Trace } from "../deadline/trace.js"
 import * as HostSql from "../host/sql.js"
 import { type Attributes, stockSpans } from "../host/telemetry.js"
 import { isFault, refine } from "../outcome/errors.js"
+import { masked } from "../sql/masked.js"
 import type { Spec } from "./spec.js"
 
 export const spanOptions = { kind: "client", captureStackTrace: false } as const
 
-/** The text has placeholders where the values go. */
 export const spanAttributes = (spec: Spec, method: string): Attributes => ({
   ...spec.target.attributes,
   [stockSpans.methodAttribute]: method,
-  "db.query.text": spec.request.sql
+  "db.query.text": masked(spec.request.sql)
 })
 
 /** What is known once the span's work has its connection. */

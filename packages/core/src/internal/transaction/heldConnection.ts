@@ -5,6 +5,7 @@ import type { Verdict } from "../../Verdict.js"
 import { LinkedQueue } from "../runtime/linkedQueue.js"
 import type { Caller } from "../deadline/caller.js"
 import type { DeadlineNode, Tracked } from "../deadline/deadlineNode.js"
+import { Progress } from "../diagnosis/progress.js"
 import { closed, connectError, sqlError } from "../outcome/errors.js"
 import { meaning } from "../outcome/reasons.js"
 import type { Cancel } from "../runtime/backgroundTasks.js"
@@ -62,6 +63,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
   private state: State = { _tag: "Acquiring" }
   private readonly turns = new LinkedQueue<PoolWaiter>()
   private readonly checkout: Checkout
+  private readonly progress: Progress
   private dispatching = false
   /** The connection is changing schema for the first in line. */
   private switching = false
@@ -74,6 +76,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
     private readonly purpose: Purpose
   ) {
     this.checkout = new Checkout(source, caller, target.schema, this)
+    this.progress = new Progress(target, undefined)
   }
 
   get node(): DeadlineNode | undefined {
@@ -82,6 +85,10 @@ export class HeldConnection implements Source, Borrower, Tracked {
 
   get needsPrimary(): boolean {
     return this.purpose.needsPrimary
+  }
+
+  get connection(): PooledConnection | undefined {
+    return "connection" in this.state ? this.state.connection : undefined
   }
 
   get patient(): boolean {
@@ -94,7 +101,8 @@ export class HeldConnection implements Source, Borrower, Tracked {
   }
 
   work(): Work {
-    return { branch: this.node?.path, writes: false, phase: this.checkout.phase, verdict: notSent }
+    const report = this.progress.report(false, this.source.connection)
+    return { branch: this.node?.path, writes: false, phase: this.checkout.phase, ...report, verdict: notSent }
   }
 
   /** Waits for the connection. The caller must call `end` whatever happens. */
@@ -108,6 +116,8 @@ export class HeldConnection implements Source, Borrower, Tracked {
   }
 
   granted(connection: PooledConnection): void {
+    const kind = this.purpose.conclude === undefined ? "session" : "transaction"
+    if (this.source.pooled) this.progress.lent(connection, kind, this.caller.span)
     this.answer({ _tag: "Held", connection }, Effect.succeed(connection))
   }
 
@@ -173,7 +183,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
     if (this.dispatching) return
     this.dispatching = true
     for (let waiter; (waiter = this.turns.first) !== undefined;) {
-      const connection = "connection" in this.state ? this.state.connection : undefined
+      const { connection } = this
       const refusal = this.refusalFor(waiter, connection)
       if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break
       if (refusal === undefined && connection !== undefined && !this.bringToSchema(connection, waiter)) break

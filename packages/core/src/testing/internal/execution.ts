@@ -1,5 +1,5 @@
 import { Function } from "effect"
-import type { Failure, Reply, Request } from "../../internal/driver/driver.js"
+import type { Failure, Reply, Request, Sighting } from "../../internal/driver/driver.js"
 import type { Plan } from "./extension.js"
 import { errnos, scriptFailure, serverFailure } from "./failures.js"
 import { endsInCommit, type LedgerOperation, ledgerOperationOf } from "./ledgerSql.js"
@@ -117,6 +117,12 @@ export class Execution {
       if (until === undefined) this.worked()
       else this.cancel = thread.server.time.when(until, () => this.worked())
     })
+  }
+
+  /** What a look finds, once it has arrived. */
+  get sighting(): Sighting | undefined {
+    const state = this.phase._tag === "Sending" ? "Sending to client" : "executing"
+    return this.phase._tag === "Travelling" ? undefined : (this.behavior.diagnosis ?? { _tag: "Working", state })
   }
 
   /** KILL QUERY. Says whether it struck. */

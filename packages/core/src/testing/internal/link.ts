@@ -8,8 +8,10 @@ import type {
   KillResult,
   Link,
   Reply,
-  Request
+  Request,
+  Sighting
 } from "../../internal/driver/driver.js"
+import { notRunning } from "../../internal/diagnosis/causes.js"
 import type { Ask } from "./extension.js"
 import { errnos, linkFailure, serverFailure } from "./failures.js"
 import { buffered, type Inbox, streamed } from "./inbox.js"
@@ -145,6 +147,16 @@ export class FakeLink implements Link {
     const inbox = streamed(request, (value) => this.state === "open" && row(value))
     this.run(request, done, inbox)
     return inbox.flow
+  }
+
+  look(_mayLockRows: boolean, done: (seen: Sighting) => void): void {
+    const { server } = this
+    if (this.cancelMode === "none")
+      return done({ _tag: "Unknown", reason: "unsupported", message: "FakeServer takes no KILL." })
+    server.toServer(() => {
+      const seen = this.thread?.sighting ?? notRunning
+      server.toClient(() => done(seen))
+    })
   }
 
   kill(target: "query" | "connection"): Effect.Effect<KillResult> {

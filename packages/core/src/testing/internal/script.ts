@@ -1,4 +1,5 @@
 import type { Duration, Effect } from "effect"
+import type { Diagnosis, PoolBusy } from "../../Diagnosis.js"
 import type { Command, Kill, Statement } from "./record.js"
 
 /** Picks statements: by text that their SQL contains, by an expression that it matches, or by a test. */
@@ -36,6 +37,8 @@ export interface Behavior extends Answer {
   readonly delay?: Duration.DurationInput | undefined
   /** After `delay`, it runs on until this effect ends, as if it waited for a lock. */
   readonly until?: Effect.Effect<unknown> | undefined
+  /** What a look finds while it runs. Default `Working`. A blocker's `connection` is a `threadId`. */
+  readonly diagnosis?: Exclude<Diagnosis, PoolBusy> | undefined
   /** The time between one row and the next. */
   readonly rowDelay?: Duration.DurationInput | undefined
   /** How long the reply travels once the statement has ended. With `Infinity` it never arrives. */

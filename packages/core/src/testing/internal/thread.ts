@@ -1,4 +1,4 @@
-import type { Request } from "../../internal/driver/driver.js"
+import type { Request, Sighting } from "../../internal/driver/driver.js"
 import { Execution, type Receiver, type Runner } from "./execution.js"
 import type { Connection, Live, Statement } from "./record.js"
 import { Session } from "./session.js"
@@ -32,6 +32,10 @@ export class Thread implements Runner {
 
   get busy(): boolean {
     return this.execution?.statement.status === "running"
+  }
+
+  get sighting(): Sighting | undefined {
+    return this.execution?.sighting
   }
 
   run(statement: Live<Statement>, request: Request, receiver: Receiver): void {

@@ -4,6 +4,7 @@
 /** A link, as its kill connection sees it. */
 export interface Watcher {
   readonly key: string
+  readonly thread: string
   /** Whether it has had a command since this was last asked. */
   readonly wasActive: () => boolean
 }
@@ -19,9 +20,12 @@ export class KeepAlive {
 
   constructor(private readonly ping: (key: string) => void) {}
 
+  threadsOf(key: string): Array<string> {
+    return [...this.watchers].filter((watcher) => watcher.key === key).map(({ thread }) => thread)
+  }
+
   isWatched(key: string): boolean {
-    for (const watcher of this.watchers) if (watcher.key === key) return true
-    return false
+    return this.threadsOf(key).length > 0
   }
 
   /** The timer follows real time, as a proxy's does, and does not keep the process alive. */

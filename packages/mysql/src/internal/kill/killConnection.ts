@@ -1,5 +1,5 @@
 import type { Driver } from "@effect-fanout/core/internal"
-import { type Duration, Effect, Iterable } from "effect"
+import { Deferred, type Duration, Effect, Iterable } from "effect"
 import { lost } from "../wire/failure.js"
 import { hasRestarted, type Route, type Server } from "../wire/peer.js"
 import type { Transcript, Wire } from "../wire/wire.js"
@@ -63,6 +63,8 @@ export class KillConnection {
   private readonly sent = new Set<Order>()
   /** `Overdue`: it stays open only for the reply that a patient KILL waits for. */
   private state: "Idle" | "Busy" | "Overdue" = "Idle"
+  /** Set while a look has the wire. KILLs wait until it is `over`, and once it is late a new connection is wanted. */
+  look: { readonly over: Deferred.Deferred<void>; isLate: boolean } | undefined
 
   constructor(
     readonly wire: Wire,
@@ -71,12 +73,28 @@ export class KillConnection {
   ) {}
 
   get isUsable(): boolean {
-    return this.wire.failure === undefined && this.state !== "Overdue"
+    return this.wire.failure === undefined && this.state !== "Overdue" && this.look?.isLate !== true
+  }
+
+  /** No KILL would end up behind a look. One of a batch could, since it is sent again after an error. */
+  get isFree(): boolean {
+    return this.look === undefined && this.queued.size === 0 && this.sent.size <= 1
+  }
+
+  get lookOver(): Effect.Effect<void> {
+    return this.look === undefined ? Effect.void : Deferred.await(this.look.over)
+  }
+
+  /** Another has taken its place. It closes once the KILL that it has sent, if any, is answered. */
+  retire(): void {
+    this.state = "Overdue"
+    if (this.sent.size === 0) this.wire.close()
   }
 
   /** Interrupting it withdraws the KILL, unless that has been sent. */
   kill(victim: Victim, target: Target, patient: boolean): Effect.Effect<Outcome> {
     return Effect.async((resume) => {
+      if (this.look !== undefined) return resume(Effect.zipRight(this.lookOver, this.kill(victim, target, patient)))
       if (!this.isUsable) return resume(Effect.succeed("unsent"))
       const order = { victim, target, patient, resume }
       this.queued.add(order)
@@ -156,7 +174,7 @@ export class KillConnection {
     )
   }
 
-  private ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
+  ask(statements: ReadonlyArray<string>): Effect.Effect<Transcript> {
     return Effect.timeoutTo(this.wire.script(statements), {
       duration: this.owner.timeout,
       onSuccess: (transcript) => transcript,

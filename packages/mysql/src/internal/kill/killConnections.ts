@@ -1,12 +1,13 @@
 // The kill connections of one driver: one for each server that its address leads to, outside the pool.
 import type { Driver } from "@effect-fanout/core/internal"
-import { Deferred, Effect, Exit, FiberSet, Schedule, type Scope } from "effect"
+import { Deferred, Effect, Exit, FiberId, FiberSet, Schedule, type Scope } from "effect"
 import { constVoid } from "effect/Function"
 import type { Settings } from "../config/settings.js"
 import { isFull, lost } from "../wire/failure.js"
 import { logIn } from "../wire/login.js"
 import { findPeer, hasRestarted, type Route } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"
+import { realPause } from "../wire/pause.js"
 import { KeepAlive } from "./keepAlive.js"
 import { KillConnection, type Outcome, type Target, type Victim } from "./killConnection.js"
 
@@ -21,6 +22,8 @@ const maxFailedDials = 3
 const maxRepeats = 6
 /** After a search in vain, as for a server that the balancer has drained, later ones are shorter and further apart. */
 const afterMiss = { dials: 2, pauseMillis: 500 }
+/** How long a look may keep KILLs waiting before a new connection is opened for them. */
+const patienceMillis = 10
 const reopenDelay = "100 millis"
 const reopenSchedule = Schedule.union(Schedule.exponential(reopenDelay), Schedule.spaced("30 seconds"))
 
@@ -79,7 +82,7 @@ export class KillConnections {
   /** Keeps one open for this link, until the returned function is called. */
   watch(victim: Victim, wasActive: () => boolean): () => void {
     if (this.state === "Closed") return constVoid
-    const watcher = { key: keyOf(victim), wasActive }
+    const watcher = { key: keyOf(victim), thread: victim.thread, wasActive }
     this.keepAlive.add(watcher)
     this.missedAt.delete(watcher.key)
     if (!this.live(watcher.key)) this.fork(this.reopen(watcher.key))
@@ -116,6 +119,36 @@ export class KillConnections {
     )
   }
 
+  /** The open connection on which the victim's number means its thread. Behind a proxy there is none. */
+  provenFor(victim: Victim): KillConnection | undefined {
+    const connection = this.route.proxied ? undefined : this.#open.get(keyOf(victim))
+    return connection?.wire.failure === undefined ? connection : undefined
+  }
+
+  threadsBeside(victim: Victim): ReadonlyArray<string> {
+    return this.keepAlive.threadsOf(keyOf(victim))
+  }
+
+  /** Runs a look. If it is slow, a new connection takes this one's place, and `done` gets no answer. */
+  lend<A>(victim: Victim, connection: KillConnection, look: Effect.Effect<A>, done: (answer?: A) => void): void {
+    const key = keyOf(victim)
+    const held = (connection.look = { over: Deferred.unsafeMake<void>(FiberId.none), isLate: false as boolean })
+    const replace = Effect.suspend(() => {
+      held.isLate = true
+      return Effect.flatMap(this.reach(key, victim.server.place), () => (this.live(key) ? Effect.void : Effect.never))
+    })
+    const end = (exit: Exit.Exit<A | void>) => {
+      const isReplaced = this.#open.get(key) !== connection
+      connection.look = undefined
+      // A KILL on the new connection may have ended the wait before the look saw it.
+      done(Exit.isSuccess(exit) && !isReplaced ? (exit.value as A) : undefined)
+      if (isReplaced) connection.retire()
+      Deferred.unsafeDone(held.over, Exit.void)
+    }
+    const first = Effect.raceFirst(look, Effect.zipRight(realPause(patienceMillis), replace))
+    this.fork(Effect.onExit(first, (exit) => Effect.sync(() => end(exit))))
+  }
+
   private close(): void {
     this.state = "Closed"
     this.keepAlive.stop()
@@ -137,7 +170,9 @@ export class KillConnections {
   /** The connection through which this victim can be killed and no other thread. */
   private find(victim: Victim): Effect.Effect<KillConnection | "absent" | "refused" | "unreachable"> {
     const { boot, place } = victim.server
-    return Effect.map(this.reach(keyOf(victim), place), (found) => {
+    const key = keyOf(victim)
+    const looked = Effect.suspend(() => this.#open.get(key)?.lookOver ?? Effect.void)
+    return Effect.map(Effect.zipRight(looked, this.reach(key, place)), (found) => {
       if (found === undefined) return "unreachable"
       if (victim.lock !== undefined) return found
       if (this.route.proxied) return "refused"

@@ -1,6 +1,7 @@
 // What the links of one driver share.
 import { Effect } from "effect"
 import type { KillConnections } from "../kill/killConnections.js"
+import { Lookout } from "../kill/lookout.js"
 import type { Route } from "../wire/peer.js"
 
 /** What they have found out about the host at their address, so that each thing is tried and said only once. */
@@ -11,13 +12,16 @@ export class Host {
   timeZoneChecked = false
   /** How many links are open or opening. */
   links = 0
+  readonly lookout: Lookout
   private readonly said = new Set<string>()
 
   constructor(
     private readonly name: string,
     readonly route: Route,
     readonly killer: KillConnections | undefined
-  ) {}
+  ) {
+    this.lookout = new Lookout(killer)
+  }
 
   warnOnce(topic: string, message: string): Effect.Effect<void> {
     return Effect.suspend(() => {

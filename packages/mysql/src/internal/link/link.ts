@@ -6,6 +6,7 @@ import type { Settings } from "../config/settings.js"
 import type { Victim } from "../kill/killConnection.js"
 import { isFull, isRefusal, lost, neverSent } from "../wire/failure.js"
 import { logIn } from "../wire/login.js"
+import { realPause } from "../wire/pause.js"
 import type { Part } from "../wire/result.js"
 import { statusFlags } from "../wire/resultEnds.js"
 import { makeValve } from "../wire/valve.js"
@@ -21,12 +22,6 @@ import { checkTimeZone } from "./timeZone.js"
 const seatPauses = [10, 50, 200]
 
 const notConnected = (): Driver.Failure => lost("CONNECTION_CLOSED", "The connection is not open.")
-
-const pause = (millis: number): Effect.Effect<void> =>
-  Effect.async((resume) => {
-    const timer = setTimeout(() => resume(Effect.void), millis)
-    return Effect.sync(() => clearTimeout(timer))
-  })
 
 interface Connected {
   readonly session: Session
@@ -44,6 +39,7 @@ export class Link implements Driver.Link {
   private connected: Connected | undefined
   private closed = false
   private active = false
+  private sentAt = 0
   /** Takes the link out of the host's count and watch. */
   private leave = constVoid
   private readonly markOf: (schema: string) => string
@@ -221,6 +217,10 @@ export class Link implements Driver.Link {
     })
   }
 
+  look(mayLockRows: boolean, done: (seen: Driver.Sighting) => void): void {
+    this.host.lookout.look(this.connected?.victim, this.sentAt, mayLockRows, done)
+  }
+
   close(): void {
     this.closed = true
     this.leave()
@@ -229,6 +229,7 @@ export class Link implements Driver.Link {
 
   private dispatch(request: Driver.Request, done: Done, sink: Sink | undefined, onAnswer?: () => void): void {
     this.active = true
+    this.sentAt = performance.now()
     if (this.connected === undefined) process.nextTick(done, neverSent(notConnected()))
     else this.connected.sender.send({ request, done, sink, onAnswer })
   }
@@ -258,7 +259,7 @@ export class Link implements Driver.Link {
     return (isLast && killer?.giveUpSeats() === true ? seatPauses : []).reduce<Effect.Effect<Wire, Driver.Failure>>(
       (before, millis) =>
         Effect.catchAll(before, (failure) =>
-          isFull(failure) ? Effect.flatMap(pause(millis), () => this.logIn()) : Effect.fail(failure)
+          isFull(failure) ? Effect.flatMap(realPause(millis), () => this.logIn()) : Effect.fail(failure)
         ),
       Effect.fail(refusal)
     )

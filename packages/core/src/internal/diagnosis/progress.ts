@@ -1,0 +1,144 @@
+// Where the time of one piece of work goes, and why it had not finished when a deadline passed.
+//
+// Work that finishes in time only notes the clock here. All else begins with `report`.
+import { Deferred, Duration, Effect, FiberId, type Tracer } from "effect"
+import type { Diagnosis, Holder } from "../../Diagnosis.js"
+import type { Work } from "../../Errors.js"
+import type * as Driver from "../driver/driver.js"
+import type { PooledConnection } from "../pool/pooledConnection.js"
+import { masked } from "../sql/masked.js"
+import { behind, notRunning, queueOf, silent, withOwnBlocker } from "./causes.js"
+import { holdings, type Sent } from "./holders.js"
+import { nameOf, type Place, recorderOf } from "./recorder.js"
+
+/** Times are those of the place's `BackgroundTasks.now`. */
+type State =
+  | { readonly _tag: "Waiting" }
+  | { readonly _tag: "Running"; readonly connection: PooledConnection; readonly sentAt: number }
+  | { readonly _tag: "Ended"; readonly thread: number | undefined; readonly sentAt: number; readonly endedAt: number }
+
+type Report = Pick<Work, "statement" | "database" | "connection" | "time" | "diagnosis">
+
+const waiting: State = { _tag: "Waiting" }
+
+export class Progress implements Sent {
+  ahead: Sent | undefined
+  /** The rows that a stream has given. */
+  streamed = 0
+  /** The span of its clean-up, which is told the diagnosis. */
+  cleanupSpan: Tracer.Span | undefined
+  private state: State = waiting
+  private readonly askedAt: number
+  private connecting = 0
+  private diagnosis: Effect.Effect<Diagnosis> | undefined
+  /** Set while the server is being asked. */
+  private asked: Deferred.Deferred<Diagnosis> | undefined
+
+  constructor(
+    private readonly place: Place,
+    /** Unset while a transaction or a session waits for its connection. */
+    readonly sql: string | undefined
+  ) {
+    this.askedAt = place.background.now()
+  }
+
+  get isRunning(): boolean {
+    return this.state._tag === "Running"
+  }
+
+  /** The pool has lent a connection for it, or for several statements that are sent together. */
+  lent(connection: PooledConnection, kind: Holder["kind"], span: Tracer.AnySpan | undefined): void {
+    const before = holdings.get(connection)
+    if (before?.latest?.isRunning === true) return
+    const since = this.place.background.now()
+    if (before === undefined) this.connecting = Math.min(since - this.askedAt, since - connection.openedAt)
+    holdings.set(connection, { kind, since, span, latest: undefined })
+  }
+
+  sent(connection: PooledConnection): void {
+    const holding = holdings.get(connection)
+    this.state = { _tag: "Running", connection, sentAt: this.place.background.now() }
+    if (holding === undefined) return
+    this.ahead = holding.latest?.isRunning === true ? holding.latest : undefined
+    holding.latest = this
+  }
+
+  /** Its reply has come, or without one, we have stopped waiting for it. */
+  ended(reply?: Driver.Reply): void {
+    const { askedAt, place, sql, state } = this
+    if (state._tag === "Ended") return
+    const endedAt = place.background.now()
+    const link = state._tag === "Running" ? state.connection.link : undefined
+    const sentAt = state._tag === "Running" ? state.sentAt : endedAt
+    this.state = { _tag: "Ended", thread: link?.id, sentAt, endedAt }
+    this.ahead = undefined
+    // The look still has its chance after a link is closed, since the statement runs on.
+    if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) this.conclude(notRunning)
+    const recorder = recorderOf(place.background)
+    if (link !== undefined) recorder.measure(place, link, reply, endedAt - sentAt)
+    if (sql === undefined || endedAt - askedAt <= place.background.settings.slowStatement) return
+    recorder.logSlow({ place, sql, reply, streamed: this.streamed, waited: sentAt - askedAt, ran: endedAt - sentAt })
+  }
+
+  /** It was not run, and asks for another connection. */
+  requeued(): void {
+    this.conclude(notRunning)
+    this.state = waiting
+  }
+
+  /** Its clean-up has ended, so a look that is still out is of no use. */
+  finished(): void {
+    this.ended()
+    this.conclude(silent)
+  }
+
+  /** A deadline has passed. `turnOn` is set if it waits for its turn on a connection, and not for the pool. */
+  report(mayLockRows: boolean, turnOn?: PooledConnection): Report {
+    const { place, sql, state } = this
+    const now = place.background.now()
+    const queue = state._tag === "Waiting" && !turnOn ? queueOf(place.pool.connections?.all, now) : undefined
+    const sentAt = state._tag === "Waiting" ? now : state.sentAt
+    const connecting = queue ? now - Math.max(this.askedAt, queue.openingSince ?? now) : this.connecting
+    if (state._tag === "Running") this.diagnosis ??= this.look(state.connection, mayLockRows, now)
+    else if (queue !== undefined) this.diagnosis ??= this.known(queue.diagnosis)
+    else if (state._tag === "Waiting" && turnOn) this.diagnosis ??= this.known(behind(turnOn, now))
+    return {
+      statement: sql === undefined ? undefined : masked(sql),
+      database: nameOf(place),
+      connection:
+        state._tag === "Running" ? state.connection.link.id : state._tag === "Ended" ? state.thread : undefined,
+      time: {
+        connecting: Duration.millis(connecting),
+        queueing: Duration.millis(sentAt - this.askedAt - connecting),
+        running: Duration.millis((state._tag === "Ended" ? state.endedAt : now) - sentAt)
+      },
+      diagnosis: this.diagnosis ?? Effect.succeed(notRunning)
+    }
+  }
+
+  private known(diagnosis: Diagnosis): Effect.Effect<Diagnosis> {
+    this.place.background.metrics.diagnoses(diagnosis._tag)(1)
+    this.cleanupSpan?.attribute("fanout.diagnosis", diagnosis._tag)
+    return Effect.succeed(diagnosis)
+  }
+
+  /** The callers come back first. The clean-up is queued behind this, so the look goes out before the KILL. */
+  private look(connection: PooledConnection, mayLockRows: boolean, now: number): Effect.Effect<Diagnosis> {
+    const asked = (this.asked = Deferred.unsafeMake<Diagnosis>(FiberId.none))
+    this.place.background.soon(() => {
+      if (this.asked === undefined) return
+      if (this.ahead?.isRunning === true) return this.conclude(behind(connection, now))
+      const { link } = connection
+      link.look(mayLockRows || link.inTransaction || !link.autocommit, (seen) =>
+        this.conclude(seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen)
+      )
+    })
+    return Deferred.await(asked)
+  }
+
+  private conclude(diagnosis: Diagnosis): void {
+    const { asked } = this
+    this.asked = undefined
+    if (asked !== undefined) Deferred.unsafeDone(asked, this.known(diagnosis))
+  }
+}
