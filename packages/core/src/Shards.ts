@@ -1,6 +1,6 @@
 /**
  * Named databases that hold parts of the same tables. Their rows are combined into what a single table would give.
- * There is no SQL parser: you write a plain SELECT, and state the order and the aggregates beside it.
+ * You write a plain SELECT, and state the order and the aggregates beside it.
  */
 import type { Effect } from "effect"
 import type { Rejected } from "./Errors.js"
@@ -27,6 +27,7 @@ export type {
   ReplicaOptions,
   Replicated,
   Select,
+  SelectOptions,
   Sliced,
   SortKey,
   Status

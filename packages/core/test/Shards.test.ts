@@ -391,7 +391,7 @@ describe("page", () => {
   it.scoped("refuses a damaged, oversized or foreign cursor, and sends nothing", () =>
     Effect.gen(function* () {
       const { servers, shards } = yield* onFakes({ a: table(1, 3), b: table(2, 4) })
-      const some = (value) => (sql) => sql`SELECT id FROM t GROUP BY id, ${value}`
+      const some = (value) => (sql) => sql`SELECT id FROM t HAVING id <> ${value}`
       const { next } = yield* shards.page(some(1n), { orderBy, limit: 1 })
       const refusal = (after, set = shards, select = some(1n), order = orderBy) =>
         Effect.flip(set.page(select, { orderBy: order, limit: 1, after }))

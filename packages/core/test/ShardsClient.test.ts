@@ -171,12 +171,29 @@ describe("a set that changes", () => {
         shards.remove("c"),
         onlyC.scatter(() => Effect.void),
         shards.only(["a"]).route("b"),
+        onlyC.status,
+        shards.only(["a", "typo"]).status,
+        shards.only(["a", "typo"]).route("a"),
+        shards.only(["a", "typo"]).on("a")(Effect.void),
+        shards.only(["a", "typo"]).byKeys(["a"], () => Effect.void),
+        shards.only(["a", "typo"]).add("d", db),
+        shards.only(["a"]).remove("b"),
+        shards.fromReplicas({ after: { typo: "p1" } }).scatter(() => Effect.void),
         shards
           .only(["a"])
           .only(["b"])
           .scatter(() => Effect.void)
       ]
       for (const call of gone) expect(yield* Effect.flip(call)).toMatchObject({ detail: "unknownShard" })
+      expect(() => shards.only(["a", "typo"]).databases).toThrow('no shard named "typo"')
+      for (const [calls, message] of [
+        [shards.fromReplicas({ after: "p1" as never }), "after must be"],
+        [shards.fromReplicas({ after: new Map([["a", "p1"]]) as never }), "after must be"],
+        [shards.partial({ atleast: 2 } as never), 'Did you mean "atLeast"']
+      ] as const) {
+        const call: Effect.Effect<unknown, unknown> = calls.scatter(() => Effect.void)
+        expect(yield* Effect.flip(call)).toMatchObject(invalid(message))
+      }
       expect(yield* Effect.flip(shards.add("b", db))).toMatchObject(invalid("already has"))
       expect(yield* Effect.flip(shards.add("d", undefined as never))).toMatchObject(invalid("not a Database"))
     })

@@ -28,33 +28,23 @@ describe("the SELECT", () => {
         "select id from t order by id\nlimit ?",
         "((SELECT id FROM t LIMIT 5))",
         "(SELECT id FROM t LIMIT 5) ORDER BY id",
-        "(SELECT 1) UNION (SELECT 2) LIMIT 1",
-        "WITH u AS (SELECT 'it\\'s') SELECT id FROM u LIMIT 1",
+        "(SELECT id FROM t) UNION (SELECT id FROM u) LIMIT 1",
+        "WITH u AS (SELECT 'it\\'s') SELECT id FROM t, u LIMIT 1",
         "SELECT id FROM t FETCH FIRST 5 ROWS ONLY",
         "SELECT id FROM t OFFSET 5 ROWS",
-        "SELECT id FROM t /*! LIMIT 5 */"
+        "SELECT id FROM t /*! LIMIT 5 */",
+        "SELECT * FROM (SELECT id FROM t LIMIT 5) firsts",
+        "(SELECT id FROM t LIMIT 1) UNION (SELECT id FROM u LIMIT 1)"
       ]) {
         expect(yield* Effect.flip(merging(text)), text).toMatchObject(invalid("LIMIT of its own"))
       }
       expect(yield* Effect.flip(merging("SELECT id FROM t;"))).toMatchObject(invalid("semicolon"))
       for (const text of [
-        "SELECT (SELECT id FROM u LIMIT 1) AS id FROM t ORDER BY id",
-        "SELECT * FROM (SELECT id FROM t LIMIT 5) firsts",
-        "(SELECT id FROM t LIMIT 1) UNION (SELECT id FROM u LIMIT 1)",
-        "SELECT `limit`, t.limit, @limit, credit_limit, offset, 'LIMIT;' /* LIMIT */ FROM t -- LIMIT 1;"
+        "SELECT (SELECT id FROM u WHERE u.t_id = t.id LIMIT 1) AS id FROM t ORDER BY id",
+        "SELECT `limit`, t.limit, credit_limit, offset, 'LIMIT;' /* LIMIT */ FROM t -- LIMIT 1;"
       ]) {
         expect(yield* merging(text)).toContain(text)
       }
-    })
-  )
-
-  it.scoped("may have a LIMIT that no shard exceeds, and a shard that does is named as missing", () =>
-    Effect.gen(function* () {
-      const { shards } = yield* onFakes({ a: table(1, 3), b: table(2, 4, 6) })
-      const atMost = (most: number) =>
-        shards.partial().merge((sql) => sql<Row>`SELECT id FROM t LIMIT ${most}`, { orderBy })
-      expect(ids((yield* atMost(3)).value)).toEqual([1, 2, 3, 4, 6])
-      expect((yield* atMost(2)).missing).toMatchObject([{ shard: "b", error: invalid("LIMIT of its own") }])
     })
   )
 

@@ -2,7 +2,8 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Either } from "effect"
 import { Cursors } from "../src/internal/shards/paging/cursor.js"
-import { describeKeys, digest, digestOf } from "../src/internal/shards/paging/position.js"
+import { digest } from "../src/internal/runtime/checksum.js"
+import { describeKeys, digestOf } from "../src/internal/shards/paging/position.js"
 
 const keys = [{ column: "id", direction: "asc", type: { name: "integer", isToken: (text) => /^\d+$/.test(text) } }]
 const subjectOf = (names) => ({ keys, statements: names.map((name) => [name, "SELECT 1", []]), picked: false }) as never

@@ -9,11 +9,12 @@ import {
   MysqlAdapter,
   MysqlIntrospector,
   MysqlQueryCompiler,
-  type QueryExecutorProvider,
+  type QueryExecutor,
   type QueryResult,
   sql,
   type UnknownRow
 } from "kysely"
+import { compile } from "./internal/builders/kysely.js"
 
 // These are structural, since a program can hold Kysely's types twice: once as CommonJS and once as an ES module.
 
@@ -45,12 +46,11 @@ const applyPlugins = async (
 }
 
 /** Plugins such as CamelCasePlugin rename identifiers, which only compiling one shows. */
-const columnOf = (kysely: QueryExecutorProvider, field: string): string =>
-  sql.id(field).compile(kysely).sql.slice(1, -1).replaceAll("``", "`")
+const columnOf = (executor: QueryExecutor, field: string): string =>
+  sql.id(field).compile({ getExecutor: () => executor }).sql.slice(1, -1).replaceAll("``", "`")
 
 /**
- * Compiles a query or a `sql` template. The plugins of `kysely` map its rows. A query does not tell which plugins it
- * has, so add one with `kysely.withPlugin`, and not with the query's own `withPlugin`.
+ * Compiles a query or a `sql` template. Its plugins map its rows, as they would if Kysely ran it.
  *
  * @example
  * db.query(fromKysely(kysely, kysely.selectFrom("orders").selectAll().where("status", "=", "paid")))
@@ -63,9 +63,8 @@ export const fromKysely = <Query extends KyselyQuery>(
     throw new TypeError("fromKysely takes a Kysely instance, and then a query that is not yet compiled or executed.")
   }
   type Rows = ReadonlyArray<RowOf<Query>>
-  const instance = kysely as QueryExecutorProvider
-  const compiled = query.compile(instance as never) as CompiledQuery
-  const { plugins } = instance.getExecutor()
+  const { compiled, executor } = compile(kysely.getExecutor() as QueryExecutor, () => query.compile(kysely as never))
+  const { plugins } = executor
   const mapRows = (rows: ReadonlyArray<object>) => rows as Rows
   return {
     _tag: "Compiled",
@@ -76,7 +75,7 @@ export const fromKysely = <Query extends KyselyQuery>(
     datesAsText: false,
     mapRows,
     mapRowsAsync: plugins.length > 0 ? (rows) => applyPlugins(plugins, compiled, rows) as Promise<Rows> : undefined,
-    asTable: () => ({ sql: compiled.sql, columnOf: (field) => columnOf(instance, field), mapRows })
+    asTable: () => ({ sql: compiled.sql, columnOf: (field) => columnOf(executor, field), mapRows })
   }
 }
 

@@ -2,11 +2,12 @@
 import { describe, expect, it } from "@effect/vitest"
 import { count, countDistinct, desc, eq, max, min, sql, sum } from "drizzle-orm"
 import { Effect, Stream } from "effect"
+import { CamelCasePlugin, sql as raw } from "kysely"
 import { fromDrizzle } from "../../src/Drizzle.js"
 import { SortKey } from "../../src/index.js"
-import { fromKysely } from "../../src/Kysely.js"
+import { fromKysely, makeKysely } from "../../src/Kysely.js"
 import { freshShards, range } from "../shards/support.js"
-import type { Untyped } from "../support/index.js"
+import { flavor, type Untyped } from "../support/index.js"
 import { makeDatabase } from "../support/shop.js"
 import { buyerRows, buyers, byId, drizzle, kysely, saleRows, sales, tables } from "./support.js"
 
@@ -67,6 +68,20 @@ describe("Drizzle on shards", () => {
       }
       const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ orderBy: byId })))
       yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany()), [SortKey.number("id")], all)
+    })
+  )
+
+  // MariaDB has no lateral joins.
+  if (flavor === "mysql") it.scoped("merges a relational query, whose subqueries are tied to each row", () =>
+    Effect.gen(function* () {
+      const { shards, whole } = yield* split
+      const orderBy = [SortKey.number("id")]
+      const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true }, orderBy: sales.id })))
+      yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true } })), orderBy, all)
+      const latest = { orderBy: desc(sales.id), limit: 1, with: { buyer: true } } as const
+      const withLatest = fromDrizzle(drizzle.query.buyers.findMany({ with: { sales: latest } }))
+      const apart: Map<string, Array<Untyped>> = yield* shards.scatter((db) => db.query(withLatest))
+      expect(yield* shards.merge(withLatest, { orderBy })).toEqual([...apart.values()].flat().sort((a, b) => a.id - b.id))
     })
   )
 
@@ -143,6 +158,13 @@ describe("Drizzle on shards", () => {
       expect((yield* refusal(fromDrizzle(drizzle.delete(sales)))).message).toMatch(/db\.write/)
       expect((yield* refusal(fromDrizzle(drizzle.select().from(sales).limit(1)))).message).toMatch(/LIMIT/)
       expect((yield* refusal(fromDrizzle(drizzle.query.sales.findFirst()))).message).toMatch(/LIMIT/)
+      expect((yield* refusal(fromDrizzle(drizzle.selectDistinct().from(sales)))).message).toMatch(/DISTINCT/)
+      expect((yield* refusal(fromDrizzle(drizzle.select({ n: count() }).from(sales)))).message).toMatch(/aggregate/)
+      const grouped = kysely.selectFrom("sales").select("buyerId").groupBy("buyerId")
+      expect((yield* refusal(fromKysely(kysely, grouped))).message).toMatch(/GROUP BY/)
+      const first = fromDrizzle(drizzle.select().from(sales).orderBy(sales.id).limit(1))
+      const firsts = yield* shards.merge(first, { orderBy: [SortKey.number("id")], perShard: true })
+      expect(firsts.map(({ id }) => id)).toEqual([1, 3, 5])
       expect((yield* refusal(drizzle.select().from(sales))).message).toMatch(/fromDrizzle/)
       expect((yield* refusal(() => kysely.selectFrom("sales").selectAll())).message).toMatch(/fromKysely/)
     })
@@ -150,6 +172,25 @@ describe("Drizzle on shards", () => {
 })
 
 describe("Kysely on shards", () => {
+  it.scoped("maps rows with the query's own plugins, with and without a merge", () =>
+    Effect.gen(function* () {
+      const { shards, whole } = yield* split
+      const plain = makeKysely<Untyped>()
+      const camel = new CamelCasePlugin()
+      const select = plain.selectFrom("sales").select(["id", "soldAt"]).withPlugin(camel)
+      const expected = yield* whole.query(fromKysely(plain, select.orderBy("soldAt", "desc").orderBy("id")))
+      expect(Object.keys(expected[0])).toEqual(["id", "soldAt"])
+      yield* expectMerges(shards, fromKysely(plain, select), newestFirst, expected)
+
+      const name = raw`SELECT full_name FROM buyers WHERE id = 1`
+      expect(yield* whole.query(fromKysely(plain, name.withPlugin(camel)))).toEqual([{ fullName: "Ada" }])
+      expect(yield* whole.query(fromKysely(plain, name))).toEqual([{ full_name: "Ada" }])
+      const inner = plain.selectFrom("buyers").select("fullName").where("id", "=", 1).withPlugin(camel)
+      const outer = plain.selectFrom(inner.as("b")).selectAll()
+      expect(yield* whole.query(fromKysely(plain, outer))).toEqual([{ full_name: "Ada" }])
+    })
+  )
+
   it.scoped("merges and groups by the names that its plugins give", () =>
     Effect.gen(function* () {
       const { shards, whole } = yield* split

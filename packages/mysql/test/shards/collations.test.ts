@@ -39,7 +39,7 @@ it.scopedLive("each collation is merged and paged exactly, or is refused", () =>
       // The LIMIT has the rows stored, so that v is a column in that collation.
       const text = `SELECT id, CONVERT(v USING ${charset}) COLLATE ${name} AS v FROM t LIMIT 1000`
       const select = (sql) => sql.unsafe(text)
-      const merged = yield* Effect.either(shards.merge(select, { orderBy }))
+      const merged = yield* Effect.either(shards.merge(select, { orderBy, perShard: true }))
       if (Either.isLeft(merged)) {
         expect(merged.left, name).toMatchObject({ _tag: "Inexact", reason: "value", column: "v" })
         expect(merged.left.message).toContain(name)
@@ -48,7 +48,7 @@ it.scopedLive("each collation is merged and paged exactly, or is refused", () =>
       }
       const expected = ids(yield* db.admin(`SELECT id FROM (${text}) t ORDER BY v, id`))
       expect(ids(merged.right), name).toEqual(expected)
-      expect(ids((yield* allPages(shards, select, { orderBy, limit: 61 })).flat()), name).toEqual(expected)
+      expect(ids((yield* allPages(shards, select, { orderBy, limit: 61, perShard: true })).flat()), name).toEqual(expected)
       exact.push(name)
     }
     expect(exact).toEqual(expect.arrayContaining(["utf8mb4_unicode_ci", "utf8mb4_bin", "latin1_swedish_ci"]))

@@ -20,7 +20,7 @@ it.scopedLive("sql_select_limit cuts nothing short", () =>
     expect(yield* everything(yield* shards.route("s0"))).toHaveLength(2)
     for (const rows of [
       yield* shards.merge(everything, { orderBy }),
-      yield* shards.merge((sql) => sql`SELECT id FROM t UNION SELECT id FROM t`, { orderBy }),
+      yield* shards.merge((sql) => sql`SELECT id FROM t UNION SELECT id FROM t`, { orderBy, perShard: true }),
       [...(yield* Stream.runCollect(shards.stream(everything, { orderBy })))],
       (yield* allPages(shards, everything, { orderBy, limit: 7 })).flat(),
       yield* shards.aggregate(everything, grouped),
@@ -28,50 +28,6 @@ it.scopedLive("sql_select_limit cuts nothing short", () =>
     ]) {
       expect(ids(rows)).toEqual(range(20))
     }
-  })
-)
-
-it.scopedLive("a LIMIT in the SELECT is accepted where it changes nothing, and refused where it loses a row", () =>
-  Effect.gen(function* () {
-    const { shards } = yield* withRows(
-      2,
-      "id INT, v INT",
-      range(10).map((id) => [id, -id])
-    )
-    const newest = { orderBy: [SortKey.number("id", "desc")], limit: 3 }
-    const calls = (select): ReadonlyArray<Effect.Effect<Untyped, Untyped>> => [
-      shards.merge(select, { orderBy }),
-      Effect.map(Stream.runCollect(shards.stream(select, { orderBy })), (rows) => [...rows]),
-      Effect.map(allPages(shards, select, { orderBy, limit: 3 }), (pages) => pages.flat()),
-      shards.aggregate(select, { groupBy: orderBy, select: {}, having: [["id", ">=", 0]] })
-    ]
-    const refused = { _tag: "Rejected", reason: "invalid", message: expect.stringContaining("LIMIT of its own") }
-    for (const call of calls((sql) => sql`SELECT id FROM t WHERE id >= ${0} LIMIT ${5}`)) {
-      expect(ids(yield* call)).toEqual(range(10))
-    }
-    for (const call of calls((sql) => sql`SELECT id FROM t ORDER BY id LIMIT 4`)) {
-      expect(yield* Effect.flip(call)).toMatchObject(refused)
-    }
-    const merging = (text) => shards.merge((sql) => sql.unsafe<Untyped>(text), newest)
-    for (const text of [
-      "SELECT id FROM t ORDER BY id DESC LIMIT 3",
-      "SELECT o.id, ABS(v) AS v FROM t o ORDER BY `o`.`id` desc, v -- newest\n limit 4 # a page",
-      "SELECT id FROM t WHERE id > 6 UNION SELECT id FROM t WHERE id = 0 LIMIT 3",
-      "SELECT id FROM t LIMIT 18446744073709551615"
-    ]) {
-      expect(ids(yield* merging(text)), text).toEqual([9, 8, 7])
-    }
-    for (const text of [
-      "SELECT id FROM t ORDER BY id DESC LIMIT 2",
-      "SELECT id FROM t ORDER BY id LIMIT 3",
-      "SELECT id, v FROM t ORDER BY v DESC, id DESC LIMIT 3",
-      "SELECT v AS id FROM t ORDER BY t.id DESC LIMIT 3",
-      "SELECT id FROM t ORDER BY id DESC LIMIT 3 OFFSET 1"
-    ]) {
-      expect(yield* Effect.flip(merging(text)), text).toMatchObject(refused)
-    }
-    const alone = shards.only(["s0"]).merge((sql) => sql<Untyped>`SELECT id FROM t ORDER BY id LIMIT 1, 2`, newest)
-    expect(ids(yield* alone)).toEqual([4, 2])
   })
 )
 

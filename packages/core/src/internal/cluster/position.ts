@@ -6,7 +6,7 @@
 // Each mark is a hash of one server of the cluster. One mark in common is enough, so servers can come and go.
 import { Either, Encoding } from "effect"
 import type { GtidRange } from "../driver/driver.js"
-import { checksum, sealed } from "../runtime/checksum.js"
+import { checksum, isSealed, sealed } from "../runtime/checksum.js"
 import * as Host from "../host/fibers.js"
 import type { Gtids } from "./gtids.js"
 
@@ -38,9 +38,9 @@ const parseRange = (text: string): GtidRange | undefined => {
 
 export const parsePosition = (text: unknown): Position | undefined => {
   if (typeof text !== "string" || text.length > longestPosition) return undefined
-  const [, signed, encoded = ""] = /^(p1\.([\w-]*))\.[0-9a-f]{8}$/.exec(text) ?? []
+  const [form, encoded = ""] = /^p1\.([\w-]*)\.[0-9a-f]{8}$/.exec(text) ?? []
   const body = Encoding.decodeBase64UrlString(encoded)
-  if (signed === undefined || sealed(signed) !== text || Either.isLeft(body)) return undefined
+  if (form === undefined || !isSealed(text) || Either.isLeft(body)) return undefined
   const [origin = "", ...words] = Host.rightOf(body).split(" ")
   if (!/^([0-9a-f]{8})*$/.test(origin) || words.length > mostRanges) return undefined
   const marks = origin.match(/.{8}/g) ?? []

@@ -1,5 +1,5 @@
 // Turns a fan-out's input into branches, and their ends into results.
-import { Cause, type Duration, Effect, Either, Exit, Option, Order, type Stream } from "effect"
+import { Cause, type Duration, Effect, Either, Exit, Option, type Stream } from "effect"
 import type { Rejected } from "../../Errors.js"
 import { type Budget, defaultReserve, toBudget, toCount } from "../runtime/budget.js"
 import { type Names, withKnownOptions } from "../runtime/optionNames.js"
@@ -10,12 +10,7 @@ import { fromOffers } from "../host/streams.js"
 import type { AnyEffect, AnyExit } from "../deadline/branchFibers.js"
 import * as Host from "../host/fibers.js"
 
-/** Like a record, but its branches start in this order even if their names are numbers. Errors list them by name. */
-export class Entries {
-  constructor(readonly entries: ReadonlyArray<readonly [name: string, effect: AnyEffect]>) {}
-}
-
-export type Input = Iterable<AnyEffect> | Readonly<Record<string, AnyEffect>> | Entries
+export type Input = Iterable<AnyEffect> | Readonly<Record<string, AnyEffect>>
 
 /** The limits of one fan-out. */
 export interface Options {
@@ -51,24 +46,21 @@ const toLimits = ({ concurrency = "unbounded", within }: Options): Either.Either
     (budget, concurrency) => ({ budget, concurrency })
   )
 
-type Draft = Limits & Pick<Plan<Keyed>, "branches" | "listed">
+type Draft = Limits & Pick<Plan<Keyed>, "branches">
 
 // Written out, since spreading an object is slow enough to show in a profile.
 const complete = (
-  { branches, budget, concurrency, listed }: Draft,
+  { branches, budget, concurrency }: Draft,
   reserve: Budget,
   onExit: Plan<Keyed>["onExit"]
 ): Plan<Keyed> => ({
   role: "fanout",
   branches,
-  listed,
   budget,
   concurrency,
   reserve,
   onExit
 })
-
-const byName = Order.mapInput(Order.string, ({ key }: Keyed) => String(key))
 
 const isList = (input: Input): input is Iterable<AnyEffect> => Symbol.iterator in input
 
@@ -87,7 +79,7 @@ const withPlan = <A, E>(
       if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
       const all = isList(input)
         ? [...input].map((effect, index) => new Keyed(effect, index))
-        : (input instanceof Entries ? input.entries : Object.entries(input)).map(
+        : Object.entries(input).map(
             ([key, effect]) => new Keyed(effect, key)
           )
       const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
@@ -98,9 +90,8 @@ const withPlan = <A, E>(
         : all
       const results = () =>
         isList(input) ? all.map(({ value }) => value) : Object.fromEntries(all.map(({ key, value }) => [key, value]))
-      const listed = input instanceof Entries ? all.toSorted(byName) : undefined
       return run(
-        { branches, listed, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
+        { branches, budget: Host.rightOf(limits).budget, concurrency: Host.rightOf(limits).concurrency },
         results
       )
     })

@@ -1,6 +1,6 @@
 // The id of a transaction, version 1. Users log and store it, so its form must never change.
 import { Either, Encoding } from "effect"
-import { checksum } from "../runtime/checksum.js"
+import { isSealed, sealed } from "../runtime/checksum.js"
 import * as Host from "../host/fibers.js"
 
 export interface TransactionId {
@@ -27,17 +27,15 @@ const timeHex = (time: number): string => time.toString(16).padStart(12, "0")
 /** The time comes first, so that new rows go at the end of the index. */
 export const rowIdOf = ({ random, time }: TransactionId): string => `74${timeHex(time)}${random}`
 
-const sealed = (text: string): string => `${text}.${checksum(text).slice(8)}`
-
 export const formatId = ({ home, lineage, random, schema, time, whole }: TransactionId): string =>
   sealed(["t1", timeHex(time), random, lineage, home, whole ? "w" : "p", Encoding.encodeBase64Url(schema)].join("."))
 
 const form =
-  /^(t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344}))\.[0-9a-f]{8}$/
+  /^t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344})\.[0-9a-f]{8}$/
 
 export const parseId = (text: string): TransactionId | undefined => {
-  const [, body, time = "", random = "", lineage = "", home = "", whole, encoded = ""] = form.exec(text) ?? []
+  const [id, time = "", random = "", lineage = "", home = "", whole, encoded = ""] = form.exec(text) ?? []
   const schema = Encoding.decodeBase64UrlString(encoded)
-  if (body === undefined || sealed(body) !== text || Either.isLeft(schema)) return undefined
+  if (id === undefined || !isSealed(text) || Either.isLeft(schema)) return undefined
   return { time: Number.parseInt(time, 16), random, lineage, home, whole: whole === "w", schema: Host.rightOf(schema) }
 }

@@ -18,8 +18,6 @@ interface Timer {
 const mostWarnings = 1000
 
 export class BackgroundTasks {
-  /** The connections that streaming merges hold. Only they look inside it. */
-  mergeReservation: object | undefined
   private readonly fibers = new Set<Host.Running>()
   /** Unset once the database shuts down. */
   private timers: Heap<Timer> | undefined = new Heap((a, b) => (a.at === b.at ? a.serial < b.serial : a.at < b.at))

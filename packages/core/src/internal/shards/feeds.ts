@@ -4,7 +4,7 @@ import { Effect, ExecutionStrategy, Exit, Scope } from "effect"
 import { whenLive, withCaller } from "../deadline/caller.js"
 import { type Fault, inBranch } from "../outcome/errors.js"
 import { type Batch, type Reader, readerOf, type Room } from "../statement/rowBuffer.js"
-import { exactly } from "./inexact.js"
+import { exactly, type MergeError } from "./inexact.js"
 import { type Converter, Lane, Tournament } from "./lanes.js"
 import type { Order } from "./order.js"
 import type { Read } from "./shard.js"
@@ -86,7 +86,7 @@ const refill = ({ early, lane, next, shard }: Source) =>
     Effect.catchAll((error) =>
       withCaller(({ node }) => {
         const path = node?.path === undefined ? shard : `${node.path}/${shard}`
-        return Effect.fail(inBranch(error, path, true))
+        return Effect.fail(inBranch(error, path, true) as Fault)
       })
     ),
     Effect.flatMap((rows) => exactly(() => lane.accept(rows)))
@@ -98,7 +98,7 @@ export const merged = (
   feeds: ReadonlyArray<readonly [Read, Feed]>,
   converter: Converter,
   limit: number
-): Effect.Effect<Batch, unknown> => {
+): Effect.Effect<Batch, MergeError> => {
   const sources = feeds.map(([read, feed]): Source => {
     const lane = new Lane(order, read, converter)
     lane.accept(feed.early.shift())

@@ -1,6 +1,10 @@
 // The loops over rows are hot, so they throw an Inexact, and `exactly` turns it into a failure.
 import { Effect, Exit } from "effect"
 import { Inexact } from "../../Errors.js"
+import type { Fault } from "../outcome/errors.js"
+
+/** What a merge, a page, a stream or an aggregate fails with. */
+export type MergeError = Fault | Inexact
 
 export const inexact = (
   reason: Inexact["reason"],

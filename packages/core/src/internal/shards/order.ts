@@ -1,10 +1,10 @@
 // The order of one merge: it ranks each shard's rows, checks them, and compares them.
 import { Either, Predicate } from "effect"
-import type { Ranking } from "../driver/driver.js"
 import type { Rejected } from "../../Errors.js"
 import type { SortKey } from "./types.js"
 import { invalid } from "../outcome/errors.js"
 import { inexact, notText } from "./inexact.js"
+import type { KeyType, Ranking } from "./keyType.js"
 import { partOf, type RawRow, type Read } from "./shard.js"
 
 export type Token = string | null
@@ -26,12 +26,13 @@ export interface Entry extends Place {
 
 /** A key, and the column that we add to hold its token. */
 export interface Key extends SortKey {
+  readonly type: KeyType
   readonly alias: string
   /** What stands in for a text token: the row's own value, so that no column is added, or the type's ordinal. */
   readonly standIn?: "value" | "ordinal"
 }
 
-const isSortKey = (key: unknown): key is SortKey =>
+const isSortKey = (key: unknown): key is Omit<Key, "alias"> =>
   Predicate.isRecord(key) &&
   Predicate.isString(key.column) &&
   key.column !== "" &&

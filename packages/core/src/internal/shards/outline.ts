@@ -1,16 +1,18 @@
-// What our statement does to the rows of the caller's SELECT, as data. FakeServer follows it, since it reads no SQL.
-import type { KeyType } from "../driver/driver.js"
+// What our statement does to the rows of the caller's SELECT, as data. select.ts writes it as SQL.
+import type { KeyType } from "./keyType.js"
 import type { Key, Token } from "./order.js"
-import { serverName, type Shard } from "./shard.js"
 
-/** A column that we select, by the server's name for the column that it is made from. */
-export type Output = { readonly alias: string } & (
-  | { readonly _tag: "count"; readonly column: string | undefined }
-  | { readonly _tag: "value" | "text" | "sum" | "avg"; readonly column: string }
-  | { readonly _tag: "token"; readonly column: string; readonly type: KeyType }
-  /** The token of the first value in the key's order that is not NULL. The value itself goes under the name `value`. */
-  | { readonly _tag: "extreme"; readonly key: Key; readonly value: string }
-)
+/** A column that we select. */
+export interface Output {
+  readonly alias: string
+  /** Unset for `COUNT(*)`. */
+  readonly column: string | undefined
+  readonly call?: "COUNT" | "SUM" | "SUM DISTINCT" | "AVG" | "MIN" | "MAX"
+  /** No way of decoding rows changes `text`. A `fraction` is the text of all the digits after the point. */
+  readonly form: "value" | "text" | "fraction" | "token"
+  /** For a token, a minimum and a maximum. */
+  readonly type?: KeyType
+}
 
 /** Where a page starts. */
 export interface Start {
@@ -29,9 +31,12 @@ export interface Outline {
   readonly limit: number
 }
 
-export const onServer = <K extends Pick<Key, "column">>(shard: Shard, key: K): K => ({
-  ...key,
-  column: serverName(shard, key.column)
-})
+export const tokenOutput = ({ alias, column, type }: Key): Output => ({ alias, column, form: "token", type })
 
-export const tokenOutput = ({ alias, column, type }: Key): Output => ({ _tag: "token", alias, column, type })
+/** The first `limit` rows in the order of the keys, with their tokens. */
+export const ordered = (keys: ReadonlyArray<Key>, limit: number, start?: Start): Outline => ({
+  outputs: keys.filter(({ standIn }) => standIn !== "value").map(tokenOutput),
+  orderBy: keys,
+  start,
+  limit
+})

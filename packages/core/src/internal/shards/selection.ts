@@ -1,10 +1,11 @@
 // Which shards a call goes to.
-import { Effect, Either } from "effect"
+import { Effect, Either, Predicate } from "effect"
 import type { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
 import type { Options, ReplicaOptions } from "./types.js"
-import { type Names, withKnownOptions } from "../runtime/optionNames.js"
+import { type Names, unknownOption } from "../runtime/optionNames.js"
 import * as Host from "../host/fibers.js"
+import { invalid } from "../outcome/errors.js"
 import type { CurrentShard } from "./current.js"
 import { byName, type Members, unknownShard } from "./members.js"
 import type { Shard } from "./shard.js"
@@ -23,24 +24,25 @@ export class Selection {
     private readonly route: Route,
     readonly picked?: ReadonlySet<string>,
     private readonly replicas?: ReplicaOptions,
-    /** A name that an earlier `only` had already left out. */
-    private readonly stray?: string
+    /** What was wrong with the call that made it. Every call on it fails so. */
+    private readonly refusal?: Rejected
   ) {}
 
   /** The shards as they are now, in the order of their names. */
   get now(): Either.Either<ReadonlyArray<Shard>, Rejected> {
-    const { members, picked, replicas, stray } = this
-    if (stray !== undefined) return Either.left(unknownShard(stray))
-    if (picked === undefined && replicas === undefined) return Either.right(members.all)
+    const { members, picked, refusal, replicas } = this
+    if ((picked ?? replicas ?? refusal) === undefined) return Either.right(members.all)
     return this.named(picked ?? members.all.map(({ name }) => name))
   }
 
-  readonly shards: Effect.Effect<ReadonlyArray<Shard>, Rejected> = Effect.suspend(() =>
-    withKnownOptions("shards.fromReplicas", this.replicas, replicaNames, Host.fromEither(this.now))
-  )
+  readonly shards: Effect.Effect<ReadonlyArray<Shard>, Rejected> = Effect.suspend(() => Host.fromEither(this.now))
 
+  /** It also fails if `only` or `after` names a shard that the set lacks now. */
   named(names: Iterable<string>): Either.Either<ReadonlyArray<Shard>, Rejected> {
-    return Either.map(Either.all(Array.from(names, (name) => this.find(name))), byName)
+    const { members, picked = [], refusal, replicas } = this
+    if (refusal !== undefined) return Either.left(refusal)
+    const mentioned = Either.all([...picked, ...Object.keys(replicas?.after ?? {})].map((name) => members.find(name)))
+    return Either.flatMap(mentioned, () => Either.map(Either.all(Array.from(names, (name) => this.find(name))), byName))
   }
 
   nameOf(key: unknown): Effect.Effect<string, unknown> {
@@ -61,17 +63,31 @@ export class Selection {
   }
 
   shardOf(key: unknown): Effect.Effect<Shard, unknown> {
-    return Effect.flatMap(this.nameOf(key), (name) => Host.fromEither(this.find(name)))
+    const find = (name: string) =>
+      this.picked === undefined ? this.find(name) : Either.map(this.named([name]), ([shard]) => shard as Shard)
+    return Effect.flatMap(this.nameOf(key), (name) => Host.fromEither(find(name)))
   }
 
   only(names: Iterable<string>): Selection {
+    const { current, members, replicas, route } = this
     const picked = new Set(names)
-    const stray = this.stray ?? [...picked].find((name) => this.picked?.has(name) === false)
-    return new Selection(this.members, this.current, this.route, picked, this.replicas, stray)
+    const stray = [...picked].find((name) => this.picked?.has(name) === false)
+    const narrowed = new Selection(members, current, route, picked, replicas, this.refusal)
+    return narrowed.unless(stray === undefined ? undefined : unknownShard(stray))
   }
 
   fromReplicas(options: ReplicaOptions): Selection {
-    return new Selection(this.members, this.current, this.route, this.picked, options, this.stray)
+    const { current, members, picked, refusal, route } = this
+    const { after = {} } = options
+    // A position by itself, or a Map of them, would name no shard, and every read could be stale.
+    const isByName = Predicate.isRecord(after) && !(Symbol.iterator in after)
+    return new Selection(members, current, route, picked, options, refusal)
+      .unless(unknownOption("shards.fromReplicas", options, replicaNames))
+      .unless(isByName ? undefined : invalid("after must be an object that has a position for each shard's name."))
+  }
+
+  unless(refusal: Rejected | undefined): Selection {
+    return new Selection(this.members, this.current, this.route, this.picked, this.replicas, this.refusal ?? refusal)
   }
 
   /** Runs an effect with the shard as its client. */
@@ -81,8 +97,8 @@ export class Selection {
   }
 
   private find(name: string): Either.Either<Shard, Rejected> {
-    const { members, picked, replicas, stray } = this
-    if (stray !== undefined || picked?.has(name) === false) return Either.left(unknownShard(stray ?? name))
+    const { members, picked, replicas } = this
+    if (picked?.has(name) === false) return Either.left(unknownShard(name))
     return Either.flatMap(members.find(name), (shard) =>
       replicas ? members.onReplicas(shard, replicas) : Either.right(shard)
     )

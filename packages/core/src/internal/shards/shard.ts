@@ -7,6 +7,7 @@ import type { Fault } from "../outcome/errors.js"
 import { toRows } from "../outcome/verdict.js"
 import { QueryImpl } from "../statement/query.js"
 import type { QueryInput, View } from "../statement/queryInput.js"
+import type { Outline } from "./outline.js"
 
 /** Runs an effect that only reads on one of a shard's replicas. Unless it is `hedged`, it runs on one at a time. */
 export type OnReplica = <A, E, R>(effect: Effect.Effect<A, E, R>, hedged: boolean) => Effect.Effect<A, E | Fault, R>
@@ -28,6 +29,9 @@ export const serverName = ({ db }: Shard, column: string): string =>
 
 type Told = (columns: ReadonlyArray<Column>) => void
 
+/** Each read, by the listener for columns that its request carries. FakeServer follows its outline in place of its SQL. */
+export const readsByListener: WeakMap<Told, Read> = new WeakMap()
+
 /** One statement on one shard. Its rows keep the server's column names, so that ours among them can be found. */
 export class Read {
   /** Empty until the server has answered, and with a driver that does not tell. */
@@ -38,11 +42,7 @@ export class Read {
     /** The shard's place in the order of names, which settles ties. */
     readonly index: number,
     private readonly statement: Statement<unknown>,
-    private readonly outline: QueryInput["outline"],
-    /** Asks the driver to keep our columns apart from the caller's, which saves a copy of each row. */
-    private readonly nested = false,
-    /** Must succeed before the statement is sent. */
-    private readonly guard?: Effect.Effect<void, Fault>
+    readonly outline: Outline
   ) {}
 
   get rows(): Effect.Effect<ReadonlyArray<RawRow>, Fault> {
@@ -51,14 +51,6 @@ export class Read {
 
   /** `use` sends the statement and waits for its first answer. On replicas it may be called for several. */
   send<A, R>(use: (input: QueryInput) => Effect.Effect<A, Fault, R>, hedged: boolean): Effect.Effect<A, Fault, R> {
-    const { guard } = this
-    return guard === undefined ? this.sendNow(use, hedged) : Effect.flatMap(guard, () => this.sendNow(use, hedged))
-  }
-
-  private sendNow<A, R>(
-    use: (input: QueryInput) => Effect.Effect<A, Fault, R>,
-    hedged: boolean
-  ): Effect.Effect<A, Fault, R> {
     const { onReplica } = this.shard
     if (onReplica === undefined) return use(this.inputFor((columns) => (this.columns = columns)))
     // In a migration two replicas can differ, so only the columns of the one that answered are kept.
@@ -95,9 +87,12 @@ export class Read {
   }
 
   private inputFor(columns: Told): QueryInput {
-    const { nested, outline, shard, statement } = this
+    const { outline, shard, statement } = this
+    // The driver keeps our columns apart from the caller's, which saves a copy of each row.
+    const nested = outline.groupBy === undefined && outline.outputs.length > 0
+    readsByListener.set(columns, this)
     const view = { ...shard.view, transform: undefined }
-    return { view, statement, declared: "read", method: "execute", nested, outline, columns }
+    return { view, statement, declared: "read", method: "execute", nested, columns }
   }
 }
 

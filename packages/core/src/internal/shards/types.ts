@@ -3,7 +3,6 @@ import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Statement } from "@effect/sql/Statement"
 import { Context, type Duration, type Effect, type Exit, type Stream } from "effect"
 import type { Compiled } from "../../Compiled.js"
-import type { KeyType } from "../driver/driver.js"
 import type { DeadlineExceeded, Inexact, MissingShard, Rejected, SqlError, TooFewShards } from "../../Errors.js"
 import type { Database } from "../client/database.js"
 import type { Options as FanoutOptions } from "../fanout/fanout.js"
@@ -14,13 +13,11 @@ import type { Replicas } from "../replicas/replicas.js"
 export interface SortKey<Column extends string = string> {
   readonly column: Column
   readonly direction: "asc" | "desc"
-  readonly type: KeyType
+  /** The family of SQL types that it orders, such as `"number"`. */
+  readonly type: { readonly name: string }
 }
 
-/**
- * Makes a shard's SELECT, with no LIMIT. It becomes a derived table, so its column names must differ. A DISTINCT or a
- * GROUP BY in it applies to each shard by itself: use `aggregate` for all of them.
- */
+/** Makes a shard's SELECT. It becomes a derived table, so its column names must differ. */
 export type Select<Row> = (sql: Database, shard: string) => Statement<Row>
 
 /** A `Select`, or a query builder's SELECT: one for all shards, or a function that makes each shard's. */
@@ -29,8 +26,17 @@ export type Mergeable<Row> = Compiled<Row> | ((sql: Database, shard: string) => 
 // TypeScript checks the options once before it has inferred Row from a function that is written in place.
 type ColumnOf<Row> = unknown extends Row ? string : keyof Row & string
 
+/** What the caller declares about a SELECT. */
+export interface SelectOptions {
+  /**
+   * Its DISTINCT, grouping, window, subquery or LIMIT is meant for each shard by itself. Without this, a SELECT that
+   * would then give other rows than on one table is `Rejected("invalid")`.
+   */
+  readonly perShard?: boolean | undefined
+}
+
 /** The order of a merge, and how much of it to give. */
-export interface Ordered<Row> {
+export interface Ordered<Row> extends SelectOptions {
   /** Rows that are equal in every key come in the order of their shards' names. */
   readonly orderBy: ReadonlyArray<SortKey<ColumnOf<Row>>>
   /** Default none. */
@@ -58,7 +64,7 @@ export interface Page<Row> {
   /** An opaque cursor that is safe in a URL, or `undefined` after the last page. */
   readonly next: string | undefined
   /** The cursor for `before`, or `undefined` on the first page. */
-  readonly previous?: string | undefined
+  readonly previous: string | undefined
 }
 
 /** `"count"` counts rows. The others skip NULLs, as SQL does. Sums and averages take integers and DECIMAL. */
@@ -91,7 +97,7 @@ export type Condition<Name extends string = string> = readonly [
 ]
 
 /** How to group, and which groups to give. */
-export interface AggregateOptions<Row, By extends string, Aggregates> extends FanoutOptions {
+export interface AggregateOptions<Row, By extends string, Aggregates> extends SelectOptions, FanoutOptions {
   /** Without it there is one group. */
   readonly groupBy?: ReadonlyArray<SortKey<By>> | undefined
   readonly select: Aggregates
@@ -246,13 +252,13 @@ export interface Shards<Key = string, RouteError = never> extends Reads<Key, Rou
     Rejected,
     Exclude<R, SqlClient | Database>
   >
-  /** What is known of each shard's server, for health checks. It sends nothing. */
-  readonly status: Effect.Effect<ReadonlyArray<Status>>
+  /** What is known of each shard's server, for health checks. It sends nothing, and fails only after `only`. */
+  readonly status: Effect.Effect<ReadonlyArray<Status>, Rejected>
   /** Adds a shard, which the calls that start from now on include. */
   readonly add: (name: string, shard: Member) => Effect.Effect<void, Rejected>
   /** Takes a shard out. Calls that have begun finish on it, and its database stays open. */
   readonly remove: (name: string) => Effect.Effect<void, Rejected>
-  /** Some of the shards. With a name that is not in the set, each call is `Rejected("invalid")`. */
+  /** Some of the shards. With a name that is not in the set, each call is `Rejected`, and `databases` throws that. */
   readonly only: (names: Iterable<string>) => Shards<Key, RouteError>
   /** The same calls on the replicas of the shards that have some. Their answers may be stale, and writes are refused. */
   readonly fromReplicas: (options?: ReplicaOptions) => Reads<Key, RouteError>

@@ -1,12 +1,13 @@
 // Answers the statement of a merge, a page or an aggregate from the plain rows that a script gives for its SELECT.
-import { Predicate } from "effect"
 import * as Decimal from "../../internal/shards/aggregate/decimal.js"
-import { averagePlaces } from "../../internal/shards/aggregate/measure.js"
-import { type Key, Order, type Ranks } from "../../internal/shards/order.js"
+import { type Key, Order, type Ranks, reversed } from "../../internal/shards/order.js"
 import type { Outline, Output } from "../../internal/shards/outline.js"
-import type { RawRow } from "../../internal/shards/shard.js"
+import { type RawRow, readsByListener, serverName, type Shard } from "../../internal/shards/shard.js"
 import type { Extension, Plan } from "./extension.js"
 import { numeral, tokenFor } from "./shardTokens.js"
+
+/** How many more places an average has than its values, by the servers' default. */
+const averagePlaces = 4
 
 /** The server ignores the case of a column's name. */
 const valueOf = (row: RawRow, column: string): unknown => {
@@ -43,9 +44,10 @@ class Table {
       .filter(({ ranks }) => isDue(ranks))
       .sort(order.compare)
       .slice(0, limit)
-      .map(({ group }) =>
-        Object.assign({}, groupBy === undefined && group[0], ...outputs.map((output) => this.select(output, group)))
-      )
+      .map(({ group }) => ({
+        ...(groupBy === undefined && group[0]),
+        ...Object.fromEntries(outputs.map((output) => [output.alias, this.select(output, group)]))
+      }))
   }
 
   private tokenOf({ column, type }: Pick<Key, "column" | "type">, row: RawRow): string | null {
@@ -72,32 +74,37 @@ class Table {
     return groups
   }
 
-  private select(output: Output, group: ReadonlyArray<RawRow>): RawRow {
-    const { alias } = output
-    const first = group[0] as RawRow
-    switch (output._tag) {
-      case "count":
-        return { [alias]: String((output.column === undefined ? group : known(group, output.column)).length) }
-      case "value":
-        return { [alias]: valueOf(first, output.column) }
-      case "token":
-        return { [alias]: this.tokenOf(output, first) }
-      case "extreme": {
-        const { key } = output
-        const order = new Order([key])
-        const entries = known(group, key.column).map((row) => ({ row, index: 0, ranks: this.ranksOf(order, row) }))
-        const row = entries.sort(order.compare)[0]?.row ?? { [key.column]: null }
-        return { [alias]: this.tokenOf(key, row), [output.value]: valueOf(row, key.column) }
-      }
-      default: {
-        const rows = known(output._tag === "text" ? [first] : group, output.column)
-        if (rows.length === 0) return { [alias]: null }
-        const total = totalOf(rows, output.column)
-        const result = output._tag === "avg" ? Decimal.average(total, rows.length, total.scale + averagePlaces) : total
-        return { [alias]: Decimal.format(result) }
-      }
-    }
+  private select(output: Output, group: ReadonlyArray<RawRow>): unknown {
+    const { column = "", form, type } = output
+    // A script's numbers have no digits beyond those that they show.
+    if (form === "fraction") return null
+    const value = this.compute(output, group)
+    return form === "token" && type !== undefined ? tokenFor(type, column, value, this.enums) : value
   }
+
+  private compute({ alias, call, column, type }: Output, group: ReadonlyArray<RawRow>): unknown {
+    if (column === undefined) return String(group.length)
+    if (call === undefined) return valueOf(group[0] as RawRow, column)
+    // A distinct value is one of those that the rows are grouped by.
+    const rows = known(call === "SUM DISTINCT" ? group.slice(0, 1) : group, column)
+    if (call === "COUNT") return String(rows.length)
+    if (rows.length === 0) return null
+    if (type !== undefined) {
+      const key: Key = { alias, column, type, direction: "asc" }
+      const order = new Order([call === "MIN" ? key : reversed(key)])
+      const [first] = rows.map((row) => ({ row, index: 0, ranks: this.ranksOf(order, row) })).sort(order.compare)
+      return valueOf(first?.row as RawRow, column)
+    }
+    const total = totalOf(rows, column)
+    return Decimal.format(call === "AVG" ? Decimal.average(total, rows.length, total.scale + averagePlaces) : total)
+  }
+}
+
+/** A script's rows have the server's names. */
+const onServer = (shard: Shard, { groupBy, orderBy, outputs, ...rest }: Outline): Outline => {
+  const named = <A extends Pick<Output, "column">>(one: A): A =>
+    one.column === undefined ? one : { ...one, column: serverName(shard, one.column) }
+  return { ...rest, groupBy: groupBy?.map(named), orderBy: orderBy.map(named), outputs: outputs.map(named) }
 }
 
 function* withFirst(first: object, rest: Iterator<object>): Generator<object> {
@@ -107,13 +114,14 @@ function* withFirst(first: object, rest: Iterator<object>): Generator<object> {
 
 /** A script whose rows already have our columns has answered the whole statement itself. */
 export const shardRows: Extension = {
-  plan: (scripted, _, { outline }) => {
-    if (scripted === undefined || !Predicate.isFunction(outline)) return undefined
+  plan: (scripted, _, { columns }) => {
+    const read = columns && readsByListener.get(columns)
+    if (scripted === undefined || read === undefined) return undefined
     const iterator = (scripted.rows ?? [])[Symbol.iterator]()
     const first = iterator.next()
     const rows = first.done === true ? [] : withFirst(first.value, iterator)
-    if (Object.keys(first.value ?? {}).some((name) => /^fanout(key|part)\d/.test(name))) return { ...scripted, rows }
+    if (read.outline.outputs.some(({ alias }) => alias in (first.value ?? {}))) return { ...scripted, rows }
     if (first.done === true && scripted.error !== undefined) return undefined
-    return { ...scripted, rows: new Table(scripted.enums).answer([...rows] as Array<RawRow>, outline() as Outline) }
+    return { ...scripted, rows: new Table(scripted.enums).answer([...rows] as Array<RawRow>, onServer(read.shard, read.outline)) }
   }
 }

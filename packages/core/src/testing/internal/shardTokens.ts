@@ -1,6 +1,6 @@
 // The tokens that a server would make for the keys of `SortKey`, from the values of a script's rows.
 import { Encoding } from "effect"
-import type { KeyType } from "../../internal/driver/driver.js"
+import type { KeyType } from "../../internal/shards/keyType.js"
 import type { Behavior } from "./script.js"
 
 const hex = (value: unknown): string =>

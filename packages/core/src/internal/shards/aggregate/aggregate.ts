@@ -1,29 +1,32 @@
 // Each shard groups its own rows. Groups that compare equal are then combined, as they stream or once all are here.
 import { Effect } from "effect"
 import type * as Fanout from "../../fanout/fanout.js"
-import type { Select } from "../types.js"
 import { runAlone } from "../../deadline/branchRunner.js"
 import { withCaller } from "../../deadline/caller.js"
 import { followedBy } from "../../deadline/inline.js"
 import { optionalBudget } from "../../fanout/fanout.js"
 import * as Host from "../../host/fibers.js"
+import { finishGroups, mapGroup } from "../compiled.js"
 import { type Feed, merged, Opener } from "../feeds.js"
-import type { Gather } from "../gather.js"
-import { exactly, exactlyNow } from "../inexact.js"
+import { gather, gatherAll, type Gathering, type Quorum } from "../gather.js"
+import { exactly, exactlyNow, type MergeError } from "../inexact.js"
 import { tooWide } from "../reserve.js"
-import { type Selected, statementsOf, wrapping } from "../select.js"
-import type { RawRow, Read, Shard } from "../shard.js"
+import { wrapping } from "../select.js"
+import type { RawRow, Read } from "../shard.js"
+import type { Selected, Source } from "../source.js"
 import { type Group, GroupTable, Report, toGroups } from "./groups.js"
 import { filters, grouping, limitsShards, type Options, type Plan, toPlan } from "./plan.js"
+
+type Groups = ReadonlyArray<RawRow>
 
 interface Call {
   readonly plan: Plan
   readonly selected: ReadonlyArray<Selected>
-  readonly gather: Gather
   readonly options: Fanout.Options
+  readonly finish: (groups: Groups) => Effect.Effect<Groups>
 }
 
-const buffered = ({ gather, options, plan, selected }: Call, needsAll: boolean) => {
+const buffered = ({ finish, options, plan, selected }: Call, quorum: Quorum): Gathering<Groups, MergeError> => {
   const reads = selected.map(wrapping(grouping(plan, limitsShards(plan))))
   const table = new GroupTable(plan)
   const combine = (answers: ReadonlyArray<readonly [Read, ReadonlyArray<RawRow> | void]>) =>
@@ -32,24 +35,24 @@ const buffered = ({ gather, options, plan, selected }: Call, needsAll: boolean) 
       const report = new Report(plan)
       report.add(table.sorted)
       return report.finish()
-    })
+    }).pipe(Effect.flatMap(finish))
   // A partial result may take in only the shards that turn out to have answered in time.
-  const run = (read: Read): Effect.Effect<ReadonlyArray<RawRow> | void, unknown> =>
-    needsAll ? followedBy(read.rows, (rows) => exactlyNow(() => table.add(read, rows))) : read.rows
-  return gather({ tasks: reads, run, inAnyOrder: true, combine }, options)
+  const run = (read: Read): Effect.Effect<ReadonlyArray<RawRow> | void, MergeError> =>
+    quorum.mode === "all" ? followedBy(read.rows, (rows) => exactlyNow(() => table.add(read, rows))) : read.rows
+  return gather(quorum, { tasks: reads, run, combine }, options)
 }
 
-const streamed = ({ gather, options: { concurrency, within }, plan, selected }: Call) => {
+const streamed = ({ finish, options: { concurrency, within }, plan, selected }: Call): Gathering<Groups, MergeError> => {
   const reads = selected.map(wrapping(grouping(plan, true)))
   const combine = (feeds: ReadonlyArray<readonly [Read, Feed]>) =>
     Effect.gen(function* () {
       const next = yield* exactly(() => merged(plan.order, feeds, toGroups(plan), Infinity))
       const report = new Report(plan)
       for (let groups; !report.isFull && (groups = yield* next) !== undefined;) report.add(groups as Array<Group>)
-      return report.finish()
+      return yield* finish(report.finish())
     })
   const all = Effect.flatMap(Effect.scope, (scope) =>
-    gather({ tasks: reads, run: new Opener(reads, scope).openUnreserved, combine }, { concurrency })
+    gatherAll({ tasks: reads, run: new Opener(reads, scope).openUnreserved, combine }, { concurrency })
   ).pipe(Effect.scoped)
   // The deadline of the fan-out alone would end when the streams have opened.
   return Effect.flatMap(Host.fromEither(optionalBudget(within, "within")), (budget) =>
@@ -63,20 +66,18 @@ const shrinks = (plan: Plan): boolean =>
   !limitsShards(plan) &&
   (plan.end !== Infinity || filters(plan) || plan.measures.some(({ distinct }) => distinct !== undefined))
 
-/** Without `needsAll` nothing streams, since a shard that fails halfway could not be taken out of the result again. */
-export const aggregate =
-  (needsAll: boolean) =>
-  (
-    shards: ReadonlyArray<Shard>,
-    gather: Gather,
-    select: Select<unknown>,
-    options: Options & Fanout.Options
-  ): Effect.Effect<unknown, unknown> =>
-    withCaller(({ node }) =>
-      Effect.gen(function* () {
-        const plan = yield* Host.fromEither(toPlan(options))
-        const call: Call = { plan, selected: yield* Host.fromEither(statementsOf(shards, select)), gather, options }
-        const fits = shards.length > 0 && tooWide(shards, node?.optional === true) === undefined
-        return yield* needsAll && fits && shrinks(plan) ? streamed(call) : buffered(call, needsAll)
-      })
-    )
+/** A partial call never streams, since a shard that fails halfway could not be taken out of the result again. */
+export const aggregate = (
+  { built, selected, shards }: Source,
+  options: Options,
+  quorum: Quorum
+): Gathering<Groups, MergeError> =>
+  withCaller(({ node }) =>
+    Effect.flatMap(Host.fromEither(toPlan(options)), (given) => {
+      const { fields, test } = given
+      const plan: Plan = { ...given, test: test && ((group) => test(mapGroup(built, fields, group))) }
+      const call: Call = { plan, selected, options, finish: (groups) => finishGroups(built, fields, groups) }
+      const fits = shards.length > 0 && tooWide(shards, node?.optional === true) === undefined
+      return quorum.mode === "all" && fits && shrinks(plan) ? streamed(call) : buffered(call, quorum)
+    })
+  )

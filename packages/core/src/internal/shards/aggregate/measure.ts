@@ -1,10 +1,9 @@
 // One aggregate: what each shard computes for it, and how those parts add up.
-import type { Constructor, Fragment } from "@effect/sql/Statement"
+import { BigDecimal } from "effect"
 import { inexact, notText } from "../inexact.js"
-import { type Key, Order, reversed, type Token } from "../order.js"
-import { onServer, type Output, tokenOutput } from "../outline.js"
-import { aliased, columnOf, tokenOf } from "../select.js"
-import { type RawRow, type Read, serverName, type Shard } from "../shard.js"
+import { type Key, Order, type Token } from "../order.js"
+import { type Output, tokenOutput } from "../outline.js"
+import type { RawRow, Read } from "../shard.js"
 import * as Decimal from "./decimal.js"
 
 /** How the values of a group's key or aggregate compare. NULL has no rank. */
@@ -17,8 +16,9 @@ export interface Scale<Rank = unknown> {
 /** `Part` stands for some of a group's rows. */
 export interface Measure<Part = unknown, Rank = unknown> extends Scale<Rank> {
   /** What it adds to the select list. */
-  columns(sql: Constructor): ReadonlyArray<Fragment>
-  outputs(shard: Shard): ReadonlyArray<Output>
+  readonly outputs: ReadonlyArray<Output>
+  /** The column, if the result is one of its values. */
+  readonly valuesOf?: string
   /** The shards also group by this, so that each of its values arrives by itself. */
   readonly distinct?: Pick<Key, "column">
   /** Reads the parts in one shard's rows. It throws if the result has a type that would make the measure inexact. */
@@ -33,7 +33,7 @@ export interface Measure<Part = unknown, Rank = unknown> extends Scale<Rank> {
 
 type Decimal = Decimal.Decimal
 
-const decimals: Scale<Decimal> = { compare: Decimal.compare, parse: Decimal.parse }
+const decimals: Scale<Decimal> = { compare: BigDecimal.Order, parse: Decimal.parse }
 
 /** A count is compared with whatever number the caller wrote. */
 const counts: Scale<number> = {
@@ -46,13 +46,6 @@ export const scaleOf = (order: Order, at: number): Scale<string> => ({
   compare: (a, b) => order.compareRanks(at, a, b),
   parse: (text) => order.rankOfValue(at, text)
 })
-
-const call = (sql: Constructor, name: string, column: string | undefined): Fragment =>
-  sql`${sql.literal(name)}(${column === undefined ? sql.literal("*") : columnOf(sql, column)})`
-
-/** Counts and sums travel as text, so that no way of decoding rows changes them. */
-const asText = (sql: Constructor, value: Fragment, alias: string): Fragment =>
-  aliased(sql, sql`CAST(${value} AS CHAR)`, alias)
 
 const unreadable = ({ shard }: Read) => inexact("type", shard.name, undefined, notText("a count or a sum"))
 
@@ -72,8 +65,7 @@ const formatted = (_: unknown, rank: Decimal | null): string | null => rank && D
 
 export const count = (column: string | undefined, alias: string): Measure<number, number> => ({
   ...counts,
-  columns: (sql) => [asText(sql, call(sql, "COUNT", column), alias)],
-  outputs: (shard) => [{ _tag: "count", alias, column: column && serverName(shard, column) }],
+  outputs: [{ alias, column, call: "COUNT", form: "text" }],
   reader: (read) => (row) => countIn(read, row[alias]),
   none: 0,
   add: (a, b) => a + b,
@@ -87,31 +79,25 @@ const checkSummable = (read: Read, column: string, sumAlias: string): void => {
   if (type !== "DECIMAL") throw inexact("type", read.shard.name, column, detail)
 }
 
-/** The sum as it is, which is selected only for its type. */
-const typedSum = (sql: Constructor, column: string, alias: string): Fragment =>
-  aliased(sql, call(sql, "SUM", column), alias)
-
 /** The server keeps more digits of a quotient than it shows, and rounds a sum of them only once. */
-interface Total extends Decimal {
+interface Total {
+  readonly exact: Decimal
   readonly shown: number
 }
 
-const addTotals = (a: Total | null, b: Total | null): Total | null => {
-  if (a === null || b === null) return a ?? b
-  const { scale, units } = Decimal.add(a, b)
-  return { units, scale, shown: Math.max(a.shown, b.shown) }
-}
+const addTotals = (a: Total | null, b: Total | null): Total | null =>
+  a === null || b === null ? (a ?? b) : { exact: BigDecimal.sum(a.exact, b.exact), shown: Math.max(a.shown, b.shown) }
 
 export const sum = (column: string, alias: string): Measure<Total | null, Decimal> => {
   const [text, rest] = [`${alias}text`, `${alias}rest`]
   return {
     ...decimals,
-    columns: (sql) => {
-      const total = call(sql, "SUM", column)
-      const fraction = sql`TRIM(TRAILING '0' FROM CAST(MOD(${total}, 1) AS DECIMAL(31, 30)))`
-      return [typedSum(sql, column, alias), asText(sql, total, text), asText(sql, fraction, rest)]
-    },
-    outputs: (shard) => [{ _tag: "sum", alias: text, column: serverName(shard, column) }],
+    outputs: [
+      // The sum as it is, only for its type.
+      { alias, column, call: "SUM", form: "value" },
+      { alias: text, column, call: "SUM", form: "text" },
+      { alias: rest, column, call: "SUM", form: "fraction" }
+    ],
     reader: (read) => {
       checkSummable(read, column, alias)
       return (row) => {
@@ -119,13 +105,13 @@ export const sum = (column: string, alias: string): Measure<Total | null, Decima
         if (total === null) return null
         const fraction = String(row[rest] ?? "")
         const hidden = fraction.length - fraction.indexOf(".") - 1 > total.scale
-        const { scale, units } = hidden ? Decimal.withFraction(total, decimalIn(read, fraction) as Decimal) : total
-        return { units, scale, shown: total.scale }
+        const exact = hidden ? Decimal.withFraction(total, decimalIn(read, fraction) as Decimal) : total
+        return { exact, shown: total.scale }
       }
     },
     none: null,
     add: addTotals,
-    rank: (whole) => whole && (whole.scale === whole.shown ? whole : Decimal.round(whole, whole.shown)),
+    rank: (whole) => whole && Decimal.round(whole.exact, whole.shown),
     value: formatted
   }
 }
@@ -137,27 +123,15 @@ interface Mean {
   readonly scale: number
 }
 
-/** How many more places an average has than its values, by the servers' default. */
-export const averagePlaces = 4
-
 export const avg = (column: string, alias: string): Measure<Mean, Decimal> => {
   const mean = `${alias}mean`
   const [totals, sizes] = [sum(column, alias), count(column, `${alias}size`)]
   return {
     ...decimals,
-    columns: (sql) => [...totals.columns(sql), ...sizes.columns(sql), asText(sql, call(sql, "AVG", column), mean)],
-    outputs: (shard) => [
-      ...totals.outputs(shard),
-      ...sizes.outputs(shard),
-      { _tag: "avg", alias: mean, column: serverName(shard, column) }
-    ],
+    outputs: [...totals.outputs, ...sizes.outputs, { alias: mean, column, call: "AVG", form: "text" }],
     reader: (read) => {
       const [totalIn, sizeIn] = [totals.reader(read), sizes.reader(read)]
-      return (row) => {
-        const total = totalIn(row)
-        const scale = total === null ? 0 : (Decimal.parse(String(row[mean]))?.scale ?? total.shown + averagePlaces)
-        return { total, count: sizeIn(row), scale }
-      }
+      return (row) => ({ total: totalIn(row), count: sizeIn(row), scale: decimalIn(read, row[mean])?.scale ?? 0 })
     },
     none: { total: null, count: 0, scale: 0 },
     add: (a, b) => ({
@@ -165,7 +139,7 @@ export const avg = (column: string, alias: string): Measure<Mean, Decimal> => {
       count: a.count + b.count,
       scale: Math.max(a.scale, b.scale)
     }),
-    rank: ({ count, scale, total }) => total && Decimal.average(total, count, scale),
+    rank: ({ count, scale, total }) => total && Decimal.average(total.exact, count, scale),
     value: formatted
   }
 }
@@ -181,15 +155,11 @@ export const extreme = (kind: "min" | "max", given: Key, alias: string): Measure
   const key: Key = { ...given, direction: "asc" }
   const order = new Order([key])
   const sign = kind === "min" ? 1 : -1
+  const token: Output = { ...tokenOutput(key), call: kind === "min" ? "MIN" : "MAX" }
   return {
     ...scaleOf(order, 0),
-    columns: (sql) => {
-      const value = call(sql, kind.toUpperCase(), key.column)
-      return [aliased(sql, value, alias), tokenOf(sql, key, value)]
-    },
-    outputs: (shard) => [
-      { _tag: "extreme", alias: key.alias, value: alias, key: onServer(shard, kind === "min" ? key : reversed(key)) }
-    ],
+    outputs: [{ ...token, alias, form: "value" }, token],
+    valuesOf: key.column,
     reader: (read) => {
       order.checkTypes(read, () => alias)
       return (row) => ({ rank: order.rank(0, row[key.alias], read.shard.name), value: row[alias], index: read.index })
@@ -227,8 +197,7 @@ export const countDistinct = (key: Key, alias: string): Measure<Values, number> 
   return {
     ...counts,
     distinct: key,
-    columns: (sql) => [aliased(sql, columnOf(sql, key.column), alias), tokenOf(sql, key, columnOf(sql, key.column))],
-    outputs: (shard) => [tokenOutput(onServer(shard, key))],
+    outputs: [{ alias, column: key.column, form: "value" }, tokenOutput(key)],
     reader: (read) => {
       order.checkTypes(read, () => alias)
       return (row) => order.rank(0, row[key.alias], read.shard.name)
@@ -246,11 +215,10 @@ export const sumDistinct = (column: string, alias: string): Measure<Values, Deci
     ...decimals,
     distinct: { column },
     // The rows of a shard's group all have the same value, and this is a DECIMAL for any column whose sum is.
-    columns: (sql) => {
-      const value = sql`SUM(DISTINCT ${columnOf(sql, column)})`
-      return [aliased(sql, value, alias), asText(sql, value, text)]
-    },
-    outputs: (shard) => [{ _tag: "text", alias: text, column: serverName(shard, column) }],
+    outputs: [
+      { alias, column, call: "SUM DISTINCT", form: "value" },
+      { alias: text, column, call: "SUM DISTINCT", form: "text" }
+    ],
     reader: (read) => {
       checkSummable(read, column, alias)
       return (row) => decimalIn(read, row[text]) && String(row[text])
@@ -259,7 +227,7 @@ export const sumDistinct = (column: string, alias: string): Measure<Values, Deci
     add: union,
     rank: (whole) => {
       const values = listed(whole).map((one) => Decimal.parse(one) as Decimal)
-      return values.length === 0 ? null : unique(values, Decimal.compare).reduce(Decimal.add)
+      return values.length === 0 ? null : unique(values, BigDecimal.Order).reduce(Decimal.add)
     },
     value: formatted
   }

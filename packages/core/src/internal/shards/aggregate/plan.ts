@@ -2,21 +2,16 @@
 import { Array as Arr, Either, Predicate } from "effect"
 import type { Rejected } from "../../../Errors.js"
 import { invalid } from "../../outcome/errors.js"
+import type { Fields } from "../compiled.js"
 import { type Slice, toSlice } from "../merge.js"
 import { type Key, Order, toColumn, toKey, toKeys } from "../order.js"
-import { onServer, tokenOutput } from "../outline.js"
-import { aliased, columnOf, list, tokenOf, type Wrapper } from "../select.js"
+import { type Outline, type Output, tokenOutput } from "../outline.js"
 import type { RawRow } from "../shard.js"
+import type { Aggregate, AggregateOptions } from "../types.js"
 import { avg, count, countDistinct, extreme, type Measure, type Scale, scaleOf, sum, sumDistinct } from "./measure.js"
 
-export interface Options {
-  readonly groupBy?: unknown
-  readonly select: unknown
-  readonly having?: unknown
-  readonly orderBy?: unknown
-  readonly limit?: number | undefined
-  readonly offset?: number | undefined
-}
+/** A program in JavaScript can give anything, so each is checked all the same. */
+export type Options = AggregateOptions<RawRow, string, Readonly<Record<string, Aggregate>>>
 
 /** A key or an aggregate, by its place among the ranks of a whole group: the keys, and then the measures. */
 interface Field {
@@ -40,8 +35,9 @@ export interface Plan extends Slice {
   readonly groupBy: ReadonlyArray<Key>
   readonly names: ReadonlyArray<string>
   readonly measures: ReadonlyArray<Measure>
+  readonly fields: Fields
   readonly conditions: ReadonlyArray<Condition>
-  readonly test: ((group: RawRow) => unknown) | undefined
+  readonly test: ((group: RawRow) => boolean) | undefined
   /** Empty if the order of the keys is already that of the result. */
   readonly sorting: ReadonlyArray<Sorting>
 }
@@ -50,7 +46,7 @@ type Checked<A> = Either.Either<A, Rejected>
 
 const refuse = (message: string): Checked<never> => Either.left(invalid(message))
 
-const toMeasure = (name: string, aggregate: unknown, alias: string): Checked<Measure> => {
+const toMeasure = (name: string, aggregate: Aggregate, alias: string): Checked<Measure> => {
   if (aggregate === "count") return Either.right(count(undefined, alias))
   const option = `The aggregate ${JSON.stringify(name)}`
   const entries = Predicate.isRecord(aggregate) ? Object.entries(aggregate) : []
@@ -130,7 +126,7 @@ export const toPlan = (options: Options): Checked<Plan> =>
   Either.gen(function* () {
     const given = yield* toKeys(options.groupBy ?? [], "groupBy", 0)
     const groupBy = Arr.dedupeWith(given, (a, b) => a.column === b.column)
-    const named = Predicate.isRecord(options.select) ? Object.entries(options.select) : []
+    const named = Predicate.isRecord(options.select) ? Object.entries<Aggregate>(options.select) : []
     const names = named.map(([name]) => name)
     if (names.length + groupBy.length === 0) return yield* refuse("select must name at least one aggregate.")
     const clash = groupBy.find(({ column }) => names.includes(column))
@@ -140,9 +136,9 @@ export const toPlan = (options: Options): Checked<Plan> =>
     const terms = yield* toTerms(options.orderBy ?? [])
     const inOrder = keysInOrder(groupBy, terms)
     const order = new Order(inOrder ?? groupBy)
-    const fields = [...order.keys.map(({ column }) => column), ...names]
+    const ranked = [...order.keys.map(({ column }) => column), ...names]
     const find: Find = (name, option) => {
-      const at = fields.indexOf(name as string)
+      const at = ranked.indexOf(name as string)
       return at < 0
         ? refuse(`${option} names ${JSON.stringify(String(name))}, which is neither a key of groupBy nor an aggregate.`)
         : Either.right({ at, scale: measures[at - order.keys.length] ?? scaleOf(order, at) })
@@ -158,7 +154,11 @@ export const toPlan = (options: Options): Checked<Plan> =>
     const listed: ReadonlyArray<unknown> = test !== undefined ? [] : Array.isArray(having) ? having : [having]
     const conditions = yield* Either.all(listed.map((condition) => toCondition(condition, find)))
     const slice = yield* toSlice(options)
-    return { ...slice, order, groupBy, names, measures, conditions, test, sorting: inOrder ? [] : sorting }
+    const fields: Fields = [
+      ...groupBy.map(({ column }) => [column, column] as const),
+      ...measures.flatMap(({ valuesOf }, at) => (valuesOf === undefined ? [] : [[names[at] as string, valuesOf] as const]))
+    ]
+    return { ...slice, order, groupBy, names, measures, fields, conditions, test, sorting: inOrder ? [] : sorting }
   })
 
 /** Whether some groups are left out after they have been combined. */
@@ -178,42 +178,16 @@ export const limitsShards = (plan: Plan): boolean =>
 export const valueAlias = ({ alias }: Key): string => `${alias}value`
 
 /** A shard's groups, in the order of the keys if `sorted`. */
-export const grouping = (plan: Plan, sorted: boolean): Wrapper => {
+export const grouping = (plan: Plan, sorted: boolean): Outline => {
   const { keys } = plan.order
-  const { measures } = plan
-  const by = [...keys, ...measures.flatMap(({ distinct }) => distinct ?? [])]
-  const orderBy = sorted ? keys : []
-  const limit = limitsShards(plan) ? plan.end : Infinity
-  const columns = [...new Set(by.map(({ column }) => column))]
+  const valueOutput = (key: Key): Output => ({ alias: valueAlias(key), column: key.column, form: "value" })
   return {
-    columns: (sql) => [
-      ...keys.flatMap((key) => {
-        const column = columnOf(sql, key.column)
-        return [aliased(sql, column, valueAlias(key)), tokenOf(sql, key, column)]
-      }),
-      ...measures.flatMap((measure) => measure.columns(sql))
+    groupBy: [...keys, ...plan.measures.flatMap(({ distinct }) => distinct ?? [])],
+    outputs: [
+      ...keys.flatMap((key) => [valueOutput(key), tokenOutput(key)]),
+      ...plan.measures.flatMap(({ outputs }) => outputs)
     ],
-    clause:
-      by.length === 0
-        ? undefined
-        : (sql) =>
-            sql`GROUP BY ${list(
-              sql,
-              columns.map((one) => columnOf(sql, one))
-            )}`,
-    orderBy,
-    limit,
-    nested: false,
-    outline: (shard) => ({
-      groupBy: by.map((key) => onServer(shard, key)),
-      outputs: [
-        ...keys
-          .map((key) => onServer(shard, key))
-          .flatMap((key) => [{ _tag: "value", alias: valueAlias(key), column: key.column } as const, tokenOutput(key)]),
-        ...measures.flatMap((measure) => measure.outputs(shard))
-      ],
-      orderBy: orderBy.map((key) => onServer(shard, key)),
-      limit
-    })
+    orderBy: sorted ? keys : [],
+    limit: limitsShards(plan) ? plan.end : Infinity
   }
 }

@@ -8,12 +8,12 @@
 import { Array as Arr, Either, Encoding, Option, Schema } from "effect"
 import type { Rejected } from "../../../Errors.js"
 import { invalid } from "../../outcome/errors.js"
+import { digest, isSealed, sealed } from "../../runtime/checksum.js"
 import { decodeV1 } from "./cursorV1.js"
 import {
   badCursor,
   damaged,
   describeKeys,
-  digest,
   digestOf,
   fit,
   foreign,
@@ -84,8 +84,7 @@ export class Cursors {
       )
     ]
     const [body, marks] = [Encoding.encodeBase64Url(JSON.stringify(places)), numbers.map(writeNumber).join("")]
-    const text = `2.${body}.${marks}`
-    const cursor = `${text}.${digest(text)}`
+    const cursor = sealed(`2.${body}.${marks}`, digest)
     if (cursor.length <= maxLength) return Either.right(cursor)
     const cause =
       body.length / places.length > maxLength / 16 ? "Page by shorter keys." : "Too many shards have missed pages."
@@ -96,11 +95,11 @@ export class Cursors {
     if (typeof cursor === "string" && cursor.length > maxLength) {
       return Either.left(badCursor(`The cursor is longer than ${maxLength} characters.`))
     }
-    const [, version, body = "", check] = (typeof cursor === "string" && /^(\d{1,4})\.(.*)\.(\w*)$/.exec(cursor)) || []
+    const [text = "", version, body = ""] = (typeof cursor === "string" && /^(\d{1,4})\.(.*)\.\w*$/.exec(cursor)) || []
     if (version !== undefined && version !== "1" && version !== "2") {
       return Either.left(badCursor(`The cursor has version ${version}, and this release reads versions 1 and 2.`))
     }
-    if (check !== digest(`${version}.${body}`)) return Either.left(damaged())
+    if (!isSealed(text, digest)) return Either.left(damaged())
     return version === "1" ? decodeV1(body, this.subject) : this.decodeV2(body)
   }
 

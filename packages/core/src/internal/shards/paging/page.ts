@@ -2,15 +2,18 @@
 // moves only when that shard has answered, so one that missed a page loses no row.
 import { Effect, Either } from "effect"
 import type { Rejected } from "../../../Errors.js"
-import type { Page, PageOptions, Select } from "../types.js"
+import type { Page, PageOptions } from "../types.js"
 import { toCount } from "../../runtime/budget.js"
 import * as Host from "../../host/fibers.js"
-import type { Gather } from "../gather.js"
-import { exactly, inexact } from "../inexact.js"
+import { finishRows } from "../compiled.js"
+import { gather, type Gathering, type Quorum } from "../gather.js"
+import { exactly, inexact, type MergeError } from "../inexact.js"
 import { contradiction, type Entry, type Key, Order, type Place, reversed, type Token, toKeys } from "../order.js"
+import { ordered } from "../outline.js"
 import { present } from "../present.js"
-import { ordered, type Selected, statementsOf, wrapping } from "../select.js"
-import { partOf, type RawRow, type Read, type Shard } from "../shard.js"
+import { wrapping } from "../select.js"
+import { partOf, type RawRow, type Read } from "../shard.js"
+import type { Selected, Source } from "../source.js"
 import { Cursors } from "./cursor.js"
 import { badCursor, damaged, type Position, type Positions } from "./position.js"
 
@@ -109,23 +112,17 @@ const forCursor = (key: Key): Key => ({ ...key, type: { ...key.type, token: key.
 /** `picked` says that `only` chose the shards. */
 export const page =
   (picked: boolean) =>
-  (
-    shards: ReadonlyArray<Shard>,
-    gather: Gather,
-    select: Select<unknown>,
-    options: PageOptions<RawRow>
-  ): Effect.Effect<unknown, unknown> =>
+  ({ built, selected }: Source, options: PageOptions<RawRow>, quorum: Quorum): Gathering<Page<unknown>, MergeError> =>
     Effect.gen(function* () {
       const { after, before } = options
       const keys = (yield* Host.fromEither(toKeys(options.orderBy, "orderBy", 1))).map(forCursor)
       const limit = yield* Host.fromEither(toCount(options.limit, "limit", 1))
-      const selected = yield* Host.fromEither(statementsOf(shards, select))
       const back = before !== undefined
       if (back && after !== undefined) return yield* Effect.fail(badCursor("A page takes after or before, not both."))
       const statements = selected.map(({ params, shard, text }) => [shard.name, text, params] as const)
       const cursors = new Cursors({ keys, statements, picked })
       const cursor = back ? before : after
-      const from = cursor === undefined ? shards.map(() => undefined) : yield* Host.fromEither(cursors.decode(cursor))
+      const from = cursor === undefined ? selected.map(() => undefined) : yield* Host.fromEither(cursors.decode(cursor))
       const turned = <A>(items: ReadonlyArray<A>) => (back ? items.toReversed() : [...items])
       const walk = new Walk(back ? keys.map(reversed) : keys, turned(selected), turned(from), limit, back)
       // A position that has no place at all is refused before anything is sent.
@@ -133,7 +130,7 @@ export const page =
 
       const encode = (positions: Positions | undefined): Effect.Effect<string | undefined, Rejected> =>
         Host.fromEither(positions === undefined ? Either.right(undefined) : cursors.encode(positions))
-      const combine = (inOrderOfNames: Answers): Effect.Effect<Page<object>, unknown> =>
+      const combine = (inOrderOfNames: Answers): Effect.Effect<Page<unknown>, MergeError> =>
         Effect.gen(function* () {
           const answers = turned(inOrderOfNames)
           const runs = yield* exactly(() => answers.map(([read, rows]) => walk.order.run(read, rows)))
@@ -142,10 +139,10 @@ export const page =
           const [start, end] = back ? [beyond?.toReversed(), from] : [from, beyond]
           const hasEarlier = start?.some((position) => position !== undefined) === true
           return {
-            rows: turned(rows),
+            rows: [...(yield* finishRows(built, turned(rows)))],
             next: yield* encode(end),
             previous: yield* encode(hasEarlier ? start : undefined)
           }
         })
-      return yield* gather({ tasks: turned(walk.reads), run: (read) => read.rows, inAnyOrder: true, combine }, options)
+      return yield* gather(quorum, { tasks: turned(walk.reads), run: (read) => read.rows, combine }, options)
     })

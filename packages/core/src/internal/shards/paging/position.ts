@@ -2,6 +2,7 @@
 import { Either, Schema } from "effect"
 import type { Rejected } from "../../../Errors.js"
 import { invalid } from "../../outcome/errors.js"
+import { digest } from "../../runtime/checksum.js"
 import type { Key, Token } from "../order.js"
 
 export const maxLength = 16_384
@@ -30,17 +31,6 @@ export const damaged = (): Rejected => badCursor("The cursor is damaged. Leave i
 
 export const foreign = (): Either.Either<never, Rejected> =>
   Either.left(badCursor("The cursor was made for another statement, order or set of shards."))
-
-/** Two 32-bit multiplicative hashes, in hex. Effect's Hash may change between releases, and this must not. */
-export const digest = (text: string): string => {
-  let a = 0x811c9dc5
-  let b = text.length
-  for (let at = 0; at < text.length; at++) {
-    a = Math.imul(a ^ text.charCodeAt(at), 0x01000193)
-    b = Math.imul(b ^ (b >>> 15) ^ text.charCodeAt(at), 0x5bd1e995)
-  }
-  return [a, b].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("")
-}
 
 export const digestOf = (value: unknown): string =>
   digest(JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : part)))
