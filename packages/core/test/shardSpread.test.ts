@@ -27,7 +27,12 @@ const refused: Readonly<Record<Exclude<Hazard, "tooLarge">, ReadonlyArray<string
     "SELECT t.v FROM t, LATERAL (SELECT AVG(v) AS mean FROM u) m"
   ],
   window: ["SELECT ROW_NUMBER() OVER w AS n FROM t WINDOW w AS (ORDER BY v)", "SELECT v FROM t WHERE ROWNUM() < 3"],
-  limit: ["(SELECT v FROM t) LIMIT 1", "TABLE t LIMIT 1", "SELECT v FROM t OFFSET 1 ROW", "SELECT v FROM t LIMIT 1 FOR UPDATE"],
+  limit: [
+    "(SELECT v FROM t) LIMIT 1",
+    "TABLE t LIMIT 1",
+    "SELECT v FROM t OFFSET 1 ROW",
+    "SELECT v FROM t LIMIT 1 FOR UPDATE"
+  ],
   setOperation: [
     "SELECT v FROM t UNION SELECT v FROM u",
     "(SELECT v FROM t) EXCEPT ALL (SELECT v FROM u)",
@@ -116,7 +121,12 @@ describe("a SELECT that each shard runs alone", () => {
   })
 
   it("cannot close the bracket that is put around it", () => {
-    for (const text of ["SELECT 1 FROM t) a, (SELECT 1", "SELECT 'a FROM t", "SELECT 1 FROM t /* ", "SELECT (1 FROM t"]) {
+    for (const text of [
+      "SELECT 1 FROM t) a, (SELECT 1",
+      "SELECT 'a FROM t",
+      "SELECT 1 FROM t /* ",
+      "SELECT (1 FROM t"
+    ]) {
       expect(asDerived(text).isUnbalanced, text).toBe(true)
     }
   })

@@ -47,7 +47,11 @@ const applyPlugins = async (
 
 /** Plugins such as CamelCasePlugin rename identifiers, which only compiling one shows. */
 const columnOf = (executor: QueryExecutor, field: string): string =>
-  sql.id(field).compile({ getExecutor: () => executor }).sql.slice(1, -1).replaceAll("``", "`")
+  sql
+    .id(field)
+    .compile({ getExecutor: () => executor })
+    .sql.slice(1, -1)
+    .replaceAll("``", "`")
 
 /**
  * Compiles a query or a `sql` template. Its plugins map its rows, as they would if Kysely ran it.

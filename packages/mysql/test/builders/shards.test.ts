@@ -72,18 +72,23 @@ describe("Drizzle on shards", () => {
   )
 
   // MariaDB has no lateral joins.
-  if (flavor === "mysql") it.scoped("merges a relational query, whose subqueries are tied to each row", () =>
-    Effect.gen(function* () {
-      const { shards, whole } = yield* split
-      const orderBy = [SortKey.number("id")]
-      const all = yield* whole.query(fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true }, orderBy: sales.id })))
-      yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true } })), orderBy, all)
-      const latest = { orderBy: desc(sales.id), limit: 1, with: { buyer: true } } as const
-      const withLatest = fromDrizzle(drizzle.query.buyers.findMany({ with: { sales: latest } }))
-      const apart: Map<string, Array<Untyped>> = yield* shards.scatter((db) => db.query(withLatest))
-      expect(yield* shards.merge(withLatest, { orderBy })).toEqual([...apart.values()].flat().sort((a, b) => a.id - b.id))
-    })
-  )
+  if (flavor === "mysql")
+    it.scoped("merges a relational query, whose subqueries are tied to each row", () =>
+      Effect.gen(function* () {
+        const { shards, whole } = yield* split
+        const orderBy = [SortKey.number("id")]
+        const all = yield* whole.query(
+          fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true }, orderBy: sales.id }))
+        )
+        yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true } })), orderBy, all)
+        const latest = { orderBy: desc(sales.id), limit: 1, with: { buyer: true } } as const
+        const withLatest = fromDrizzle(drizzle.query.buyers.findMany({ with: { sales: latest } }))
+        const apart: Map<string, Array<Untyped>> = yield* shards.scatter((db) => db.query(withLatest))
+        expect(yield* shards.merge(withLatest, { orderBy })).toEqual(
+          [...apart.values()].flat().sort((a, b) => a.id - b.id)
+        )
+      })
+    )
 
   it.scoped("maps a group's keys, minimums and maximums", () =>
     Effect.gen(function* () {

@@ -48,7 +48,9 @@ it.scopedLive("each collation is merged and paged exactly, or is refused", () =>
       }
       const expected = ids(yield* db.admin(`SELECT id FROM (${text}) t ORDER BY v, id`))
       expect(ids(merged.right), name).toEqual(expected)
-      expect(ids((yield* allPages(shards, select, { orderBy, limit: 61, perShard: true })).flat()), name).toEqual(expected)
+      expect(ids((yield* allPages(shards, select, { orderBy, limit: 61, perShard: true })).flat()), name).toEqual(
+        expected
+      )
       exact.push(name)
     }
     expect(exact).toEqual(expect.arrayContaining(["utf8mb4_unicode_ci", "utf8mb4_bin", "latin1_swedish_ci"]))

@@ -48,7 +48,11 @@ it.scopedLive("every call gives one table's rows, or refuses unless it is told p
 
     const orderBy = [SortKey.number("v")]
     const sorted = (rows: Iterable<Untyped>) => Array.from(rows, ({ v }) => Number(v)).sort((a, b) => a - b)
-    const calls = (text: string, options = {}, set = shards): ReadonlyArray<Effect.Effect<Iterable<Untyped>, Untyped>> => {
+    const calls = (
+      text: string,
+      options = {},
+      set = shards
+    ): ReadonlyArray<Effect.Effect<Iterable<Untyped>, Untyped>> => {
       const select = (sql) => sql.unsafe(text)
       return [
         set.merge(select, { orderBy, ...options }),

@@ -79,9 +79,7 @@ const withPlan = <A, E>(
       if (Either.isLeft(limits)) return Effect.fail(Host.leftOf(limits))
       const all = isList(input)
         ? [...input].map((effect, index) => new Keyed(effect, index))
-        : Object.entries(input).map(
-            ([key, effect]) => new Keyed(effect, key)
-          )
+        : Object.entries(input).map(([key, effect]) => new Keyed(effect, key))
       const wrong = all.find(({ effect }) => !Effect.isEffect(effect))
       if (wrong !== undefined) return Effect.fail(invalid(`Branch ${JSON.stringify(wrong.name)} is not an Effect.`))
       const isOptional = ({ effect }: Keyed) => effect instanceof Inline && effect.isOptional

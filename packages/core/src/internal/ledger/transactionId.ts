@@ -30,8 +30,7 @@ export const rowIdOf = ({ random, time }: TransactionId): string => `74${timeHex
 export const formatId = ({ home, lineage, random, schema, time, whole }: TransactionId): string =>
   sealed(["t1", timeHex(time), random, lineage, home, whole ? "w" : "p", Encoding.encodeBase64Url(schema)].join("."))
 
-const form =
-  /^t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344})\.[0-9a-f]{8}$/
+const form = /^t1\.([0-9a-f]{12})\.([0-9a-f]{32})\.([0-9a-f]{16})\.([0-9a-f]{16})\.([wp])\.([\w-]{1,344})\.[0-9a-f]{8}$/
 
 export const parseId = (text: string): TransactionId | undefined => {
   const [id, time = "", random = "", lineage = "", home = "", whole, encoded = ""] = form.exec(text) ?? []

@@ -41,7 +41,9 @@ export const asDerived = (text: string): Derived => {
     isUnbalanced: readings.length === 0,
     hints: hints.length === 0 ? "" : `/*+ ${hints.join(" ")} */ `,
     hazards: new Set(
-      readings.flatMap(({ pieces }): Array<Hazard> => (pieces === "tooDeep" ? ["tooLarge"] : [...hazardsOf(text, pieces)]))
+      readings.flatMap(({ pieces }): Array<Hazard> =>
+        pieces === "tooDeep" ? ["tooLarge"] : [...hazardsOf(text, pieces)]
+      )
     )
   }
 }

@@ -36,7 +36,8 @@ const isName = (piece: Piece | undefined): boolean =>
 /** Empty unless the term's only comparison is `=`, `<=>` or IN. */
 const sidesOfEquality = (term: Pieces): ReadonlyArray<Pieces> => {
   // JSON's `->` and `->>` compare nothing.
-  const isArrow = (at: number) => term[at]?.key === ">" && term[term[at - 1]?.key === ">" ? at - 2 : at - 1]?.key === "-"
+  const isArrow = (at: number) =>
+    term[at]?.key === ">" && term[term[at - 1]?.key === ">" ? at - 2 : at - 1]?.key === "-"
   const plain = term.filter((_, at) => !isArrow(at))
   const operator = plain.flatMap(({ key }) => (comparisons.has(key) ? key : [])).join("")
   return ["=", "<=>", "IN"].includes(operator) ? splitAt(plain, comparisons) : []

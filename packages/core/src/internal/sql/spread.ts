@@ -73,7 +73,8 @@ const riskAt = (key: (at: number) => string, at: number): Hazard | undefined => 
 
 const calls = (pieces: Pieces, name: string): boolean =>
   pieces.some(
-    (piece, at) => piece.kind === "bracket" && (pieces[at - 1]?.key === name || (!piece.isQuery && calls(piece.pieces, name)))
+    (piece, at) =>
+      piece.kind === "bracket" && (pieces[at - 1]?.key === name || (!piece.isQuery && calls(piece.pieces, name)))
   )
 
 class Walk {

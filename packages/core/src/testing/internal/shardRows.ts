@@ -122,6 +122,9 @@ export const shardRows: Extension = {
     const rows = first.done === true ? [] : withFirst(first.value, iterator)
     if (read.outline.outputs.some(({ alias }) => alias in (first.value ?? {}))) return { ...scripted, rows }
     if (first.done === true && scripted.error !== undefined) return undefined
-    return { ...scripted, rows: new Table(scripted.enums).answer([...rows] as Array<RawRow>, onServer(read.shard, read.outline)) }
+    return {
+      ...scripted,
+      rows: new Table(scripted.enums).answer([...rows] as Array<RawRow>, onServer(read.shard, read.outline))
+    }
   }
 }

@@ -42,7 +42,12 @@ const buffered = ({ finish, options, plan, selected }: Call, quorum: Quorum): Ga
   return gather(quorum, { tasks: reads, run, combine }, options)
 }
 
-const streamed = ({ finish, options: { concurrency, within }, plan, selected }: Call): Gathering<Groups, MergeError> => {
+const streamed = ({
+  finish,
+  options: { concurrency, within },
+  plan,
+  selected
+}: Call): Gathering<Groups, MergeError> => {
   const reads = selected.map(wrapping(grouping(plan, true)))
   const combine = (feeds: ReadonlyArray<readonly [Read, Feed]>) =>
     Effect.gen(function* () {

@@ -15,7 +15,10 @@ export const add = (a: Decimal, b: Decimal): Decimal =>
   BigDecimal.scale(BigDecimal.sum(a, b), Math.max(a.scale, b.scale))
 
 export const round = (decimal: Decimal, scale: number): Decimal =>
-  BigDecimal.scale(decimal.scale > scale ? BigDecimal.round(decimal, { scale, mode: "half-from-zero" }) : decimal, scale)
+  BigDecimal.scale(
+    decimal.scale > scale ? BigDecimal.round(decimal, { scale, mode: "half-from-zero" }) : decimal,
+    scale
+  )
 
 /** A number in full, from the digits that were shown of it and all the digits after its point. */
 export const withFraction = (shown: Decimal, fraction: Decimal): Decimal =>

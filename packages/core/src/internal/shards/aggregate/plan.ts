@@ -156,7 +156,9 @@ export const toPlan = (options: Options): Checked<Plan> =>
     const slice = yield* toSlice(options)
     const fields: Fields = [
       ...groupBy.map(({ column }) => [column, column] as const),
-      ...measures.flatMap(({ valuesOf }, at) => (valuesOf === undefined ? [] : [[names[at] as string, valuesOf] as const]))
+      ...measures.flatMap(({ valuesOf }, at) =>
+        valuesOf === undefined ? [] : [[names[at] as string, valuesOf] as const]
+      )
     ]
     return { ...slice, order, groupBy, names, measures, fields, conditions, test, sorting: inOrder ? [] : sorting }
   })
