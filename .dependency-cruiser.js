@@ -11,8 +11,8 @@ const layers = [
   ["deadline"],
   ["routing", "diagnosis"],
   ["statement"],
-  ["transaction"],
-  ["ledger"],
+  // A COMMIT carries the ledger's row, and the ledger runs its own statements in transactions.
+  ["(transaction|ledger)"],
   ["client"],
   ["fanout", "migrator", "replicas"],
   ["shards", "cluster"]

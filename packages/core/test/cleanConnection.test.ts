@@ -6,6 +6,7 @@ import { after, expire, onFake, settle, sqlOf } from "./support/onFake.js"
 
 const script: Record<string, FakeServer.Script> = {
   "SET @v": (_, session) => (session.set("v", 1), {}),
+  with_trigger: (_, session) => (session.set("v", 1), {}),
   many: { rows: Array.from({ length: 5000 }, (_, n) => ({ n })) },
   "SELECT state": ({ isolation, schema, transaction }, session) => ({
     rows: [{ isolation, schema, transaction, variables: session.size }]
@@ -30,8 +31,11 @@ describe("P7: the next borrower gets a clean connection", () => {
       (db) => Effect.scoped(Effect.flatMap(db.session, ({ send }) => send(db`SELECT 1`)))
     ],
     ["a reserved connection", (db) => Effect.scoped(Effect.flatMap(db.reserve, (one) => one.executeRaw("SET @v", [])))],
-    ["a pooled BEGIN", (db) => db`BEGIN`],
-    ["a pooled SET autocommit", (db) => db`SET autocommit = 0`],
+    ["a pooled BEGIN, which is refused", (db) => Effect.flip(db`BEGIN`)],
+    ["a pooled SET autocommit, which is refused", (db) => Effect.flip(db`SET autocommit = 0`)],
+    ["a variable in a transaction", (db) => db.transaction(db`SET @v = 1`)],
+    ["USE in a transaction", (db) => db.transaction(db`USE other`)],
+    ["a variable that only the server knows of", (db) => db`UPDATE with_trigger`],
     ["SET autocommit in a transaction", (db) => db.transaction(db`SET autocommit = 0`)],
     ["a transaction's isolation level", (db) => db.transaction(db`UPDATE t`, { isolation: "serializable" })],
     ["a stream that stopped early", (db) => Stream.runHead(db`SELECT many`.stream)],

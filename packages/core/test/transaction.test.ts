@@ -55,9 +55,9 @@ describe("P8: a transaction belongs to one database", () => {
   story("so a statement of another runs on that one, if it is meant to be outside", function* () {
     const [a, b] = [yield* setUp(), yield* setUp()]
     const writes = Database.outsideTransaction(Effect.all([b.db`INSERT plain`, b.write("INSERT query")]))
-    yield* Effect.flip(a.db.transaction(Effect.zipRight(writes, Effect.fail("no"))))
+    yield* Effect.flip(a.db.transaction(Effect.all([a.db`INSERT own`, writes, Effect.fail("no")])))
     expect([yield* a.sent, yield* b.applied]).toEqual([
-      ["BEGIN", "ROLLBACK"],
+      ["BEGIN", "INSERT own", "ROLLBACK"],
       ["INSERT plain", "INSERT query"]
     ])
   })
@@ -84,11 +84,12 @@ describe("P8: a transaction holds its deadline", () => {
   })
 
   story("in a slow BEGIN, and leaves no transaction open", function* () {
-    const { db, sent, server } = yield* setUp()
+    const { applied, db, server } = yield* setUp()
     yield* server.on("BEGIN", { delay: 200 })
-    expect([(yield* exceeded(100, db.transaction(db`INSERT a`))).retryable, yield* now]).toEqual([true, 100])
+    const error = yield* exceeded(100, db.transaction(db`INSERT a`))
+    expect([yield* now, (yield* error.verdict)._tag]).toEqual([100, "NotSent"])
     yield* cleanedUp
-    expect([yield* sent, yield* server.connections]).toMatchObject([["BEGIN"], [{ inTransaction: false }]])
+    expect([yield* applied, yield* server.connections]).toMatchObject([[], [{ inTransaction: false }]])
   })
 
   story("in a slow COMMIT, which is not killed and gives its verdict", function* () {
@@ -211,7 +212,7 @@ describe("P8: the end of a transaction", () => {
     story(`P6: a write before the body's own ${sql} is ${verdict}`, function* () {
       const { applied, db } = yield* setUp()
       const work = db.transaction(Effect.all([db`INSERT a`, db.unsafe(sql)]))
-      const { finished } = yield* exceeded(100, Effect.zipRight(work, Effect.never))
+      const { finished } = yield* exceeded(100, Effect.zipRight(Effect.ignore(work), Effect.never))
       expect([(yield* verdicts(finished))[0], yield* applied]).toEqual([verdict, kept])
     })
   }

@@ -9,7 +9,8 @@ export { FaultProxyError }
 
 /**
  * Picks a statement by its SQL: a string that it contains, or an expression that it matches. A prepared statement is
- * met when it is executed, and its SQL has `?` in place of the values. TLS and compression hide statements.
+ * met when it is executed, and its SQL has `?` in place of the values. One that is sent as text has the values, and
+ * is met with any others in its round trip. TLS and compression hide statements.
  */
 export type Pattern = string | RegExp
 

@@ -120,19 +120,15 @@ describe("db.once", () => {
   )
 
   test(
-    "never runs again once it has written after a procedure's ROLLBACK",
+    "writes nothing after a procedure's ROLLBACK",
     Effect.gen(function* () {
       const { db, quantities, site, take } = yield* ledgerShop()
       yield* site.admin("CREATE PROCEDURE give_up() ROLLBACK")
       const work = Effect.all([take(1), db`CALL give_up()`, take(2)])
       expect(yield* Effect.flip(db.once("a", work))).toMatchObject({ _tag: "OutcomeUnknown" })
-      expect(yield* Effect.flip(db.once("b", Effect.zipRight(work, Effect.fail("no"))))).toBe("no")
-      for (const key of ["a", "b"]) {
-        expect(yield* Effect.flip(db.once(key, work))).toMatchObject({ _tag: "OutcomeUnknown" })
-      }
-      yield* Effect.flip(db.once("c", Effect.all([take(1), db`CALL give_up()`, Effect.fail("no")])))
-      yield* db.once("c", take(3))
-      expect(yield* quantities).toEqual([10, 8, 9])
+      expect(yield* quantities).toEqual([10, 10, 10])
+      yield* db.once("a", take(3))
+      expect(yield* quantities).toEqual([10, 10, 9])
     })
   )
 

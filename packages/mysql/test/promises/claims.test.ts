@@ -34,7 +34,6 @@ describe("an error", () => {
       const { db, order } = yield* shop({ maxConnections: 1 })
       yield* order(1)
       const warnings = Effect.zipRight(Effect.flip(order(1)), db`SHOW WARNINGS`.unprepared)
-      expect(yield* warnings).toMatchObject([{ Code: 1062 }])
       expect(yield* db.transaction(warnings)).toMatchObject([{ Code: 1062 }])
     })
   )

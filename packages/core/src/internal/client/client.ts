@@ -26,6 +26,7 @@ import { once } from "../ledger/once.js"
 import type { TransactionOptions } from "../transaction/options.js"
 import { runTransaction } from "../transaction/run.js"
 import { hold, SessionImpl } from "../transaction/session.js"
+import { asBody, Batch } from "./batch.js"
 import type { Database } from "./database.js"
 import * as Declared from "./declared.js"
 import { type Own, ownMembers } from "./ownMembers.js"
@@ -66,16 +67,17 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
       // As on the stock client, a reserved connection is its holder's own, in a transaction too.
       onSuccess: ({ route }) => boundConnection(view, new Binding({ ...route, outlives: undefined }))
     }),
-    withTransaction: (body) => runTransaction(view, () => body, {}, toPlain),
+    withTransaction: (body) => runTransaction(view, (transaction) => asBody(body, transaction), {}, toPlain),
     reactive: reactivity.stream,
     reactiveMailbox: reactivity.query,
 
     // The casts give the rows their type, and say that a read never fails with OutcomeUnknown.
     query: (statement, options) => Declared.read(view, statement, options) as never,
     stream: (statement, options) => Declared.stream(view, statement, options) as never,
+    batch: (statements) => new Batch(view, statements) as never,
     write: (statement, options) => Declared.write(view, statement, options),
     transaction: <A, E, R>(body: Effect.Effect<A, E, R>, options?: TransactionOptions) =>
-      runTransaction(view, () => refineErrors(body), options ?? {}, identity),
+      runTransaction(view, (transaction) => refineErrors(asBody(body, transaction)), options ?? {}, identity),
     once: once(view) as never,
     resolve: (transactionId) => placed((there) => resolveId(there, transactionId)),
     session: Effect.map(

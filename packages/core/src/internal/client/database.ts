@@ -1,5 +1,6 @@
 // The public type of a client, and its tag. Database.ts exports them.
 import type { SqlClient } from "@effect/sql/SqlClient"
+import type * as Stock from "@effect/sql/SqlError"
 import type { Statement } from "@effect/sql/Statement"
 import { Context, type Effect, type Scope, type Stream } from "effect"
 import type { Compiled } from "../../Compiled.js"
@@ -22,7 +23,7 @@ export interface Query<A, E> extends Effect.Effect<A, E> {
 
 /** A `SqlClient`, with typed errors, sessions and verdicts besides. */
 export interface Database extends SqlClient {
-  /** Declares a read. Any other statement is taken to be a write. */
+  /** Declares a read. A plain statement is one only if its text proves it. */
   readonly query: <A>(
     statement: Statement<A> | Compiled<A>,
     options?: ReadOptions
@@ -32,6 +33,13 @@ export interface Database extends SqlClient {
     statement: Statement<unknown> | Compiled<unknown>,
     options?: SendOptions
   ) => Query<Done, SqlError | Rejected | OutcomeUnknown>
+  /**
+   * Runs statements in order on one connection, in one round trip, and gives the result of each. None runs after one
+   * that fails. As the whole body of a transaction, it takes BEGIN and COMMIT along in that round trip.
+   */
+  readonly batch: <const Items extends ReadonlyArray<Statement<unknown> | Query<unknown, unknown>>>(
+    statements: Items
+  ) => Effect.Effect<{ readonly [K in keyof Items]: Effect.Effect.Success<Items[K]> }, Stock.SqlError>
   /** Streams a read with backpressure. Stopping early cancels it. */
   readonly stream: <A>(
     statement: Statement<A> | Compiled<A>,

@@ -51,6 +51,8 @@ export interface Link {
   readonly effectsQuery?: string | undefined
   /** Asks by another route whether its thread is there and running a statement. `undefined` if it cannot tell. */
   readonly threadIsBusy?: Effect.Effect<boolean | undefined> | undefined
+  /** Asks by another route whether these statements name a table without transactions. `false` if it cannot tell. */
+  readonly mayKeepWrites: (schema: string | undefined, statements: ReadonlyArray<string>) => Effect.Effect<boolean>
   /** What a cluster needs to ask of its servers. */
   readonly clusterCommands?: ClusterCommands | undefined
   /** Whether a transaction is open. It is exact whenever `done` is called, after an error too. */

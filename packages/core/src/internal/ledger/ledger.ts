@@ -153,7 +153,7 @@ export class Ledger {
   ): Effect.Effect<Entry | undefined, Fault> {
     const { transaction, undoable } = savepoint
     if (!transaction.isOpen) return Effect.succeed(undefined)
-    if (transaction.writes === 0 || site === undefined) {
+    if (!transaction.hasWritten || site === undefined) {
       return Effect.succeed(new Entry(this, target, savepoint, connection, undefined))
     }
     if (!transaction.surelyWrote && connection.link.serverReadOnly === true) return Effect.succeed(undefined)

@@ -75,12 +75,15 @@ const toStored = (codec: NonNullable<Options["result"]>, result: unknown): Effec
   )
 }
 
-const repeat = (row: TextRow, fingerprint: string | undefined, options: Options): Effect.Effect<unknown, Fault> => {
-  const [, applied, , first, stored = ""] = row
+/** It is asked inside the transaction, since a COMMIT would give the refused call the verdict `Completed`. */
+const refusalOfRepeat = ([, applied, , first]: TextRow, fingerprint: string | undefined): Fault | undefined => {
   if (fingerprint !== undefined && first !== undefined && fingerprint !== first) {
-    return Effect.fail(invalid("The key of db.once was first used with another fingerprint.", "fingerprint"))
+    return invalid("The key of db.once was first used with another fingerprint.", "fingerprint")
   }
-  if (applied !== "1") return Effect.fail(endedEarly("The first call with this key"))
+  return applied === "1" ? undefined : endedEarly("The first call with this key")
+}
+
+const repeat = ([, , , , stored = ""]: TextRow, options: Options): Effect.Effect<unknown, Fault> => {
   const failed = unusable("The work for this key is done, but its stored result does not decode with this schema.")
   const result = options.result === undefined ? Effect.void : Effect.mapError(fromHex(options.result, stored), failed)
   return Effect.tap(result, () => options.onRepeat ?? Effect.void)
@@ -124,15 +127,15 @@ const claimAndRun = (
     })
     if (!claimed) {
       const [row] = (yield* ask(statements.read(site.table, [id]))).rows
-      return row === undefined ? yield* Effect.fail(contended) : { _tag: "Repeat", row }
+      if (row === undefined) return yield* Effect.fail(contended)
+      const refusal = refusalOfRepeat(row, call.fingerprint)
+      return refusal === undefined ? { _tag: "Repeat", row } : yield* Effect.fail(refusal)
     }
-    transaction.indivisible = transaction.surelyWrote = true
-    transaction.writes++
-    // A procedure's ROLLBACK frees the key, though the writes that follow it commit. So the key is taken again.
-    const keepKey = Effect.suspend(() => (transaction.wroteAfterEnd ? Effect.ignore(claim) : Effect.void))
-    const result = yield* Effect.tapErrorCause(refineErrors(call.effect), () => keepKey)
+    transaction.indivisible = true
+    const result = yield* refineErrors(call.effect)
     const { affectedRows } = yield* ask(statements.store(site.table, id, codec && (yield* toStored(codec, result))))
-    if (affectedRows !== 1) return yield* Effect.zipRight(keepKey, Effect.fail(endedEarly("This call")))
+    // A host that reports no new transaction leaves this as the only sign of a procedure's ROLLBACK.
+    if (affectedRows !== 1) return yield* Effect.fail(endedEarly("This call"))
     return { _tag: "First", result: codec && result }
   })
 
@@ -166,6 +169,6 @@ export const once =
           { while: (error) => error === contended }
         )
         if (outcome._tag === "Repeat") target.pool.acknowledge?.()
-        return outcome._tag === "First" ? outcome.result : yield* repeat(outcome.row, fingerprint, options)
+        return outcome._tag === "First" ? outcome.result : yield* repeat(outcome.row, options)
       })
     )

@@ -18,6 +18,8 @@ export interface Judged {
   readonly transform: TransformRows
   /** Set for a COMMIT. */
   readonly commits?: object | undefined
+  /** A COMMIT follows it without waiting for its reply, and so can succeed only if it did. */
+  readonly precedesCommit?: boolean
 }
 
 export const toRows = ({ raw }: Driver.Result, { transform }: Judged): ReadonlyArray<Row> =>
@@ -53,7 +55,12 @@ const proofOfFailure = ({ kind, request }: Judged, failure: Driver.Failure, tain
   return whole && (proof === "refused" || proof === "undone") ? "NotApplied" : "Unknown"
 }
 
+const mayHaveRun = (ending: Ending): boolean =>
+  ending._tag === "Replied" ? ending.reply._tag === "Result" || ending.reply.fate === "lost" : ending._tag !== "Unsent"
+
+/** In a transaction, `Applied` means only that the write shares the transaction's fate. */
 export const proofOf = (statement: Judged, ending: Ending): Proof => {
+  if (statement.precedesCommit === true && statement.kind !== "read" && mayHaveRun(ending)) return "Applied"
   if (ending._tag !== "Replied") return ending._tag === "Unsent" ? "NotSent" : "Unknown"
   const { reply, tainted, uncommitted } = ending
   if (reply._tag === "Failure") return proofOfFailure(statement, reply, tainted)

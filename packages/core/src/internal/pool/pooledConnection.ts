@@ -30,6 +30,8 @@ export class PooledConnection {
   closed = false
   /** It was closed because its server has been replaced as the primary. */
   deposed = false
+  /** It is closed, and a clean-up has seen to its thread. */
+  isKilled = false
   /** Its holder may have left session state behind, so it must be reset. */
   dirty = false
   schema: string | undefined

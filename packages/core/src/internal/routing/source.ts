@@ -14,9 +14,14 @@ export interface Enclosure {
   readonly mayBeReadOnly: boolean
   /** Whether stopping this write would leave earlier writes committed without it. */
   mustFinish(facts: StatementFacts): boolean
-  sending(facts: StatementFacts, writes: boolean, node: DeadlineNode | undefined): void
+  sending(request: Driver.Request, writes: boolean, node: DeadlineNode | undefined): void
   /** Runs before the next statement gets its turn, which after a deadlock would commit by itself. */
-  observe(facts: StatementFacts, reply: Driver.Reply, connection: PooledConnection): void
+  observe(
+    request: Driver.Request,
+    reply: Driver.Reply,
+    connection: PooledConnection,
+    node: DeadlineNode | undefined
+  ): void
   /** A write's caller was not told whether it ran, so the transaction may not commit. */
   markRollbackOnly(): void
 }

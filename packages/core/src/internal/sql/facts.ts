@@ -41,7 +41,7 @@ const statementsOf = (text: string, tokens: ReadonlyArray<Token>): Array<Analysi
 const inSequence = (statements: ReadonlyArray<Analysis>): Analysis => {
   const [sure, possible] = agreed(statements)
   if (statements.length === 1) return [sure, possible]
-  const commits = statements.some(([one]) => one.commits) && !possible.rollsBack
+  const commits = statements.find(([, one]) => one.endsTransaction || one.runsOthers)?.[0].commits === true
   const single = { looksLikeRead: false, isPureSelect: false, isRowChange: false, releasesNamedLock: false }
   return [
     { ...sure, ...single, commits },

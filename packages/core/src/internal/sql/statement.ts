@@ -10,7 +10,7 @@ export interface Sure {
   readonly isPureSelect: boolean
   /** An INSERT, UPDATE, DELETE, REPLACE or LOAD DATA: the statements that InnoDB undoes as a whole. */
   readonly isRowChange: boolean
-  /** If the transaction is over after it, then it was committed. */
+  /** If it ends the transaction that was open, then it commits that one. */
   readonly commits: boolean
   readonly releasesNamedLock: boolean
   /** It does nothing but change the session, as SET and USE do. */
@@ -66,6 +66,7 @@ const lockFunctions = words("GET_LOCK RELEASE_LOCK RELEASE_ALL_LOCKS IS_USED_LOC
 /** A name after one of these is no function, though a list of columns may follow it. */
 const beforeName = words("AS WITH RECURSIVE INTO INSERT REPLACE IGNORE TABLE )")
 
+const lastResultSetting = /^@@(session\.)?(last_insert_id|identity|warning_count|error_count)$/i
 const ddlInText = /\b(ALTER|CREATE|DROP|OPTIMIZE|RENAME|TRUNCATE)\s+(?!TEMPORARY\b|PREPARE\b)[\w`]/i
 /** These match the first words of a statement, joined by spaces. */
 const heads = {
@@ -109,7 +110,7 @@ const scan = (text: string, tokens: ReadonlyArray<Token>, verb: string) => {
     const { end, key, kind, start } = tokens[at] as Token
     const next = tokens[at + 1]
     if (kind === "symbol" || kind === "placeholder" || kind === "number") found.assigns ||= key === ":="
-    else if (kind === "setting") found.readsLastResult ||= /(insert_id|identity|_count)$/i.test(text.slice(start, end))
+    else if (kind === "setting") found.readsLastResult ||= lastResultSetting.test(text.slice(start, end))
     else if (next?.key === "(" && kind !== "variable" && (kind !== "string" || text[start] === '"')) {
       const isBare = tokens[at + 2]?.key === ")"
       if (key === "LAST_INSERT_ID" || key === "ROW_COUNT" || key === "FOUND_ROWS") found.readsLastResult ||= isBare
@@ -158,14 +159,14 @@ export const analyse = (text: string, tokens: ReadonlyArray<Token>): readonly [S
   const onlyAssignsOrLocks =
     (verb === "SELECT" || verb === "DO") &&
     (head.startsWith(`${verb} GET_LOCK (`) ? !calls.has("RELEASE_LOCK") : assigns && (verb === "DO" || has("INTO")))
-  const asksLastResult = readsLastResult || heads.lastResult.test(head)
+  const asksLastResult = (readsLastResult && !commitsImplicitly) || heads.lastResult.test(head)
   const usesSession = mayLeaveState || asksLastResult || calls.has("LAST_INSERT_ID") || has("SQL_CALC_FOUND_ROWS")
   return [
     {
       looksLikeRead,
       isPureSelect: verb === "SELECT" && !mayWrite && !takesLocks && !usesSession,
       isRowChange,
-      commits: commitsImplicitly || verb === "COMMIT",
+      commits: commitsImplicitly || verb === "COMMIT" || (verb !== "ROLLBACK" && heads.ends.test(head)),
       releasesNamedLock: /^(SELECT|DO) RELEASE_(LOCK|ALL_LOCKS) \(/.test(head),
       onlySetsState: !callsUnknown && (setsSession || heads.setsSession.test(head) || onlyAssignsOrLocks)
     },

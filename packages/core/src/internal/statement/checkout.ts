@@ -20,6 +20,10 @@ export interface Borrower {
   readonly needsPrimary: boolean
   /** Set for a statement. */
   readonly facts?: StatementFacts
+  /** The next borrower's statements may go in the same round trip, to run only if this one's succeed. */
+  readonly leads?: boolean
+  /** It sends its statements inside `granted`, and they can be joined to one before them. */
+  readonly mayFollow?: boolean
   /** The connection is the borrower's until it releases it. */
   granted(connection: PooledConnection): void
   refused(error: Refusal): void
@@ -45,7 +49,7 @@ export class Checkout implements PoolWaiter {
   private stopWaiting: (() => void) | undefined
 
   constructor(
-    private readonly source: Source,
+    readonly source: Source,
     private readonly caller: Caller,
     readonly schema: string | undefined,
     readonly borrower: Borrower

@@ -103,6 +103,14 @@ export class Execution implements Borrower, Tracked, Abandonable {
     return (this.writes && this.facts.mayWrite) || this.facts.takesLocks
   }
 
+  get leads(): boolean {
+    return this.spec.leads === true
+  }
+
+  get mayFollow(): boolean {
+    return this.listener?.rows === undefined && this.spec.request.maxRows === Infinity
+  }
+
   get sent(): boolean {
     return this.threadId !== undefined
   }
@@ -198,7 +206,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.source.pooled)
       this.progress.lent(connection, this.listener?.rows ? "stream" : "statement", this.caller.span)
     this.progress.sent(connection)
-    if (own !== true) enclosure?.sending(request.facts, this.writes, this.node)
+    if (own !== true) enclosure?.sending(request, this.writes, this.node)
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")
@@ -248,7 +256,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const uncommitted = source.enclosure === undefined && connection.link.inTransaction
     const ending: Ending = { _tag: "Replied", reply, tainted: false, uncommitted }
     this.flow = undefined
-    source.enclosure?.observe(spec.request.facts, reply, connection)
+    source.enclosure?.observe(spec.request, reply, connection, this.node)
     if (this.state._tag === "Running") {
       this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
       if (reply._tag === "Result") return this.succeed(connection, reply, ending, uncommitted && source.pooled)
@@ -297,8 +305,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
   }
 
   private succeed(connection: PooledConnection, result: Driver.Result, ending: Ending, isLeftOpen: boolean): void {
-    const error = isLeftOpen ? leftOpen(this.spec) : undefined
-    if (error !== undefined) return this.fail(connection, error, ending)
+    if (isLeftOpen) return this.fail(connection, leftOpen(), ending)
     this.finish(ending)
     this.source.release(connection)
     this.deliver(Exit.succeed(result))
@@ -351,6 +358,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     cancellation.join(() => {
       const ending = state.ending._tag === "Replied" ? { ...state.ending, tainted: cancellation.tainted } : state.ending
       if (this.writes && !this.changedNothing("Unknown") && proofOf(spec, ending) === "Unknown") this.countUnknown()
+      connection.isKilled ||= connection.closed
       this.finish(ending)
       source.release(connection)
     })

@@ -18,6 +18,7 @@ import { Execution, type Listener } from "./execution.js"
 import { batchFor } from "./pipeline.js"
 import { type Route, routeOf, strayWrite } from "../routing/route.js"
 import type { Source } from "../routing/source.js"
+import { refusalOnPool } from "./replies.js"
 import { spanAttributes, spanOptions } from "./spans.js"
 import type { Spec } from "./spec.js"
 import type { Target } from "../routing/target.js"
@@ -145,6 +146,11 @@ export class Prepared {
     private readonly span?: Tracer.Span
   ) {}
 
+  /** The same statement as a part of a batch, which has one span for all. */
+  inBatch(leads: boolean, precedesCommit: boolean): Prepared {
+    return new Prepared({ ...this.spec, leads, precedesCommit }, this.source, undefined)
+  }
+
   toExecution(caller: Caller, listener: Listener): Execution {
     const { method, source, span, spec } = this
     const { bound, node, trace } = caller
@@ -169,6 +175,8 @@ export const prepare = (
   const { source, target } = route
   const spec = toSpec(input, target, siblings !== undefined && source === target.pool)
   if (spec instanceof Rejected) return spec
+  const refusal = source.pooled ? refusalOnPool([spec.request.facts]) : undefined
+  if (refusal !== undefined) return refusal
   const stray = route.outlives && changesData(spec) ? strayWrite(route, caller) : undefined
   if (stray !== undefined) return stray
   const shared = spec.request.pipelined === true && siblings !== undefined

@@ -1,11 +1,12 @@
 // What a reply means on the connection that it came by.
 import type * as Driver from "../driver/driver.js"
-import type { SqlError } from "../../Errors.js"
-import { sqlError } from "../outcome/errors.js"
+import type { Rejected, SqlError } from "../../Errors.js"
+import { invalid, sqlError } from "../outcome/errors.js"
 import { meaning, meaningOf } from "../outcome/reasons.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Source } from "../routing/source.js"
+import type { StatementFacts } from "../sql/facts.js"
 import type { Spec } from "./spec.js"
 
 /** Whether a read-only error is about this transaction or this table, and not about the server. */
@@ -17,6 +18,8 @@ const isLocal = ({ errno }: Driver.Failure, source: Source, link: Driver.Link): 
 /** Tells the pool what the reply says about its server. Gives the reply as the statement should take it. */
 export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connection: PooledConnection): Driver.Reply => {
   const { home, link } = connection
+  connection.dirty ||= spec.request.facts.mayLeaveState && spec.own !== true
+  connection.dirty ||= reply.effects?.changedSession === true
   if (reply._tag === "Result" || reply.fate === "answered") home.health.heard()
   if (home.onCommit !== undefined && spec.kind !== "read") {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
@@ -35,13 +38,26 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
 export const missedPrimary = (failure: Driver.Failure, proof: Proof): boolean =>
   changedNothing(proof) && (failure.fate === "unsent" ? failure.lasting === false : meaningOf(failure).notPrimary)
 
-const advice = "Use db.transaction, or db.session for statements that must share a connection."
+/** The pool rolls that transaction back, so the caller must not be told that its statement succeeded. */
+export const leftOpen = (): SqlError => {
+  const text =
+    "The statement left a transaction open on a pooled connection, so it is rolled back. Use db.transaction, or " +
+    "db.session for statements that must share a connection"
+  return sqlError(meaning("other", { text }), {}, false)
+}
 
-/** A pooled statement has left a transaction open, and the pool will roll it back. That is an error if it wrote. */
-export const leftOpen = ({ request, target }: Spec): SqlError | undefined => {
-  const text = "The statement left a transaction open on a pooled connection, so it is rolled back"
-  if (request.facts.mayChangeData)
-    return sqlError(meaning("other", { text: `${text}. ${advice.slice(0, -1)}` }), {}, false)
-  target.background.warnOnce(`${text}. ${advice}`)
-  return undefined
+/** Why statements that get a connection for themselves alone would not do what their writer expects, if so. */
+export const refusalOnPool = (statements: ReadonlyArray<StatementFacts>): Rejected | undefined => {
+  const first = statements[0] as StatementFacts
+  if (statements.every(({ onlySetsState }) => onlySetsState)) {
+    return invalid(
+      "This statement only changes its connection, and the next statement may get another one. Use db.session, " +
+        "db.transaction, db.schema for USE, or the sessionVariables option for SET."
+    )
+  }
+  if (!(first.parts?.[0] ?? first).readsLastResult) return undefined
+  return invalid(
+    "This statement asks what the one before it did, which ran on any connection of the pool. Take insertId or " +
+      "affectedRows from db.write, or run both in db.batch, db.transaction or db.session."
+  )
 }

@@ -12,6 +12,8 @@ export interface Spec extends Judged {
   readonly policy: Policy | undefined
   /** The library sends it for itself, so it is no part of the caller's work. */
   readonly own?: boolean
+  /** As in `Borrower`. */
+  readonly leads?: boolean
   /** For a COMMIT: the record of its transaction, which settles it. */
   readonly commits?: WriteRecord | undefined
 }

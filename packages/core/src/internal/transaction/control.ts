@@ -35,7 +35,17 @@ export const controlExecution = (
 ): Execution => {
   const policy = { _tag: "drain", budget: target.background.settings.cleanupBudget } as const
   const kind = commits === undefined ? "read" : "atomic"
-  const spec = { target, request: textRequest(sql), kind, policy, transform: undefined, own: true, commits } as const
+  const leads = operation === "BEGIN"
+  const spec = {
+    target,
+    request: textRequest(sql),
+    kind,
+    policy,
+    transform: undefined,
+    own: true,
+    commits,
+    leads
+  } as const
   const span = controlSpan(caller, target.attributes, operation)
   if (span === undefined) return new Execution(spec, source, caller, { done })
   return new Execution(spec, source, callerIn(caller, caller.node, caller.bound, span), { done }, "end")
@@ -47,13 +57,15 @@ export interface Reply {
   /** NULL is `undefined`. */
   readonly rows: ReadonlyArray<TextRow>
   readonly affectedRows: number
+  readonly effects: Driver.Effects | undefined
 }
 
 /** Runs a statement that is no write of the caller's, and so appears in no verdict. */
 export type Ask = (sql: string, params?: ReadonlyArray<string>) => Effect.Effect<Reply, Fault>
 
-const toReply = ({ affectedRows, raw }: Driver.Result): Reply => ({
+const toReply = ({ affectedRows, effects, raw }: Driver.Result): Reply => ({
   affectedRows,
+  effects,
   rows: Array.isArray(raw) ? raw.map((row: Array<unknown>) => row.map((cell) => cell?.toString())) : []
 })
 

@@ -13,10 +13,12 @@ import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import { selfDeadlock, standstill } from "../pool/selfDeadlock.js"
 import { tend } from "../pool/upkeep.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
+import type { Cancellation } from "../statement/cancellation.js"
 import { type Borrower, Checkout } from "../statement/checkout.js"
 import type { Source } from "../routing/source.js"
 import type { Target } from "../routing/target.js"
 import type { Savepoint } from "./savepoint.js"
+import { borrowerOf, Turn } from "./turn.js"
 
 /** While it is `Held` or `Draining`, `holder` says whether it is free or busy. */
 type State =
@@ -45,8 +47,8 @@ const schemaFor = ({ schema }: PoolWaiter, connection: PooledConnection): string
   schema ??
   (connection.schema === undefined || connection.link.configuredSchema !== undefined ? undefined : "information_schema")
 
-const borrowerOf = (waiter: PoolWaiter): Borrower | undefined =>
-  waiter instanceof Checkout ? waiter.borrower : undefined
+/** Once statements have been skipped, so few go together that sending the rest again and again costs little. */
+const mostAfterSkip = 64
 
 export class HeldConnection implements Source, Borrower, Tracked {
   readonly pooled = false
@@ -59,7 +61,20 @@ export class HeldConnection implements Source, Borrower, Tracked {
   enclosure: Savepoint | undefined
   /** Set once it takes no more statements. */
   refusal: Rejected | undefined
-  holder: PoolWaiter | undefined
+  /** Queues the statements that must come before the first. */
+  beforeFirst: (() => void) | undefined
+  /** For BEGIN and COMMIT, which are no statements of the transaction that they begin and end. */
+  readonly control: Source = {
+    pooled: false,
+    connecting: false,
+    request: (waiter) => this.enqueue(waiter),
+    withdraw: (waiter) => this.withdraw(waiter),
+    release: () => this.release()
+  }
+  /** Set once only `control` takes statements. */
+  private sealed: Rejected | undefined
+  private turn: Turn | undefined
+  private mostTogether = Infinity
   private state: State = { _tag: "Acquiring" }
   private readonly turns = new LinkedQueue<PoolWaiter>()
   private readonly checkout: Checkout
@@ -87,12 +102,20 @@ export class HeldConnection implements Source, Borrower, Tracked {
     return this.purpose.needsPrimary
   }
 
+  get patient(): boolean {
+    return this.purpose.patient === true && this.state._tag === "Held"
+  }
+
   get connection(): PooledConnection | undefined {
     return "connection" in this.state ? this.state.connection : undefined
   }
 
-  get patient(): boolean {
-    return this.purpose.patient === true && this.state._tag === "Held"
+  get holder(): PoolWaiter | undefined {
+    return this.turn?.last
+  }
+
+  get isIdle(): boolean {
+    return this.turn === undefined && this.turns.length === 0 && !this.switching
   }
 
   get activity(): Activity {
@@ -118,6 +141,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
   granted(connection: PooledConnection): void {
     const kind = this.purpose.conclude === undefined ? "session" : "transaction"
     if (this.source.pooled) this.progress.lent(connection, kind, this.caller.span)
+    if (this.source.pooled) connection.link.newBorrower?.(true)
     this.answer({ _tag: "Held", connection }, Effect.succeed(connection))
   }
 
@@ -130,8 +154,30 @@ export class HeldConnection implements Source, Borrower, Tracked {
     if (this.refusal === undefined && holder?.fiber === waiter.fiber && holder.activity === "transaction") {
       return waiter.refuse(selfDeadlock("invalid", behindNested))
     }
-    this.turns.push(waiter)
+    if (this.sealed === undefined || this.turn?.holders.has(waiter) === true) this.enqueue(waiter)
+    else this.turnAway(waiter, this.sealed)
+  }
+
+  private enqueue(waiter: PoolWaiter): void {
+    const { beforeFirst, turn } = this
+    this.beforeFirst = undefined
+    this.atOnce(() => {
+      beforeFirst?.()
+      ;(turn?.holders.has(waiter) === true ? turn.skipped : this.turns).push(waiter)
+    })
+  }
+
+  /** Gives no turn until `queue` has returned, so that the statements which it starts can travel together. */
+  atOnce(queue: () => void): void {
+    const { dispatching } = this
+    this.dispatching = true
+    queue()
+    this.dispatching = dispatching
     this.dispatch()
+  }
+
+  share(make: () => Cancellation): Cancellation {
+    return this.turn === undefined ? make() : (this.turn.cancellation ??= make())
   }
 
   withdraw(waiter: PoolWaiter): void {
@@ -139,7 +185,13 @@ export class HeldConnection implements Source, Borrower, Tracked {
   }
 
   release(): void {
-    this.holder = undefined
+    const { turn } = this
+    if (turn?.release() !== true) return
+    this.turn = undefined
+    for (let waiter; (waiter = turn.skipped.last) !== undefined; this.mostTogether = mostAfterSkip) {
+      turn.skipped.remove(waiter)
+      this.turns.unshift(waiter)
+    }
     this.stopWatching?.()
     this.stopWatching = undefined
     this.dispatch()
@@ -148,16 +200,15 @@ export class HeldConnection implements Source, Borrower, Tracked {
   stalled(consumer: object): void {
     for (const waiter of this.turns.toArray()) {
       if (waiter.fiber !== consumer || waiter.queue === undefined) continue
-      this.turns.remove(waiter)
-      waiter.refuse(selfDeadlock("invalid", behindStream))
+      this.turnAway(waiter, selfDeadlock("invalid", behindStream))
     }
     this.watch(behindStream)
   }
 
-  /** Refuses every statement that has not been sent. */
-  refuseNew(error: Rejected): void {
-    this.refusal ??= error
-    this.dispatch()
+  /** Refuses every statement that has not been sent, and from now on all but those of `control`. */
+  seal(error: Rejected): void {
+    this.sealed = error
+    for (let waiter; (waiter = this.turns.first) !== undefined;) this.turnAway(waiter, error)
   }
 
   evict(error: Rejected): void {
@@ -173,7 +224,8 @@ export class HeldConnection implements Source, Borrower, Tracked {
       this.refused(error)
     } else if (state._tag === "Held") {
       this.state = { _tag: "Draining", connection: state.connection }
-      this.holder?.evict(error)
+      // The last is the caller's own statement, whose policy should stop the server.
+      for (const holder of [...(this.turn?.holders ?? [])].reverse()) holder.evict(error)
       this.dispatch()
     }
   }
@@ -187,9 +239,8 @@ export class HeldConnection implements Source, Borrower, Tracked {
       const refusal = this.refusalFor(waiter, connection)
       if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break
       if (refusal === undefined && connection !== undefined && !this.bringToSchema(connection, waiter)) break
-      this.turns.remove(waiter)
-      if (refusal !== undefined) waiter.refuse(refusal)
-      else if (connection !== undefined) (this.holder = waiter).grant(connection)
+      if (refusal !== undefined) this.turnAway(waiter, refusal)
+      else if (connection !== undefined) this.lend(connection, waiter)
     }
     this.dispatching = false
     const { holder, state } = this
@@ -198,6 +249,23 @@ export class HeldConnection implements Source, Borrower, Tracked {
     if (this.turns.length === 0) return
     if (borrowerOf(holder) instanceof HeldConnection) this.watch(behindNested)
     holder.crowd()
+  }
+
+  private lend(connection: PooledConnection, first: PoolWaiter): void {
+    const { turns } = this
+    const turn = (this.turn = new Turn(first))
+    turns.remove(first)
+    for (let next; (next = turns.first) !== undefined && turn.holders.size < this.mostTogether;) {
+      if (!turn.admits(next, connection.link) || this.refusalFor(next, connection) !== undefined) break
+      turns.remove(next)
+      turn.add(next)
+    }
+    turn.start(connection)
+  }
+
+  private turnAway(waiter: PoolWaiter, refusal: Refusal): void {
+    waiter.queue?.remove(waiter)
+    waiter.refuse(refusal)
   }
 
   /** Returns whether the connection is in the waiter's schema already. Otherwise `dispatch` runs again once it is. */
@@ -211,8 +279,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
       this.switching = false
       if (failure === undefined) connection.enter(schema)
       else if (!connection.closed && this.turns.first === waiter) {
-        this.turns.remove(waiter)
-        waiter.refuse(connectError(failure))
+        this.turnAway(waiter, connectError(failure))
       }
       this.dispatch()
     })
@@ -221,10 +288,9 @@ export class HeldConnection implements Source, Borrower, Tracked {
 
   private refusalFor(waiter: PoolWaiter, connection: PooledConnection | undefined): Refusal | undefined {
     const { enclosure } = this
-    const facts = borrowerOf(waiter)?.facts
-    const refusal = this.refusal ?? enclosure?.refusalOf(facts)
-    // It may have been a finalizer's, which would have freed a lock or dropped a temporary table.
-    if (refusal !== undefined && facts !== undefined && connection !== undefined) connection.dirty = true
+    const refusal =
+      this.refusal ??
+      enclosure?.refusalOf(waiter instanceof Checkout && waiter.source === this ? waiter.borrower.facts : undefined)
     if (refusal !== undefined || connection?.closed !== true || this.holder !== undefined) return refusal
     if (enclosure === undefined) return closed("The session's connection is closed.")
     return sqlError(meaning("connectionLost"), {}, enclosure.undoable)

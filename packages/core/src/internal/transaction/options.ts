@@ -38,15 +38,27 @@ export const checkOptions = (options: TransactionOptions, outer: Characteristics
 export interface Opening extends Characteristics {
   /** The last one begins the transaction. Any before it apply to the next BEGIN on the connection. */
   readonly statements: ReadonlyArray<string>
+  /** Whether the last is the caller's own. */
+  readonly isCallers: boolean
 }
 
 /** `chosen` is the caller's own statement for all transactions. The options of one call win over it. */
-export const openingOf = ({ isolation, readOnly = false }: TransactionOptions, chosen: string | undefined): Opening => {
+export const openingOf = (
+  { isolation, readOnly = false }: TransactionOptions,
+  chosen: string | undefined,
+  begin = "BEGIN"
+): Opening => {
   const isSetting = chosen !== undefined && factsOf(chosen).setsNextTransaction
   const statements = [
     ...(isSetting ? [chosen] : []),
     ...(isolation === undefined ? [] : [`SET TRANSACTION ISOLATION LEVEL ${isolation.toUpperCase()}`]),
-    readOnly ? "START TRANSACTION READ ONLY" : isSetting ? "BEGIN" : (chosen ?? "BEGIN")
+    readOnly ? "START TRANSACTION READ ONLY" : isSetting ? begin : (chosen ?? begin)
   ]
-  return { isolation, readOnly, mayBeReadOnly: readOnly || factsOf(chosen ?? "").asksReadOnly, statements }
+  return {
+    isolation,
+    readOnly,
+    mayBeReadOnly: readOnly || factsOf(chosen ?? "").asksReadOnly,
+    statements,
+    isCallers: statements.at(-1) === chosen
+  }
 }

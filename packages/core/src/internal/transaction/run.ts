@@ -1,11 +1,12 @@
 // Runs an effect in a transaction: its span, its context, and what follows its COMMIT.
-import { Cause, type Context, Effect } from "effect"
+import { Cause, type Context, Effect, identity, type Tracer } from "effect"
+import { OutcomeUnknown, Rejected } from "../../Errors.js"
 import { unknownOption } from "../runtime/optionNames.js"
 import { callerIn, withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { stockSpans } from "../host/telemetry.js"
-import { type Fault, unretryable } from "../outcome/errors.js"
+import { type Fault, refine, toPlain, unretryable } from "../outcome/errors.js"
 import { Binding, type Route, routeOf } from "../routing/route.js"
 import { boundConnection } from "../statement/connection.js"
 import type { View } from "../statement/queryInput.js"
@@ -50,6 +51,13 @@ const runHooks = (target: Target, { isKept, savepoint }: Transaction): Effect.Ef
   return Effect.void
 }
 
+/** The error of a transaction that cannot be undone. `Rejected` would say that none of it was applied. */
+const partlyApplied = <E>(error: E): E => {
+  const fault = refine(error)
+  if (!(fault instanceof Rejected && fault.cause instanceof OutcomeUnknown)) return unretryable(error)
+  return (fault === error ? fault.cause : toPlain(fault.cause)) as E
+}
+
 /** `mapFault` applies to the transaction's own errors, and not to the body's. */
 export const runTransaction = <A, E, R, F>(
   view: View,
@@ -65,10 +73,10 @@ export const runTransaction = <A, E, R, F>(
     if (unknown !== undefined) return Effect.fail(mapFault(unknown))
     const spanOptions = { kind: stockSpans.transactionKind, captureStackTrace: false, attributes: target.attributes }
 
-    return Effect.useSpan("sql.transaction", spanOptions, (span): Effect.Effect<A, E | F, R> => {
+    const run = (span: Tracer.Span | undefined): Effect.Effect<A, E | F, R> => {
       const refusal = checkOptions(options, parent?.transaction.characteristics)
       if (refusal !== undefined) return Effect.fail(mapFault(refusal))
-      const caller = callerIn(outer, outer.node, outer.bound, span)
+      const caller = callerIn(outer, outer.node, outer.bound, span ?? outer.span)
       const transaction = new Transaction(target, caller, route.source, parent, options)
       const connection = boundConnection(view, new Binding({ ...route, source: transaction.held }, caller.context))
       const inside = (savepoint: Savepoint) =>
@@ -79,17 +87,18 @@ export const runTransaction = <A, E, R, F>(
             afterCommit: afterCommitOf(view.target),
             pools: [view.target.pool, target.pool]
           }),
-          Effect.withParentSpan(span),
+          span === undefined ? identity : Effect.withParentSpan(span),
           Effect.tap(() => Effect.mapError(transaction.keep(savepoint), mapFault))
         )
       return Effect.flatMap(Effect.mapError(transaction.begin(), mapFault), inside).pipe(
         Effect.onExit((exit) => {
           const finished = transaction.finish(exit)
-          span.event(`db.transaction.${transaction.outcome}`, Host.wallNanos(caller.clock))
-          if (caller.trace !== undefined) describeEnd(span, exit)
+          span?.event(`db.transaction.${transaction.outcome}`, Host.wallNanos(caller.clock))
+          if (span !== undefined) describeEnd(span, exit)
           return Effect.zipRight(finished, runHooks(target, transaction))
         }),
-        Effect.mapErrorCause((cause) => (transaction.undoable ? cause : Cause.map(cause, unretryable)))
+        Effect.mapErrorCause((cause) => (transaction.undoable ? cause : Cause.map(cause, partlyApplied)))
       )
-    })
+    }
+    return outer.trace === undefined ? run(undefined) : Effect.useSpan("sql.transaction", spanOptions, run)
   })

@@ -1,41 +1,57 @@
 // What is known about a transaction on the server, and about each savepoint in it.
 import type { Effect } from "effect"
 import type * as Driver from "../driver/driver.js"
-import type { Rejected } from "../../Errors.js"
 import { countApplied, type DeadlineNode } from "../deadline/deadlineNode.js"
-import { closed, type Fault, invalid, statementError } from "../outcome/errors.js"
+import { changed, closed, type Fault, invalid, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
 import type { StatementFacts } from "../sql/facts.js"
-import { mayFailACommit, meaningOf } from "../outcome/reasons.js"
+import { mayFailACommit, meaning, meaningOf } from "../outcome/reasons.js"
 import { type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
+import type { Refusal } from "../pool/waiter.js"
 import type { Enclosure } from "../routing/source.js"
 import type { Characteristics } from "./options.js"
+
+const mostUnconfirmed = 100
+
+const endedHalfway = (): Fault => {
+  const text =
+    "A statement in it, such as a CALL, ended it, so its earlier writes may have been committed or rolled back. Run " +
+    "a procedure that has COMMIT or ROLLBACK in it outside the transaction, or take those out"
+  const cause = sqlError(meaning("other", { text }), {}, false)
+  return changed(outcomeUnknown(cause), { message: cause.message })
+}
 
 /** The server's transaction, which all its savepoints share. */
 export class ServerTransaction {
   /**
    * - `whole`: a ROLLBACK would undo everything.
-   * - `tainted`: a statement may have committed.
+   * - `tainted`: a statement may have committed, or has written to a table without transactions.
    * - `over`: one did, and later statements commit as they run.
    * - `gone`: like `over`, but the statement that ended it may have rolled it back.
    */
   state: "whole" | "tainted" | "over" | "gone" = "whole"
-  /** How many of its statements may have changed data. */
-  writes = 0
+  hasRead = false
+  /** A statement that has ended may have changed data. */
+  hasWritten = false
   /** One of them was more than a SELECT that calls a function. */
   surelyWrote = false
-  /** A write was sent after it had ended, and so committed by itself. */
-  wroteAfterEnd = false
+  /** The texts of the writes for which the server has not said whether their tables have transactions. */
+  readonly unconfirmed: Set<string> = new Set()
+  /** Its COMMIT is sent with its statements. */
+  commitsAtOnce = false
   /** Migrations put conditional DDL in a string, and run it with a later EXECUTE. */
   mentionedDdl = false
-  /** A named lock outlasts a ROLLBACK. */
-  tookLock = false
   /** Statements that would end it are refused, since `db.once` could no longer take its key back. */
   indivisible = false
   /** DDL, and a write after it, is cancelled like any statement when its caller has gone. */
   cancelsDdl = false
 
   constructor(readonly characteristics: Characteristics) {}
+
+  noteWrite({ looksLikeRead, mayChangeData }: StatementFacts): void {
+    this.hasWritten ||= mayChangeData
+    this.surelyWrote ||= mayChangeData && !looksLikeRead
+  }
 
   get isOpen(): boolean {
     return this.state === "whole" || this.state === "tainted"
@@ -51,7 +67,7 @@ export class Savepoint implements Enclosure {
   /** Whether it is known to be set on the server. An older one of the same name must not be rolled back to. */
   saved = false
   /** Set once it can only roll back. */
-  private rollbackOnly: Rejected | undefined
+  private rollbackOnly: Refusal | undefined
   private isAborted = false
 
   constructor(
@@ -76,11 +92,12 @@ export class Savepoint implements Enclosure {
   }
 
   settle(proof: Proof): void {
-    this.record.settle(this.transaction.state === "gone" ? "Unknown" : proof)
+    const isDoubtful = this.transaction.state === "gone" || (proof === "NotApplied" && !this.undoable)
+    this.record.settle(isDoubtful ? "Unknown" : proof)
   }
 
   /** Why a statement may not run in it. Without `facts`, why it may not be kept or nested in. */
-  refusalOf(facts: StatementFacts | undefined): Rejected | undefined {
+  refusalOf(facts: StatementFacts | undefined): Refusal | undefined {
     if (facts === undefined) return this.rollbackOnly
     if (this.rollbackOnly !== undefined) return facts.releasesNamedLock ? undefined : this.rollbackOnly
     if (!this.transaction.indivisible || !facts.endsTransaction) return undefined
@@ -94,35 +111,57 @@ export class Savepoint implements Enclosure {
     return facts.commitsImplicitly || (mentionedDdl && facts.runsInnerText)
   }
 
-  sending(facts: StatementFacts, writes: boolean, node: DeadlineNode | undefined): void {
+  sending({ facts, sql }: Driver.Request, writes: boolean, node: DeadlineNode | undefined): void {
     const { transaction } = this
-    transaction.tookLock ||= facts.mayLeaveState
-    // A CALL or an INSERT … RETURNING is declared a read for the sake of its rows, and still needs its ledger row.
-    if (writes ? facts.mayWrite : !facts.looksLikeRead) transaction.writes++
+    if (facts.mayChangeData && transaction.unconfirmed.size < mostUnconfirmed) transaction.unconfirmed.add(sql)
     if (!writes) return
     transaction.mentionedDdl ||= facts.mentionsDdl
-    if (!facts.looksLikeRead) {
-      transaction.surelyWrote = true
-      transaction.wroteAfterEnd ||= !transaction.isOpen
-    }
-    if (this.undoable && !facts.mayCommit) return
-    if (this.undoable) transaction.state = "tainted"
-    // ROLLBACK TO and ROLLBACK AND CHAIN leave a transaction open, so their reply does not show what they did.
+    // ROLLBACK TO leaves the transaction open, so its reply does not show what it did.
     if (facts.rollsBack) this.record.doubtEarlierWrites()
-    countApplied(node, 1)
+    if (facts.mayCommit || !this.undoable) this.taint(node)
   }
 
-  observe(facts: StatementFacts, reply: Driver.Reply, { link }: PooledConnection): void {
+  observe(
+    { facts, sql }: Driver.Request,
+    reply: Driver.Reply,
+    { link }: PooledConnection,
+    node: DeadlineNode | undefined
+  ): void {
     const { transaction } = this
-    const lost = reply._tag === "Failure" && reply.fate === "lost"
-    if (!lost && (link.inTransaction || !transaction.isOpen || this.isAborted)) return
-    if (reply._tag === "Result") return void (transaction.state = facts.commits ? "over" : "gone")
-    if (lost || !facts.commitsImplicitly) return this.abort(statementError(reply, this.undoable))
+    const { effects } = reply
+    const hadWritten = transaction.hasWritten
+    transaction.noteWrite(facts)
+    transaction.hasRead ||= facts.looksLikeRead
+    transaction.hasWritten ||= effects?.wrote !== undefined
+    if (effects?.wrote === "forGood") this.taint(node)
+    if (reply._tag === "Result" && link.effectsQuery !== undefined) transaction.unconfirmed.delete(sql)
+
+    const isLost = reply._tag === "Failure" && reply.fate === "lost"
+    const beganAnew = effects?.beganTransaction === true && facts.mayCommit && !facts.onlySetsState
+    if (!isLost && ((link.inTransaction && !beganAnew) || !transaction.isOpen || this.isAborted)) return
+    if (reply._tag === "Result") {
+      if (beganAnew && (facts.commits || !hadWritten)) return
+      transaction.state = facts.commits ? "over" : "gone"
+      return facts.commits || !hadWritten ? undefined : this.abort(endedHalfway(), "The transaction cannot go on.")
+    }
+    if (isLost || !facts.commitsImplicitly) return this.abort(statementError(reply, this.undoable))
     // If it was the implicit commit that failed, the server has rolled back the writes before this statement.
-    const inDoubt = transaction.writes > 1 && mayFailACommit(meaningOf(reply))
+    const inDoubt = hadWritten && mayFailACommit(meaningOf(reply))
     transaction.state = inDoubt || !facts.commits ? "gone" : "over"
     if (inDoubt)
       this.abort(statementError(reply, false), "A statement that commits failed, and earlier writes may be lost.")
+  }
+
+  /** Something in it may outlast a ROLLBACK, so the deadlines above count it as applied. */
+  taint(node: DeadlineNode | undefined): void {
+    if (this.undoable) this.transaction.state = "tainted"
+    countApplied(node, 1)
+  }
+
+  /** Its statements get the error of its BEGIN. Sent without that, each would commit by itself. */
+  failToBegin(fault: Fault): void {
+    this.isAborted = true
+    this.refuse(fault._tag === "OutcomeUnknown" ? fault.cause : fault)
   }
 
   /** The server's transaction has ended under it. */
@@ -136,7 +175,7 @@ export class Savepoint implements Enclosure {
     this.refuse(closed("A write in this transaction was abandoned, so it can only roll back."))
   }
 
-  private refuse(error: Rejected): void {
+  private refuse(error: Refusal): void {
     this.rollbackOnly ??= error
     this.refuseWaiting()
   }

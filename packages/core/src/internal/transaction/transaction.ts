@@ -1,30 +1,29 @@
 // One transaction or savepoint, from its place in the queue to its end. Every step can be interrupted.
-import { Cause, Deferred, Effect, Exit, FiberId } from "effect"
-import type * as Driver from "../driver/driver.js"
-import type { OutcomeUnknown } from "../../Errors.js"
-import { awaitCleanup, type Caller } from "../deadline/caller.js"
+import { Cause, Deferred, Effect, Exit, FiberId, Option } from "effect"
+import { awaitCleanup, type Caller, callerIn, expired } from "../deadline/caller.js"
 import * as HostSql from "../host/sql.js"
-import { changed, closed, type Fault } from "../outcome/errors.js"
-import { proofOf } from "../outcome/verdict.js"
+import { ledgerOf } from "../ledger/ledger.js"
+import type { Site } from "../ledger/site.js"
+import { closed, type Fault } from "../outcome/errors.js"
 import { changedNothing, type Proof } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
-import { factsOf } from "../sql/facts.js"
-import { awaitExecution, type Execution } from "../statement/execution.js"
 import type { Source } from "../routing/source.js"
-import { describeServer } from "../statement/spans.js"
 import type { Target } from "../routing/target.js"
-import { askOn, type Control, controlExecution } from "./control.js"
+import type { StatementFacts } from "../sql/facts.js"
+import { awaitExecution, type ExecutionExit } from "../statement/execution.js"
+import { describeServer } from "../statement/spans.js"
+import { Commit } from "./commit.js"
+import { askOn, controlExecution } from "./control.js"
 import { HeldConnection } from "./heldConnection.js"
-import { type Entry, ledgerOf } from "../ledger/ledger.js"
-import type { Site } from "../ledger/site.js"
 import { checkOptions, type Opening, openingOf, type TransactionOptions } from "./options.js"
-import { rollback } from "./rollback.js"
+import { afterLoss, rollback } from "./rollback.js"
 import { Savepoint, ServerTransaction } from "./savepoint.js"
+import { inOrder, type Step } from "./sequence.js"
 
-/** Whether an open one can only roll back is known to its savepoint. The ROLLBACK follows `Ended` in the background. */
+/** Whether an open one can only roll back is known to its savepoint. The ROLLBACK follows in the background. */
 type State =
   | { readonly _tag: "Beginning" | "Open" }
-  | { readonly _tag: "Committing"; readonly commit: Execution; readonly entry: Entry | undefined }
+  | { readonly _tag: "Committing"; readonly commit: Commit }
   | { readonly _tag: "Kept" }
 
 const ended = closed("The transaction has ended.")
@@ -44,6 +43,8 @@ export class Transaction {
   site: Site | Fault | undefined
   savepoint: Savepoint | undefined
   private state: State = { _tag: "Beginning" }
+  /** BEGIN waits for the first statement, so that the two share a round trip. */
+  private begun: "notYet" | "sent" | "confirmed" = "notYet"
   /** Done when the connection has been given back. Unset until it has one. */
   private released: Deferred.Deferred<void> | undefined
   /** Its caller left with an error, which may have said that a retry is safe. */
@@ -71,58 +72,79 @@ export class Transaction {
     return this.savepoint?.undoable ?? true
   }
 
+  /** Whether its COMMIT can share a round trip with statements before it. */
+  get mayCommitAtOnce(): boolean {
+    return this.parent === undefined && this.held.connection?.link.takesMultipleStatements === true
+  }
+
   /** How it ends, as far as that is known when its caller leaves. */
   get outcome(): "commit" | "savepoint" | "rollback" | "unknown" {
     const proof = this.savepoint?.record.final ?? this.proofOfCommit
     if (this.isKept || proof === "Applied") return this.parent === undefined ? "commit" : "savepoint"
-    return this.undoable && (this.state._tag !== "Committing" || changedNothing(proof)) ? "rollback" : "unknown"
+    return this.undoable && changedNothing(proof) ? "rollback" : "unknown"
   }
 
   private get proofOfCommit(): Proof {
     const { state } = this
-    if (state._tag !== "Committing") return state._tag === "Kept" ? "Applied" : "NotSent"
-    const ending = state.commit.endingNow
-    return ending === undefined
-      ? "Unknown"
-      : proofOf({ kind: "atomic", request: { facts: factsOf("COMMIT") }, transform: undefined }, ending)
+    return state._tag === "Committing" ? state.commit.proof : state._tag === "Kept" ? "Applied" : "NotSent"
   }
 
   begin(): Effect.Effect<Savepoint, Fault> {
-    return Effect.flatMap(this.held.acquire, (connection) => {
+    const { caller, held, target } = this
+    return Effect.flatMap(held.acquire, (connection) => {
       const { link } = connection
-      describeServer(this.caller.span, link, this.caller.trace)
+      if (caller.trace !== undefined) describeServer(caller.span, link, caller.trace)
       this.released = Deferred.unsafeMake<void>(FiberId.none)
       // BEGIN would commit what the caller has open, so this is a savepoint in it.
-      if (this.parent === undefined && (link.inTransaction || !link.autocommit)) this.parent = begunByHand(this.held)
+      if (this.parent === undefined && (link.inTransaction || !link.autocommit)) this.parent = begunByHand(held)
       const refusal = checkOptions(this.options, this.parent?.transaction.characteristics)
       if (refusal !== undefined) return Effect.fail(refusal)
       if (this.parent !== undefined) return this.setSavepoint(this.parent)
-      const options = this.target.readOnly ? { ...this.options, readOnly: true } : this.options
-      return this.beginOutermost(connection, openingOf(options, HostSql.beginStatementOf(this.caller.fiber)))
+      const options = target.readOnly ? { ...this.options, readOnly: true } : this.options
+      const opening = openingOf(options, HostSql.beginStatementOf(caller.fiber), link.beginStatement)
+      const ledger = opening.mayBeReadOnly ? undefined : ledgerOf(target)
+      if (ledger === undefined) return this.openOutermost(opening)
+      return Effect.flatMap(ledger.siteOf(target, connection, askOn(target, held)), (site) => {
+        this.site = site
+        return this.openOutermost(opening)
+      })
     })
   }
 
   private setSavepoint(parent: Savepoint): Effect.Effect<Savepoint, Fault> {
     const savepoint = this.open(parent, parent.transaction)
-    return Effect.map(this.control({ operation: "SAVEPOINT", sql: `SAVEPOINT ${savepoint.name}` }), () => {
+    const control = { operation: "SAVEPOINT", sql: `SAVEPOINT ${savepoint.name}` } as const
+    const set = awaitExecution<unknown, Fault>((done) =>
+      controlExecution(this.target, this.held, this.caller, control, done).start()
+    )
+    return Effect.map(set, () => {
       savepoint.saved = true
       return savepoint
     })
   }
 
-  private beginOutermost(connection: PooledConnection, opening: Opening): Effect.Effect<Savepoint, Fault> {
-    const { held, target } = this
-    return Effect.gen(this, function* () {
-      const ledger = opening.mayBeReadOnly ? undefined : ledgerOf(target)
-      if (ledger !== undefined) this.site = yield* ledger.siteOf(target, connection, askOn(target, held))
-      // SET TRANSACTION applies to the next BEGIN. The connection is reset unless ours has run.
-      const wasDirty = connection.dirty
-      connection.dirty ||= opening.statements.length > 1
-      for (const sql of opening.statements) yield* this.control({ operation: "BEGIN", sql })
-      if (held.refusal !== undefined) return yield* Effect.fail(held.refusal)
-      connection.dirty = wasDirty
-      return this.open(undefined, new ServerTransaction(opening))
-    })
+  private openOutermost(opening: Opening): Effect.Effect<Savepoint, Fault> {
+    const { held } = this
+    if (held.refusal !== undefined) return Effect.fail(held.refusal)
+    const savepoint = this.open(undefined, new ServerTransaction(opening))
+    held.beforeFirst = () => this.sendBegin(opening, savepoint)
+    // The caller's own words may take a snapshot, which must be of this moment.
+    return opening.isCallers
+      ? Effect.flatMap(this.whenQuiet(savepoint, false), () => Effect.succeed(savepoint))
+      : Effect.succeed(savepoint)
+  }
+
+  /** No deadline holds BEGIN back, since the statement behind it may be a finalizer's, which none holds back either. */
+  private sendBegin({ statements }: Opening, savepoint: Savepoint): void {
+    const caller = callerIn(this.caller, undefined, false, this.caller.span)
+    this.begun = "sent"
+    for (const [at, sql] of statements.entries()) {
+      const done = (exit: ExecutionExit) => {
+        if (Exit.isFailure(exit)) Option.map(Cause.failureOption(exit.cause), (fault) => savepoint.failToBegin(fault))
+        else if (at === statements.length - 1) this.begun = "confirmed"
+      }
+      controlExecution(this.target, this.held.control, caller, { operation: "BEGIN", sql }, done).start()
+    }
   }
 
   private open(parent: Savepoint | undefined, transaction: ServerTransaction): Savepoint {
@@ -130,65 +152,65 @@ export class Transaction {
     return (this.savepoint = this.held.enclosure = new Savepoint(parent, transaction, () => this.held.dispatch()))
   }
 
-  /** It takes the last turn on the connection, so that whatever a forked fiber queued before has run. */
-  keep(savepoint: Savepoint): Effect.Effect<unknown, Fault> {
+  /** Takes a turn on the connection, so that whatever was queued before has run. With `last`, none may follow. */
+  private whenQuiet(savepoint: Savepoint, last: boolean): Effect.Effect<void, Fault> {
     const { held } = this
-    const turn = new HeldConnection(this.target, held, this.caller, { needsPrimary: false })
-    const kept = Effect.flatMap(turn.acquire, (connection): Effect.Effect<unknown, Fault> => {
+    const check = (): Effect.Effect<void, Fault> => {
       // A write can be abandoned between our turn and this line.
       const refusal = held.refusal ?? savepoint.refusalOf(undefined)
-      if (refusal !== undefined) return Effect.fail(refusal)
-      held.refuseNew(ended)
-      if (this.parent === undefined) return this.commit(savepoint, turn, connection)
-      this.state = { _tag: "Kept" }
-      return Effect.void
-    })
+      if (refusal === undefined && last) held.seal(ended)
+      return refusal === undefined ? Effect.void : Effect.fail(refusal)
+    }
+    if (last && held.isIdle && expired(this.caller) === undefined) return check()
+    const turn = new HeldConnection(this.target, held, this.caller, { needsPrimary: false })
     return Effect.ensuring(
-      kept,
+      Effect.flatMap(turn.acquire, check),
       Effect.sync(() => turn.end(ended))
     )
   }
 
-  private commit(savepoint: Savepoint, turn: HeldConnection, connection: PooledConnection): Effect.Effect<void, Fault> {
-    const { caller, target } = this
-    return Effect.gen(this, function* () {
-      const entry = yield* (
-        ledgerOf(target)?.entryFor(target, this.site, savepoint, connection) ?? Effect.succeed(undefined)
-      )
-      const sql = entry === undefined ? "COMMIT" : yield* entry.commitText(askOn(target, turn))
-      const committed = awaitExecution<Driver.Result, Fault>((done) => {
-        const commit = controlExecution(
-          target,
-          turn,
-          caller,
-          { operation: "COMMIT", sql, commits: savepoint.record },
-          done
-        )
-        this.state = { _tag: "Committing", commit, entry }
-        entry?.watch(caller)
-        return commit.start()
-      })
-      yield* entry === undefined
-        ? committed
-        : Effect.catchAll(committed, (fault) =>
-            fault._tag === "OutcomeUnknown" ? this.findOut(entry, savepoint, fault) : Effect.fail(entry.explain(fault))
-          )
-      entry?.stopWatching()
+  /** Commits it, or leaves a savepoint's writes to its parent. */
+  keep(savepoint: Savepoint): Effect.Effect<unknown, Fault> {
+    if (this.isKept) return Effect.void
+    return Effect.flatMap(this.whenQuiet(savepoint, true), () => {
+      if (this.parent === undefined) return this.commitAfter([], savepoint)
       this.state = { _tag: "Kept" }
+      return Effect.void
     })
   }
 
-  /** The ledger may need this very connection's place in the pool, so that is given up first. */
-  private findOut(entry: Entry, { record }: Savepoint, unknown: OutcomeUnknown): Effect.Effect<void, Fault> {
-    return Effect.async<void, Fault>((resume) => {
-      this.held.end(ended)
-      entry.resolve()
-      record.whenFinal((proof) => {
-        const message = `The transaction did not commit, and no longer can. ${unknown.cause.message}`
-        if (proof === "Applied") resume(Effect.void)
-        else resume(Effect.fail(proof === "Unknown" ? unknown : changed(unknown.cause, { message, retryable: true })))
+  /** Sends the statements that are its whole body with the COMMIT behind them, and gives how each ended. */
+  runAndCommit(
+    steps: ReadonlyArray<Step>,
+    facts: ReadonlyArray<StatementFacts>
+  ): Effect.Effect<ReadonlyArray<ExecutionExit | undefined>, Fault> {
+    const savepoint = this.savepoint as Savepoint
+    savepoint.transaction.commitsAtOnce = true
+    for (const one of facts) savepoint.transaction.noteWrite(one)
+    return this.commitAfter(steps, savepoint)
+  }
+
+  private commitAfter(steps: ReadonlyArray<Step>, savepoint: Savepoint) {
+    const { caller, held, target } = this
+    const { connection } = held
+    if (connection === undefined) return Effect.fail(held.refusal ?? ended)
+    const commit = new Commit(target, caller, held, connection, savepoint)
+    this.state = { _tag: "Committing", commit }
+    return Effect.flatMap(commit.prepare(this.site), (last) =>
+      Effect.flatMap(inOrder(held, [...steps, last]), (all) => {
+        const exits = all.slice(0, -1)
+        const hasFailed = exits.some((exit) => exit?._tag === "Failure")
+        // Where nothing can have been committed, a statement's own error says the most.
+        if (hasFailed && !(commit.sent && savepoint.transaction.hasWritten)) return Effect.succeed(exits)
+        return Effect.map(
+          commit.conclude(all.at(-1) as ExecutionExit, () => held.end(ended)),
+          () => {
+            this.state = { _tag: "Kept" }
+            return exits
+          }
+        )
       })
-    })
+    )
   }
 
   /** A caller who has failed waits for the ROLLBACK, if there is time, so that a retry finds the rows unlocked. */
@@ -200,27 +222,28 @@ export class Transaction {
   }
 
   private conclude(connection: PooledConnection, giveBack: () => void): void {
-    const { proofOfCommit, savepoint, state } = this
-    const entry = state._tag === "Committing" ? state.entry : undefined
+    const { caller, parent, proofOfCommit, savepoint, state, target } = this
+    const entry = state._tag === "Committing" ? state.commit.entry : undefined
     const settle = (proof: Proof | undefined) => {
       if (proof !== undefined) savepoint?.settle(proof)
-      if (savepoint?.transaction.tookLock === true && proofOfCommit !== "Applied") connection.dirty = true
       giveBack()
       if (this.released !== undefined) Deferred.unsafeDone(this.released, Exit.void)
     }
     entry?.stopWatching()
-    // Without a savepoint, BEGIN was not confirmed and nothing was written. The pool resets what is left.
     if (savepoint === undefined || proofOfCommit === "Applied") return settle("Applied")
-    // Only a ROLLBACK's reply tells of a table without transactions. A ledger and a retry both assume there is none.
-    const proofOfClose = this.failed || this.site !== undefined ? "NotApplied" : "Unknown"
-    if (proofOfCommit !== "Unknown") {
-      return rollback(this.target, this.caller, connection, savepoint, proofOfClose, settle)
+    if (parent === undefined && this.begun !== "confirmed") {
+      // SET TRANSACTION applies to the next BEGIN, so the connection is reset unless ours has run.
+      connection.dirty ||= this.begun === "sent"
+      if (!connection.closed || this.begun === "notYet") return settle("NotApplied")
     }
-    entry?.resolve()
-    settle(entry === undefined ? "Unknown" : undefined)
-  }
-
-  private control(control: Control): Effect.Effect<Driver.Result, Fault> {
-    return awaitExecution((done) => controlExecution(this.target, this.held, this.caller, control, done).start())
+    const undo = () => {
+      // Only a ROLLBACK's reply tells of a table without transactions, on a host that reports nothing else.
+      const proofOfClose = this.failed || this.site !== undefined ? "NotApplied" : "Unknown"
+      if (proofOfCommit !== "Unknown") return rollback(target, caller, connection, savepoint, proofOfClose, settle)
+      entry?.resolve()
+      settle(entry === undefined ? "Unknown" : undefined)
+    }
+    if (parent === undefined && connection.closed) afterLoss(target, connection, savepoint, undo)
+    else undo()
   }
 }

@@ -268,8 +268,8 @@ export class Execution {
     const { affectedRows = 0, insertId = 0, rows, warnings = own } = answer
     const hasRows = rows !== undefined || (this.meaning.kind === "read" && this.meaning.rows)
     const raw = hasRows ? [] : { affectedRows, insertId, warningStatus: warnings }
-    const { gtids } = this.thread.session
-    this.end(status, { _tag: "Result", raw, affectedRows, insertId, warnings, ...(gtids && { gtids }) })
+    const { effects, gtids } = this.thread.session
+    this.end(status, { _tag: "Result", raw, affectedRows, insertId, warnings, effects, ...(gtids && { gtids }) })
   }
 
   private fail(failure: Failure, status: "failed" | "killed" = "failed") {
@@ -277,7 +277,7 @@ export class Execution {
     this.leavePart()
     if (failure.errno === errnos.deadlock || this.behavior.outcome === "rolledBack") this.thread.session.end("no")
     this.statement.errno = failure.errno
-    this.end(status, failure)
+    this.end(status, { ...failure, effects: this.thread.session.effects })
   }
 
   private leavePart() {

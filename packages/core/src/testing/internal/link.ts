@@ -136,11 +136,16 @@ export class FakeLink implements Link {
   }
 
   together(sends: () => void): void {
+    if (this.gathering !== undefined) return sends()
     const text: Text = (this.gathering = { members: [], arrivals: [] })
     sends()
     this.gathering = undefined
     if (text.members.length > 1 && !this.takesMultipleStatements) this.breach("busy", "several statements in one text")
     this.server.toServer(() => text.arrivals.forEach((arrive) => arrive()))
+  }
+
+  mayKeepWrites(): Effect.Effect<boolean> {
+    return Effect.sync(() => this.server.state === "up" && this.thread?.session.keptWrites === true)
   }
 
   stream(request: Request, done: (reply: Reply) => void, row: (row: unknown) => void): Flow {

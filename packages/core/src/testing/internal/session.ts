@@ -1,4 +1,4 @@
-import type { GtidRange } from "../../internal/driver/driver.js"
+import type { Effects, GtidRange } from "../../internal/driver/driver.js"
 import { errnos } from "./failures.js"
 import type { Live, Statement } from "./record.js"
 import type { Shared } from "./shared.js"
@@ -11,8 +11,6 @@ interface Transaction {
   readonly writes: Array<Live<Statement>>
   /** Each with the number of writes that came before it. */
   readonly savepoints: Array<{ readonly name: string; readonly writes: number }>
-  /** Whether it changed a table that cannot roll back. */
-  irreversible: boolean
 }
 
 const commitsFirst = ({ kind }: Meaning): boolean => kind === "ddl" || kind === "begin"
@@ -24,6 +22,8 @@ export class Session {
   schema: string | undefined
   /** What the statement that is running has committed. */
   gtids: ReadonlyArray<GtidRange> | undefined
+  /** Whether its latest transaction has changed a table that cannot roll back. */
+  keptWrites = false
   private transaction: Transaction | undefined
   private nextIsolation: string | undefined
 
@@ -33,6 +33,14 @@ export class Session {
 
   get inTransaction(): boolean {
     return this.transaction !== undefined
+  }
+
+  /** What a real server's trackers would report. */
+  get effects(): Effects {
+    return {
+      ...(this.variables.size > 0 && { changedSession: true }),
+      ...(this.inTransaction && this.keptWrites && { wrote: "forGood" })
+    }
   }
 
   /** What happens as a statement starts. Gives the errno that refuses it, if any. */
@@ -85,13 +93,13 @@ export class Session {
         break
       case "rollback":
         this.end("no")
-        return Number(open?.irreversible === true)
+        return Number(open !== undefined && this.keptWrites)
       case "savepoint":
         open?.savepoints.push({ name: meaning.name, writes: open.writes.length })
         break
       case "rollbackTo":
         this.rollBackTo(this.savepoint(meaning.name))
-        return Number(open?.irreversible === true)
+        return Number(open !== undefined && this.keptWrites)
       case "release":
         open?.savepoints.splice(this.savepoint(meaning.name))
         break
@@ -111,7 +119,7 @@ export class Session {
   /** Applies a write for good, whatever becomes of the transaction. */
   keep(statement: Live<Statement>, applied: "yes" | "partly"): void {
     statement.applied = applied
-    if (this.transaction !== undefined) this.transaction.irreversible = true
+    if (this.transaction !== undefined) this.keptWrites = true
   }
 
   /** Commits or rolls back. */
@@ -137,7 +145,8 @@ export class Session {
   }
 
   private begin({ id }: Statement, readOnly: boolean) {
-    this.transaction = { id, readOnly, isolation: this.nextIsolation, writes: [], savepoints: [], irreversible: false }
+    this.transaction = { id, readOnly, isolation: this.nextIsolation, writes: [], savepoints: [] }
+    this.keptWrites = false
     this.nextIsolation = undefined
   }
 

@@ -16,6 +16,7 @@ import { cannotCancel, findProof, learnFrom, takeLock, warnOfNoCancel } from "./
 import { makeSchemaMarks } from "./schemaMarks.js"
 import { type Done, Sender } from "./sender.js"
 import { effectsQuery, noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
+import { namesTableWithoutTransactions } from "./tableEngines.js"
 import { checkTimeZone } from "./timeZone.js"
 
 /** The server frees a seat a moment after its socket has closed. These are the pauses before each login for it. */
@@ -191,6 +192,10 @@ export class Link implements Driver.Link {
       }
     }
     this.dispatch(request, done, { parts, row })
+  }
+
+  mayKeepWrites(schema: string | undefined, statements: ReadonlyArray<string>): Effect.Effect<boolean> {
+    return namesTableWithoutTransactions(this.#settings, schema, statements)
   }
 
   together(sends: () => void): void {

@@ -78,6 +78,7 @@ export class Sender {
   }
 
   together(sends: () => void): void {
+    if (this.gathered !== undefined) return sends()
     const gathered: Array<Outgoing> = (this.gathered = [])
     sends()
     this.gathered = undefined

@@ -1,4 +1,5 @@
 // What is wrong with the network now. Every connection of a proxy consults the same one.
+import { Lexer } from "@effect-fanout/core/internal"
 import { Data, Deferred, Effect, FiberId } from "effect"
 import type { Gate } from "./lane.js"
 
@@ -11,6 +12,14 @@ export interface Trap extends Gate {
   readonly action: Action
   readonly matches: (sql: string) => boolean
   readonly reached: Deferred.Deferred<string, FaultProxyError>
+}
+
+/** A client may join statements into one text, as ours does a BEGIN and the statement after it. */
+const statementsIn = (text: string): Array<string> => {
+  const ends = Lexer.tokensOf(text).filter(({ key }) => key === ";")
+  return ends.length === 0
+    ? []
+    : [undefined, ...ends].map((before, at) => text.slice(before?.end, ends[at]?.start).trim())
 }
 
 export class Faults {
@@ -35,7 +44,7 @@ export class Faults {
 
   /** The trap that this statement springs. Each springs once. */
   spring(sql: string): Trap | undefined {
-    const trap = [...this.armed].find((trap) => trap.matches(sql))
+    const trap = [...this.armed].find((trap) => trap.matches(sql) || statementsIn(sql).some(trap.matches))
     if (trap) this.armed.delete(trap)
     return trap
   }
