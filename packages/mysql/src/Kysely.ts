@@ -57,7 +57,13 @@ const columnOf = (executor: QueryExecutor, field: string): string =>
  * Compiles a query or a `sql` template. Its plugins map its rows, as they would if Kysely ran it.
  *
  * @example
- * db.query(fromKysely(kysely, kysely.selectFrom("orders").selectAll().where("status", "=", "paid")))
+ * ```ts
+ * import type { Database } from "@effect-fanout/core"
+ * import { fromKysely, makeKysely } from "@effect-fanout/mysql/Kysely"
+ *
+ * const kysely = makeKysely<{ orders: { id: number } }>()
+ * const all = (db: Database.Database) => db.query(fromKysely(kysely, kysely.selectFrom("orders").selectAll()))
+ * ```
  */
 export const fromKysely = <Query extends KyselyQuery>(
   kysely: KyselyInstance,

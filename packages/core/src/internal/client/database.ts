@@ -21,7 +21,21 @@ export interface Query<A, E> extends Effect.Effect<A, E> {
   readonly [QueryTypeId]: typeof QueryTypeId
 }
 
-/** A `SqlClient`, with typed errors, sessions and verdicts besides. */
+/**
+ * A `SqlClient`, with typed errors, sessions and verdicts besides.
+ *
+ * @example
+ * ```ts
+ * import { Database } from "@effect-fanout/core"
+ * import { Effect } from "effect"
+ *
+ * const pay = Effect.gen(function* () {
+ *   const db = yield* Database.Database
+ *   yield* db.transaction(db.write(db`UPDATE orders SET paid = TRUE WHERE id = ${7}`))
+ *   return yield* db.query(db<{ id: number }>`SELECT id FROM orders WHERE NOT paid`)
+ * })
+ * ```
+ */
 export interface Database extends SqlClient {
   /** Declares a read. A plain statement is one only if its text proves it. */
   readonly query: <A>(
@@ -59,6 +73,13 @@ export interface Database extends SqlClient {
   /**
    * Runs the effect in a transaction, at most once for a key of up to 255 bytes. A repeat gives the first result, which
    * is stored through the `result` schema. It needs the `ledger` option.
+   *
+   * @example
+   * ```ts
+   * import type { Database } from "@effect-fanout/core"
+   *
+   * const charge = (db: Database.Database, id: string) => db.once(`charge:${id}`, db`INSERT INTO charges VALUES (${id})`)
+   * ```
    */
   readonly once: {
     <A, I, E, R, RS = never>(

@@ -146,7 +146,13 @@ export interface Calls<Key, M extends Mode, RouteError = never> {
    * The rows of all shards in one order.
    *
    * @example
-   * shards.merge((sql) => sql<Order>`SELECT id, total FROM orders`, { orderBy: [SortKey.number("id", "desc")], limit: 20 })
+   * ```ts
+   * import type { Shards } from "@effect-fanout/core"
+   * import { SortKey } from "@effect-fanout/mysql"
+   *
+   * const newest = (shards: Shards.Shards) =>
+   *   shards.merge((sql) => sql<{ id: number }>`SELECT id FROM orders`, { orderBy: [SortKey.number("id", "desc")], limit: 20 })
+   * ```
    */
   readonly merge: <Row>(
     select: Mergeable<Row>,
