@@ -70,7 +70,7 @@ export class Pruner {
     if (fault._tag !== "SqlError") return
     const kind = HostSql.kindOf(fault)
     if (kind === "unknownTable" || kind === "unknownDatabase") this.tables.delete(table)
-    if (kind === "accessDenied")
+    else if (!fault.retryable && kind !== "readOnly")
       this.background.warnOnce(`Old rows are not pruned. ${withAdvice(table, fault).message}`)
   }
 }

@@ -3,13 +3,15 @@
 // A read that finds no row proves nothing, since the COMMIT may still be on its way. So we insert a fence under the
 // transaction's own id. The server lets only one of the two rows in, and the one that it holds is the answer.
 import { Effect } from "effect"
+import { backOff } from "../runtime/backOff.js"
 import { race } from "../runtime/race.js"
 import * as HostSql from "../host/sql.js"
 import type { Fault } from "../outcome/errors.js"
 import type { Proof } from "../outcome/writeRecord.js"
 import type { Target } from "../routing/target.js"
 import { type Ask, withConnection } from "../transaction/control.js"
-import { identify, isDeadlock, isDuplicate, lineageOf } from "./site.js"
+import { identify, isHomeOf } from "./home.js"
+import { isDeadlock, isDuplicate, lineageOf } from "./site.js"
 import { ownId, statements } from "./table.js"
 import { rowIdOf, type TransactionId } from "./transactionId.js"
 
@@ -21,9 +23,8 @@ type Finding = Exclude<Proof, "NotSent"> | "Elsewhere" | "Later"
 
 /** Milliseconds. The docs state the budget. */
 const budget = 30_000
-const firstLimit = 250
-const longestLimit = 4000
-const longestPause = 250
+const limitOf = backOff(250, 4000)
+const pauseOf = backOff(10, 250)
 
 const lookUp = (ask: Ask, table: string, id: TransactionId): Effect.Effect<Finding | "Absent", Fault> =>
   Effect.map(ask(statements.read(table, [ownId, rowIdOf(id)])), ({ rows }) => {
@@ -43,13 +44,13 @@ const examine = (ask: Ask, table: string, id: TransactionId): Effect.Effect<Find
     const found = yield* lookUp(ask, table, id)
     if (found !== "Absent") return found
     // On any other server, the fence would not stand in the way of the COMMIT.
-    const { home, inGroup } = yield* identify(ask)
-    if (home !== id.home) return "Elsewhere"
+    const server = yield* identify(ask)
+    if (!(yield* isHomeOf(ask, server, id))) return "Elsewhere"
     const refusal = yield* Effect.match(ask(statements.fence(table, rowIdOf(id))), {
       onFailure: (fault) => (isDuplicate(fault) ? undefined : fault),
       onSuccess: () => undefined
     })
-    if (refusal !== undefined && kindOf(refusal) === "readOnly" && !inGroup) return "Elsewhere"
+    if (refusal !== undefined && kindOf(refusal) === "readOnly" && !server.inGroup) return "Elsewhere"
     if (refusal !== undefined) return yield* Effect.fail(refusal)
     const fenced = yield* lookUp(ask, table, id)
     return fenced === "Absent" ? "Later" : fenced
@@ -77,7 +78,7 @@ const persist = <E>(next: (tries: number) => Effect.Effect<Finding, E>, chances:
       const finding = yield* next(tries)
       if (finding !== "Later" && finding !== "Elsewhere") return finding
       if (finding === "Elsewhere" && --chances === 0) return "Unknown"
-      if (finding === "Later") yield* Effect.sleep(Math.min(10 * 2 ** tries, longestPause))
+      if (finding === "Later") yield* Effect.sleep(pauseOf(tries))
     }
   })
 
@@ -88,7 +89,7 @@ const isHopeless = (fault: Fault): boolean =>
 export const resolveWithinBudget = (target: Target, table: string, id: TransactionId): Effect.Effect<Proof> => {
   const next = (tries: number) =>
     Effect.catchAll(
-      attempt(target, table, id, Effect.sleep(Math.min(firstLimit * 2 ** tries, longestLimit))),
+      attempt(target, table, id, Effect.sleep(limitOf(tries))),
       (fault) => Effect.succeed<Finding>(isHopeless(fault) ? "Unknown" : "Later")
     )
   return race(persist(next, 16), Effect.as(Effect.sleep(budget), "Unknown" as const))

@@ -6,6 +6,7 @@ import * as HostSql from "../host/sql.js"
 import { changed, type Fault, sqlError } from "../outcome/errors.js"
 import { meaning } from "../outcome/reasons.js"
 import type { Ask, TextRow } from "../transaction/control.js"
+import { identify, type Server } from "./home.js"
 import { columns, createTable, ownId, quote, statements } from "./table.js"
 import { randomHex } from "./transactionId.js"
 
@@ -13,15 +14,6 @@ export interface TableName {
   /** Unset for the connection's own. */
   readonly schema: string | undefined
   readonly name: string
-}
-
-export interface Server {
-  readonly schema: string | undefined
-  /** Its clock, in milliseconds. */
-  readonly time: number
-  /** A hash that is the same wherever a fence conflicts with a COMMIT: on one server, or in one group. */
-  readonly home: string
-  readonly inGroup: boolean
 }
 
 export interface Site extends Server {
@@ -34,21 +26,13 @@ export interface Site extends Server {
   readonly seenAt: number
 }
 
-export const identify = (ask: Ask): Effect.Effect<Server, Fault> =>
-  Effect.zipWith(ask(statements.identity), ask(statements.place), (identity, place) => {
-    const [schema, time, host, where] = place.rows[0] ?? []
-    const variables = new Map(identity.rows.map(([name, value]) => [name, value || undefined]))
-    const galera = variables.get("wsrep_on") === "ON" ? variables.get("wsrep_cluster_name") : undefined
-    const group = variables.get("group_replication_group_name") ?? galera
-    const home = checksum(group ?? `${variables.get("server_uuid") ?? host}:${where}`)
-    return { schema, time: Number(time), home, inGroup: group !== undefined }
-  })
-
 export const lineageOf = ([, , , , token = ""]: TextRow): string => checksum(token)
 
 export const isDuplicate = (fault: Fault): boolean => fault._tag === "SqlError" && fault.errno === 1062
 
 export const ledgerError = (text: string): SqlError => sqlError(meaning("other", { text }), {}, false)
+
+const notSupported = 1235
 
 /** Adds what to do to an error of one of the ledger's own statements. */
 export const withAdvice = (table: string, fault: Fault): Fault => {
@@ -57,6 +41,9 @@ export const withAdvice = (table: string, fault: Fault): Fault => {
   if (kind === "accessDenied") {
     const advice = "Grant SELECT, INSERT, UPDATE and DELETE on it, and either grant CREATE or run Database.ledgerDdl()."
     return changed(fault, { message: `${start} ${advice}` })
+  }
+  if (fault._tag === "SqlError" && fault.errno === notSupported) {
+    return changed(fault, { message: `${start} The host lacks LOCK IN SHARE MODE, or another part of its SQL.` })
   }
   if (kind === "unknownTable") return changed(fault, { message: `${start} The next try creates it.`, retryable: true })
   return kind === "unknownColumn"
@@ -87,6 +74,17 @@ const checkTable = (ask: Ask, schema: string, name: string): Effect.Effect<void,
     if (flaw !== undefined) return yield* Effect.fail(ledgerError(`The ledger table ${quote(schema, name)} ${flaw}`))
   })
 
+const notAtomic =
+  "The ledger cannot be used: Vitess commits each shard by itself, so its row would prove nothing of the other writes. " +
+  'Set sessionVariables: { transaction_mode: "single" }, or turn the ledger off'
+
+const checkAtomic = (ask: Ask, { version }: Server): Effect.Effect<void, Fault> =>
+  /vitess|planetscale/i.test(version)
+    ? Effect.flatMap(ask(statements.vitessMode), ({ rows }) =>
+        /^(single|twopc)$/i.test(rows[0]?.[0] ?? "") ? Effect.void : Effect.fail(ledgerError(notAtomic))
+      )
+    : Effect.void
+
 const readLineage = (ask: Ask, table: string): Effect.Effect<string, Fault> =>
   Effect.flatMap(ask(statements.read(table, [ownId])), ({ rows: [own] }) =>
     own !== undefined
@@ -105,7 +103,7 @@ export const isDeadlock = (fault: Fault): boolean => fault._tag === "SqlError" &
 
 /** It runs outside any transaction. */
 export const findSite = (ask: Ask, named: TableName, now: () => number): Effect.Effect<Site, Fault> =>
-  Effect.flatMap(identify(ask), (server) => {
+  Effect.flatMap(Effect.tap(identify(ask), (server) => checkAtomic(ask, server)), (server) => {
     const seenAt = now()
     const schema = named.schema ?? server.schema
     if (schema === undefined) {

@@ -33,12 +33,21 @@ const list = (ids: ReadonlyArray<string>): string => ids.map(bytes).join(", ")
 /** A fence outlives the other rows by this, so that it is still there for a COMMIT that was held up on its way. */
 const day = 86_400_000
 
+/** Lifts the limits that guard against careless statements, for a bounded one. Each server reads only its own comment. */
+export const unguarded = (verb: "SELECT" | "DELETE"): string =>
+  `/*M! SET STATEMENT sql_safe_updates = 0, sql_big_selects = 1 FOR */ ${verb} /*+ SET_VAR(sql_big_selects = ON) */`
+
 /** Each SELECT has a LIMIT, which overrides the session's `sql_select_limit`. */
 export const statements = {
-  place: `SELECT DATABASE(), CAST(${now} AS CHAR), @@hostname, CONCAT_WS(':', @@port, @@datadir) LIMIT 1`,
-  identity:
-    "SHOW GLOBAL VARIABLES WHERE Variable_name IN " +
-    "('group_replication_group_name', 'server_uuid', 'wsrep_cluster_name', 'wsrep_on')",
+  /** A UUID ends in a number that is drawn at start-up. FOR UPDATE makes a proxy that splits reads ask the primary. */
+  place:
+    `SELECT DATABASE(), CAST(${now} AS CHAR), @@hostname, CONCAT_WS(':', @@port, @@datadir), ` +
+    "RIGHT(UUID(), 17), CAST(@@read_only AS CHAR), @@version LIMIT 1 FOR UPDATE",
+  identity: "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('group_replication_group_name', 'server_uuid', 'wsrep_on')",
+  status:
+    "SHOW GLOBAL STATUS WHERE Variable_name IN " +
+    "('Gr_all_consensus_proposals_count', 'Uptime', 'wsrep_cluster_state_uuid')",
+  vitessMode: "SELECT @@transaction_mode LIMIT 1",
   describe:
     "SELECT column_name, column_type, column_key, " +
     "(SELECT engine FROM information_schema.tables WHERE table_schema = ? AND table_name = ?) " +
@@ -64,11 +73,11 @@ export const statements = {
     `FROM ${table} FORCE INDEX (PRIMARY) WHERE id IN (${list(ids)}) LIMIT ${ids.length} LOCK IN SHARE MODE`,
 
   expired: (table: string, keep: number, count: number): string =>
-    `SELECT LOWER(HEX(id)), CAST(at AS CHAR) FROM ${table} ` +
+    `${unguarded("SELECT")} LOWER(HEX(id)), CAST(at AS CHAR) FROM ${table} ` +
     `WHERE at < ${now} - ${keep} AND id <> ${bytes(ownId)} ORDER BY at LIMIT ${count}`,
   advanceHorizon: (table: string, time: number): string =>
     `UPDATE ${table} SET at = GREATEST(at, ${time}) WHERE id = ${bytes(ownId)}`,
   /** By primary key, so that it locks these rows and no range. Only the form for several tables takes the hint. */
   remove: (table: string, ids: ReadonlyArray<string>, time: number): string =>
-    `DELETE ${table} FROM ${table} FORCE INDEX (PRIMARY) WHERE id IN (${list(ids)}) AND at <= ${time}`
+    `${unguarded("DELETE")} ${table} FROM ${table} FORCE INDEX (PRIMARY) WHERE id IN (${list(ids)}) AND at <= ${time}`
 } as const

@@ -1,5 +1,5 @@
-// Recognises the statements of internal/transaction/ledger/table.ts, so that they need no script.
-import { statements } from "../../internal/ledger/table.js"
+// Recognises the statements of internal/ledger/table.ts, so that they need no script.
+import { statements, unguarded } from "../../internal/ledger/table.js"
 
 /** Ids and values are hex, as they travel. */
 export type LedgerOperation =
@@ -33,7 +33,7 @@ const parts = {
 
 /** Text that matches itself, but for the words in `parts`. */
 const form = (text: string): RegExp => {
-  const escaped = text.replace(/[()+]/g, "\\$&")
+  const escaped = text.replace(/[()+*]/g, "\\$&")
   return new RegExp(`^${escaped.replace(/\b[A-Z_]+\b/g, (word) => parts[word as keyof typeof parts] ?? word)}$`)
 }
 
@@ -82,7 +82,7 @@ const grammar: ReadonlyArray<readonly [RegExp, Reader]> = [
     (table, [ids]) => ({ _tag: "read", table, ids: idsIn(ids) })
   ],
   [
-    form("SELECT LOWER(HEX(id)), CAST(at AS CHAR) FROM TABLE_NAME WHERE at < NOW - NUMBER ETC LIMIT NUMBER"),
+    form(`${unguarded("SELECT")} ETC FROM TABLE_NAME WHERE at < NOW - NUMBER ETC LIMIT NUMBER`),
     (table, [keep, count]) => ({ _tag: "expired", table, keep: Number(keep), count: Number(count) })
   ],
   [
@@ -90,7 +90,7 @@ const grammar: ReadonlyArray<readonly [RegExp, Reader]> = [
     (table, [time]) => ({ _tag: "advanceHorizon", table, time: Number(time) })
   ],
   [
-    form("DELETE TABLE_NAME FROM ETC FORCE INDEX (PRIMARY) WHERE id IN (IDS) AND at <= NUMBER"),
+    form(`${unguarded("DELETE")} TABLE_NAME FROM ETC FORCE INDEX (PRIMARY) WHERE id IN (IDS) AND at <= NUMBER`),
     (table, [ids, time]) => ({ _tag: "remove", table, ids: idsIn(ids), time: Number(time) })
   ]
 ]
