@@ -50,7 +50,9 @@ const under = (globals: Record<string, string | number>) =>
     for (const [name, value] of Object.entries(globals)) {
       const [{ before }] = yield* root.query(`SELECT CONCAT(@@GLOBAL.${name}) AS \`before\``)
       const restore = `SET GLOBAL ${name} = ${/^\d+$/.test(before) ? before : `'${before}'`}`
-      yield* Effect.acquireRelease(root.query(`SET GLOBAL ${name} = ?`, [value]), () => Effect.orDie(root.query(restore)))
+      yield* Effect.acquireRelease(root.query(`SET GLOBAL ${name} = ?`, [value]), () =>
+        Effect.orDie(root.query(restore))
+      )
     }
     const proxy = yield* FaultProxy.make(site.url)
     const options = { url: proxy.url, ledger: { keep: "1 hour" }, maxConnections: 1, cleanupBudget: "30 seconds" }
@@ -90,7 +92,10 @@ const everything = (globals: Record<string, string | number>) =>
     yield* order(7)
 
     const sleeping = column("SELECT id FROM information_schema.processlist WHERE info = 'SELECT SLEEP(600)'")
-    const sleeper = yield* startUntil(db`SELECT SLEEP(600)`.unprepared, eventually(sleeping, (ids) => ids.length === 1))
+    const sleeper = yield* startUntil(
+      db`SELECT SLEEP(600)`.unprepared,
+      eventually(sleeping, (ids) => ids.length === 1)
+    )
     yield* Fiber.interrupt(sleeper)
     yield* eventually(sleeping, (ids) => ids.length === 0)
     expect(yield* thread).toEqual(first)

@@ -45,27 +45,38 @@ const commitAfterCopy = (first: Untyped, second: Untyped, change?: (sql: string)
 
 const lost = { random: "0".repeat(32) }
 
-if (flavor === "mariadb") it.scoped("a second Galera cluster of the same name does not say no", () =>
-  Effect.gen(function* () {
-    const [first, second] = yield* Effect.all([LocalServer.group(), LocalServer.group()], { concurrency: 2 })
-    const { ask, copy, db, id } = yield* commitAfterCopy(first.members[0], second.members[0])
-    expect([yield* ask(db), yield* ask(copy)]).toEqual(["Completed", "Unknown"])
-    const member = yield* disguised(first.members[1].url)
-    expect(yield* ask(member, formatId({ ...id, ...lost }))).toBe("NotApplied")
+if (flavor === "mariadb")
+  it.scoped("a second Galera cluster of the same name does not say no", () =>
+    Effect.gen(function* () {
+      const [first, second] = yield* Effect.all([LocalServer.group(), LocalServer.group()], { concurrency: 2 })
+      const { ask, copy, db, id } = yield* commitAfterCopy(first.members[0], second.members[0])
+      expect([yield* ask(db), yield* ask(copy)]).toEqual(["Completed", "Unknown"])
+      const member = yield* disguised(first.members[1].url)
+      expect(yield* ask(member, formatId({ ...id, ...lost }))).toBe("NotApplied")
 
-    // Ids once held a hash of the cluster's name.
-    const byName = { ...id, home: checksum("my_wsrep_cluster") }
-    expect([yield* ask(db, formatId(byName)), yield* ask(copy, formatId(byName))]).toEqual(["Completed", "Unknown"])
-  })
-)
+      // Ids once held a hash of the cluster's name.
+      const byName = { ...id, home: checksum("my_wsrep_cluster") }
+      expect([yield* ask(db, formatId(byName)), yield* ask(copy, formatId(byName))]).toEqual(["Completed", "Unknown"])
+    })
+  )
 
 it.scoped("a copy of the machine that ran at the same time does not say no", () =>
   Effect.gen(function* () {
     // A copied server of a group also has the group's name, without being a member.
-    const args = flavor === "mysql" ? ["--plugin-load-add=group_replication.so", `--loose-group-replication-group-name=${randomUUID()}`, "--loose-group-replication-start-on-boot=OFF"] : []
-    const [first, second] = yield* Effect.all([LocalServer.make({ args }), LocalServer.make({ args })], { concurrency: 2 })
+    const args =
+      flavor === "mysql"
+        ? [
+            "--plugin-load-add=group_replication.so",
+            `--loose-group-replication-group-name=${randomUUID()}`,
+            "--loose-group-replication-start-on-boot=OFF"
+          ]
+        : []
+    const [first, second] = yield* Effect.all([LocalServer.make({ args }), LocalServer.make({ args })], {
+      concurrency: 2
+    })
     yield* eventually(queryAt(second.rootUrl, "SHOW GLOBAL STATUS LIKE 'Uptime'"), ([{ Value }]) => Value >= 4)
-    const alike = (sql: string) => sql.replace("':', @@port, @@datadir", "':', 3306, '/data'").replace("'server_uuid', ", "")
+    const alike = (sql: string) =>
+      sql.replace("':', @@port, @@datadir", "':', 3306, '/data'").replace("'server_uuid', ", "")
     const { ask, copy, db, id } = yield* commitAfterCopy(first, second, alike)
     expect([yield* ask(db), yield* ask(copy)]).toEqual(["Completed", "Unknown"])
     expect(yield* ask(db, formatId({ ...id, ...lost }))).toBe("NotApplied")
@@ -83,7 +94,9 @@ it.scopedLive("on Vitess, the ledger is refused unless a transaction stays on on
     yield* site.admin("CREATE TABLE orders (id INT PRIMARY KEY)")
     const order = (mode: string) =>
       Effect.flatMap(
-        disguised(site.url, (sql) => sql.replace("@@version ", "'8.0.30-Vitess' ").replace("@@transaction_mode", `'${mode}'`)),
+        disguised(site.url, (sql) =>
+          sql.replace("@@version ", "'8.0.30-Vitess' ").replace("@@transaction_mode", `'${mode}'`)
+        ),
         (db) => db.transaction(db`INSERT INTO orders VALUES (1)`)
       )
     expect((yield* Effect.flip(order("MULTI"))).message).toContain('transaction_mode: "single"')

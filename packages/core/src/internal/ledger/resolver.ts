@@ -88,9 +88,8 @@ const isHopeless = (fault: Fault): boolean =>
 /** For a COMMIT whose reply was lost. It outlasts a restart or an election, up to the budget. */
 export const resolveWithinBudget = (target: Target, table: string, id: TransactionId): Effect.Effect<Proof> => {
   const next = (tries: number) =>
-    Effect.catchAll(
-      attempt(target, table, id, Effect.sleep(limitOf(tries))),
-      (fault) => Effect.succeed<Finding>(isHopeless(fault) ? "Unknown" : "Later")
+    Effect.catchAll(attempt(target, table, id, Effect.sleep(limitOf(tries))), (fault) =>
+      Effect.succeed<Finding>(isHopeless(fault) ? "Unknown" : "Later")
     )
   return race(persist(next, 16), Effect.as(Effect.sleep(budget), "Unknown" as const))
 }

@@ -103,16 +103,20 @@ export const isDeadlock = (fault: Fault): boolean => fault._tag === "SqlError" &
 
 /** It runs outside any transaction. */
 export const findSite = (ask: Ask, named: TableName, now: () => number): Effect.Effect<Site, Fault> =>
-  Effect.flatMap(Effect.tap(identify(ask), (server) => checkAtomic(ask, server)), (server) => {
-    const seenAt = now()
-    const schema = named.schema ?? server.schema
-    if (schema === undefined) {
-      const text = 'The ledger has no schema to live in. Connect to a database, or set ledger: { table: "schema.name" }'
-      return Effect.fail(ledgerError(text))
+  Effect.flatMap(
+    Effect.tap(identify(ask), (server) => checkAtomic(ask, server)),
+    (server) => {
+      const seenAt = now()
+      const schema = named.schema ?? server.schema
+      if (schema === undefined) {
+        const text =
+          'The ledger has no schema to live in. Connect to a database, or set ledger: { table: "schema.name" }'
+        return Effect.fail(ledgerError(text))
+      }
+      const table = quote(schema, named.name)
+      return Effect.mapBoth(Effect.zipRight(checkTable(ask, schema, named.name), readLineage(ask, table)), {
+        onFailure: (fault) => withAdvice(table, fault),
+        onSuccess: (lineage): Site => ({ ...server, _tag: "Site", schema, table, lineage, seenAt })
+      })
     }
-    const table = quote(schema, named.name)
-    return Effect.mapBoth(Effect.zipRight(checkTable(ask, schema, named.name), readLineage(ask, table)), {
-      onFailure: (fault) => withAdvice(table, fault),
-      onSuccess: (lineage): Site => ({ ...server, _tag: "Site", schema, table, lineage, seenAt })
-    })
-  })
+  )
