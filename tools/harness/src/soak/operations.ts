@@ -178,6 +178,19 @@ export const operations = ({
       })
     )
 
+  /** BEGIN, both rows and the COMMIT are one text. The lock is what a deadline can find it waiting for. */
+  const batch = (id: number) => {
+    const row = db`INSERT INTO writes (id, parts) VALUES (${id}, 2)`
+    return db.transaction(db.batch([row, db`UPDATE counters SET n = n + 1 WHERE id = ${id % 4}`, row]))
+  }
+
+  /** Every read checks that it finds none of this. */
+  const careless = Effect.flatMap(Effect.zip(nonce, pause), ([mine, seconds]): Operation =>
+    seconds > 0
+      ? db.transaction(Effect.all([db`SET @mine = ${mine}`, db`DO SLEEP(${seconds})`]))
+      : Database.refine(db`SELECT @mine := ${mine}`)
+  )
+
   const session = Effect.gen(function* () {
     const [mine, seconds, cleanup] = yield* Effect.all([nonce, pause, policy])
     const id = log.open()
@@ -235,6 +248,8 @@ export const operations = ({
       ledger ? 8 : 0,
       committing((id, seconds) => Effect.as(db.transaction(insert(id, 1, seconds)), true))
     ],
+    batch: [4, ledger ? committing((id) => Effect.as(batch(id), true)) : writing(batch)],
+    "state left behind": [2, limited(careless)],
     once: [ledger ? 10 : 0, once],
     session: [3, session]
   }

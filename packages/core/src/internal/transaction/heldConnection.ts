@@ -188,9 +188,9 @@ export class HeldConnection implements Source, Borrower, Tracked {
     const { turn } = this
     if (turn?.release() !== true) return
     this.turn = undefined
-    for (let waiter; (waiter = turn.skipped.last) !== undefined; this.mostTogether = mostAfterSkip) {
-      turn.skipped.remove(waiter)
+    for (const waiter of turn.takeSkipped().reverse()) {
       this.turns.unshift(waiter)
+      this.mostTogether = mostAfterSkip
     }
     this.stopWatching?.()
     this.stopWatching = undefined

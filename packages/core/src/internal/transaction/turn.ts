@@ -35,6 +35,14 @@ export class Turn {
     else connection.link.together(() => this.holders.forEach((holder) => holder.grant(connection)))
   }
 
+  /** In the order in which they were sent. */
+  takeSkipped(): Array<PoolWaiter> {
+    const { holders, skipped } = this
+    const taken = skipped.length === 0 ? [] : [...holders].filter(({ queue }) => queue === skipped)
+    for (const waiter of taken) skipped.remove(waiter)
+    return taken
+  }
+
   /** One holder is done. Returns whether all are. */
   release(): boolean {
     this.cancellation = undefined
