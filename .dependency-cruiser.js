@@ -62,5 +62,5 @@ const rules = [
 
 export default {
   forbidden: rules.map((rule) => ({ ...rule, severity: "error" })),
-  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules|/dist/|/entry/" } }
+  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules|/dist/" } }
 }

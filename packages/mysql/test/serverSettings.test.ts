@@ -33,6 +33,7 @@ const settings: ReadonlyArray<Record<string, string | number>> = [
   ...(flavor === "mysql"
     ? [{ sql_require_primary_key: 1, sql_generate_invisible_primary_key: 1 }]
     : [
+        { sql_mode: "ORACLE" },
         { sql_mode: "EMPTY_STRING_IS_NULL,SIMULTANEOUS_ASSIGNMENT" },
         { sql_mode: "MSSQL" },
         { innodb_force_primary_key: 1, innodb_snapshot_isolation: 1 }
