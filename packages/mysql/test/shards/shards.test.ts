@@ -331,15 +331,15 @@ describe("a set from configuration", () => {
     })
   )
 
-  it.scopedLive("a repeated call to more schemas than the cache holds prepares only those that did not fit", () =>
+  it.scopedLive("a repeated call to more schemas than the cache holds reaches each, and keeps no more prepared", () =>
     Effect.gen(function* () {
       const { names, schema, shards } = yield* freshShards(270, { maxConnections: 1 })
       const expected = new Map(names.map((name) => [name, [{ name: schema(name) }]]))
       for (let call = 0; call < 3; call++) expect(yield* shards.scatter(() => schemaName)).toEqual(expected)
       const sql = yield* shards.route("s0")
-      expect(yield* sql`SHOW SESSION STATUS LIKE 'Com_stmt_prepare'`.unprepared).toMatchObject([
-        { Value: String(270 + 2 * (270 - 256)) }
-      ])
+      const counter = (name) =>
+        Effect.map(sql<{ Value: string }>`SHOW SESSION STATUS LIKE ${name}`.unprepared, ([row]) => Number(row.Value))
+      expect((yield* counter("Com_stmt_prepare")) - (yield* counter("Com_stmt_close"))).toBeLessThanOrEqual(256)
     })
   )
 

@@ -5,8 +5,9 @@ import { Cause, type Clock, Effect, Exit, FiberId, Option } from "effect"
 import { causeOf } from "../edition.js"
 import type { Policy, Sql, Step, Target, Trouble } from "./scenario.js"
 
-/** `defect` is a throw, a defect or a hang, which no promise allows. */
-export type Promised = `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 13}` | "defect"
+/** `defect` is a throw, a defect or a hang, which no promise allows. The other words are promises of clusters and shards. */
+export type Promised =
+  `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 13}` | "defect" | "primary" | "position" | "shard" | "recovery"
 
 export interface Violation {
   readonly promise: Promised

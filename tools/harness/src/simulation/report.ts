@@ -21,7 +21,7 @@ const happened = (event: FakeServer.Event): string => {
 const line = (event: FakeServer.Event) =>
   `${String(event.id).padStart(5)} ${String(event.at).padStart(6)} ms  connection ${event.connection}  ${happened(event)}`
 
-export const failure = ({ outcome, run, scenario, seed, shrinks }: Broken, { clock }: Options): string =>
+export const failure = ({ outcome, run, scenario, seed, shrinks, simulation }: Broken, { clock }: Options): string =>
   [
     `Run ${run} broke a promise. After ${shrinks} shrinks:`,
     ...outcome.violations.map(({ message, promise }) => `  ${promise}: ${message}`),
@@ -31,11 +31,16 @@ export const failure = ({ outcome, run, scenario, seed, shrinks }: Broken, { clo
       log.length === 0 ? [] : ["", `The log of server ${server}:`, ...log.map(line)]
     ),
     "",
-    `Replay it: pnpm simulate --seed ${seed} --runs 1 --clock ${clock}`
+    `Replay it: pnpm simulate --seed ${seed} --runs 1 --clock ${clock} --only ${simulation}`
   ].join("\n")
 
-export const success = (covered: Record<string, number>, { clock, runs, seed }: Options, seconds: number): string =>
+export const success = (
+  checks: string,
+  covered: Record<string, number>,
+  { clock, runs, seed }: Options,
+  seconds: number
+): string =>
   [
-    `P1-P11 and P13 held in ${runs.toLocaleString("en")} runs of seed ${seed}, on the ${clock} clock, in ${seconds.toFixed(1)} s.`,
+    `${checks} held in ${runs.toLocaleString("en")} runs of seed ${seed}, on the ${clock} clock, in ${seconds.toFixed(1)} s.`,
     ...Object.entries(covered).map(([name, count]) => `${count.toLocaleString("en").padStart(11)}  ${name}`)
   ].join("\n")
