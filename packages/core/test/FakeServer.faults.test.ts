@@ -150,14 +150,18 @@ describe("a held COMMIT", () => {
   )
 })
 
-describe("pipelined reads", () => {
-  const pipelined = { pipelined: true }
+describe("statements that are sent together", () => {
+  const sendTogether = ({ link, send }, ...texts: Array<string>) => {
+    const sent = []
+    link.together(() => texts.forEach((sql) => sent.push(send(sql))))
+    return sent
+  }
 
   it.scoped("run one after another, and are answered in order", () =>
     Effect.gen(function* () {
-      const { send, server } = yield* setUp({ first: { delay: 10, replyDelay: 30 }, second: { delay: 10 } })
-      send("SELECT first", pipelined)
-      const second = send("SELECT second", pipelined)
+      const context = yield* setUp({ first: { delay: 10, replyDelay: 30 }, second: { delay: 10 } })
+      const { server } = context
+      const [, second] = sendTogether(context, "SELECT first", "SELECT second")
       yield* TestClock.adjust(39)
       expect((yield* server.statements).map(({ endedAt }) => endedAt)).toEqual([10, 20])
       expect(yield* second.answered).toBe(false)
@@ -167,25 +171,23 @@ describe("pipelined reads", () => {
     })
   )
 
-  it.scoped("are stopped one at a time, and lost together", () =>
+  it.scoped("are lost together", () =>
     Effect.gen(function* () {
-      const { link, send, server } = yield* setUp({ SELECT: { delay: Infinity } })
-      const reads = ["a", "b", "c"].map((name) => send(`SELECT ${name}`, pipelined).reply)
+      const context = yield* setUp({ SELECT: { delay: Infinity } })
+      const reads = sendTogether(context, "SELECT a", "SELECT b").map(({ reply }) => reply)
       yield* TestClock.adjust(1)
-      yield* link.kill("query")
-      expect(yield* sqlOf(server.running)).toEqual(["SELECT b"])
-      yield* link.kill("connection")
-      expect((yield* Effect.all(reads)).map(({ fate }) => fate)).toEqual(["answered", "lost", "lost"])
-      expect((yield* server.statements).map(({ status }) => status)).toEqual(["killed", "killed", "dropped"])
+      yield* context.link.kill("connection")
+      expect(yield* Effect.all(reads)).toMatchObject([{ fate: "lost" }, { fate: "lost" }])
+      expect((yield* context.server.statements).map(({ status }) => status)).toEqual(["killed", "dropped"])
     })
   )
 
   it.scoped("share their connection with nothing else", () =>
     Effect.gen(function* () {
-      const { send, server } = yield* setUp({ SELECT: { delay: 10 } })
-      send("SELECT a", pipelined)
-      expect((yield* send("SELECT b").reply).fate).toBe("unsent")
-      expect(yield* server.breaches).toMatchObject([{ breach: "busy", sent: "SELECT b" }])
+      const context = yield* setUp({ SELECT: { delay: 10 } })
+      sendTogether(context, "SELECT a", "SELECT b")
+      expect((yield* context.send("SELECT c").reply).fate).toBe("unsent")
+      expect(yield* context.server.breaches).toMatchObject([{ breach: "busy", sent: "SELECT c" }])
     })
   )
 })

@@ -34,7 +34,6 @@ export const makeDriver = (settings: Settings): Effect.Effect<Driver.Driver, nev
       open: (onLost) => new Link(settings, host, onLost),
       compiler: makeCompiler,
       attributes: attributesOf(settings.connection),
-      losslessKeys: losslessKeysOf(settings.connection),
-      pipelines: true
+      losslessKeys: losslessKeysOf(settings.connection)
     }
   })

@@ -150,15 +150,15 @@ describe("the flags after an error", () => {
   )
 })
 
-describe.each([false, true])("a placeholder (pipelined: %s)", (pipelined) => {
+describe("a placeholder", () => {
   it.scopedLive("takes each value as it is, whatever it was given before", () =>
     Effect.gen(function* () {
       const { db, link, rows, start } = yield* prepare()
       for (const before of [1, 1.5, true, new Date(), 5n, null]) {
         yield* link.reset
         const values = ["b", before, "b", before, null, "c"]
-        const ask = (value) => start("SELECT v FROM t WHERE id > ? AND v = ?", [0, value], { pipelined })
-        const replies = yield* pipelined ? Effect.all(values.map(ask)) : Effect.forEach(values, ask)
+        const ask = (value) => start("SELECT v FROM t WHERE id > ? AND v = ?", [0, value])
+        const replies = yield* Effect.forEach(values, ask)
         expect(replies.map(({ raw }) => raw.map(({ v }) => v).join())).toEqual(["b", "", "b", "", "", "c"])
       }
       for (const value of [1, "007", new Date(), "2020-1-1"]) yield* rows("INSERT INTO t (v) VALUES (?)", [value])
@@ -175,7 +175,7 @@ describe.each([false, true])("a placeholder (pipelined: %s)", (pipelined) => {
         [null, "b"],
         [2, "c"]
       ]) {
-        yield* rows("SELECT v FROM t WHERE id = ? AND v = ?", values, { pipelined })
+        yield* rows("SELECT v FROM t WHERE id = ? AND v = ?", values)
       }
       expect(yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_close'")).toMatchObject([{ Value: "0" }])
     })

@@ -88,11 +88,18 @@ export const mutants: ReadonlyArray<Mutant> = [
   mutant("a dead server gets a login for each caller", "server/health.js", "if (over <= 0)", "if (true)"),
   mutant("callers wait for a silent server", "server/health.js", "this.silence >= limit", "false"),
   mutant(
-    "a pipeline's connection is reused before all is answered",
-    "statement/pipeline.js",
-    "--this.state.unreleased > 0",
-    "false"
+    "a shared connection is reused before all is answered",
+    "statement/sharing/trip.js",
+    "--this.unreleased === 0",
+    "--this.unreleased === 1"
   ),
+  mutant(
+    "a KILL is sent while a read that is wanted runs",
+    "statement/sharing/trip.js",
+    "this.head?.isWanted === false && this.stop()",
+    "this.stop()"
+  ),
+  mutant("wanted reads stay behind one that is killed", "statement/sharing/trip.js", "unanswered.slice(1)", "[]"),
   mutant(
     "the ledger reads instead of fencing",
     "ledger/resolver.js",

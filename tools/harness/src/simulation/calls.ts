@@ -70,7 +70,7 @@ export const bare = (world: World, call: Call): Effect.Effect<unknown, unknown> 
   const [db, statement] = [world.databases[call.on], statementOf(world, call)]
   if (call.sql.via === "plain") return statement.raw
   if (call.sql.text !== "select") return db.write(statement, optionsOf(call))
-  return db.query(statement, { cleanup: optionsOf(call).cleanup, pipeline: call.sql.pipeline })
+  return db.query(statement, { cleanup: optionsOf(call).cleanup, pipeline: call.sql.pipeline || undefined })
 }
 
 /** Each replica gets a call of its own, and the answer goes to the one whose rows it holds. */

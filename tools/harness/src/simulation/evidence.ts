@@ -30,11 +30,11 @@ export interface Evidence extends Played {
   readonly open: number
 }
 
-/** A KILL that follows pipelined reads is meant for each of them that has not ended. */
+/** A KILL that follows a round trip of several statements is meant for each of them that has not ended. */
 const concerns = (kill: FakeServer.Kill, statement: FakeServer.Statement, log: ReadonlyArray<FakeServer.Event>) => {
-  if (statement.pipelined !== true) return kill.aimedAt === statement.id
+  if (statement.roundTrip === undefined) return kill.aimedAt === statement.id
   const last = log[kill.aimedAt ?? -1]
-  const sentTogether = last?.connection === statement.connection && last.at === statement.at && last.id >= statement.id
+  const sentTogether = last?._tag === "Statement" && last.roundTrip === statement.roundTrip
   return sentTogether && (kill.hit === statement.id || kill.at < (statement.endedAt ?? Infinity))
 }
 

@@ -33,7 +33,7 @@ export interface Sql {
   readonly rows: number
   readonly troubles: ReadonlyArray<Trouble>
   readonly cleanup: Policy | null
-  /** Asks for pipelining, if it is a declared read. */
+  /** Declares it short, if it is a declared read. The others share a round trip when the library decides to. */
   readonly pipeline: boolean
 }
 

@@ -46,10 +46,6 @@ export class Gate implements Lender {
     return this.inner.connecting
   }
 
-  get pipelines(): boolean {
-    return this.inner.pipelines
-  }
-
   get stats(): Lender["stats"] {
     return this.inner.stats
   }

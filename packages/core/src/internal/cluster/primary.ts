@@ -84,10 +84,6 @@ export class PrimaryLender implements Lender {
     return this.roles.primary?.pool.connecting ?? true
   }
 
-  get pipelines(): boolean {
-    return this.pool.pipelines
-  }
-
   get health(): Lender["health"] {
     const { answers, fault } = this.pool.health
     const { latest, primary, servers } = this.roles

@@ -10,7 +10,7 @@ import { type Caller, callerIn, emit, withCaller } from "./caller.js"
 import { DeadlineNode, passed, remaining } from "./deadlineNode.js"
 import { DeadlineTimers, Timer } from "./deadlineTimers.js"
 import { Expiry } from "./expiry.js"
-import { type Abandonable, Inline, type Siblings } from "./inline.js"
+import { type Abandonable, Inline } from "./inline.js"
 
 export const interrupted: Exit.Exit<never> = Exit.interrupt(FiberId.none)
 
@@ -56,8 +56,7 @@ export interface Ended {
 export const pathOf = (node: DeadlineNode, name: string): string =>
   node.path === undefined ? name : `${node.path}/${name}`
 
-class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
-  gatherings: Siblings["gatherings"]
+class BranchRunner<B extends Branch> implements Ended, Abandonable {
   readonly node: DeadlineNode
   readonly span: Tracer.Span | undefined
   expiry: Expiry | undefined
@@ -172,9 +171,6 @@ class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
       this.launch(branch)
     }
     this.filling = false
-    const { gatherings } = this
-    this.gatherings = undefined
-    gatherings?.forEach((gathering) => gathering.flush())
   }
 
   private launch(branch: B): void {
@@ -186,7 +182,7 @@ class BranchRunner<B extends Branch> implements Ended, Siblings, Abandonable {
       branch.span = caller.trace?.start("fanout.branch", this.span, { "fanout.branch": name })
     if (this.isInline(effect)) {
       const own = callerIn(caller, node, true, branch.span ?? caller.span)
-      branch.running = effect.start(own, (exit) => this.settle(branch, exit), this)
+      branch.running = effect.start(own, (exit) => this.settle(branch, exit))
       if (this.stopped && branch.exit === undefined) branch.running?.abandon()
     } else {
       this.fibers?.spawn(effect, node, branch.span, (exit, fiber) => {

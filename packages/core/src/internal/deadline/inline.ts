@@ -7,17 +7,6 @@ export interface Abandonable {
   abandon(): void
 }
 
-/** Statements that wait for their siblings, so as to be sent together. */
-export interface Gathering {
-  /** All siblings that start now have started. */
-  flush(): void
-}
-
-/** Shared by the branches of one fan-out. They are all stopped at the same moment, or not at all. */
-export interface Siblings {
-  gatherings: Map<object, Gathering> | undefined
-}
-
 export abstract class Inline<A, E> extends Effectable.Class<A, E> {
   /** It waits behind required work, and gives a result whatever happens. */
   get isOptional(): boolean {
@@ -29,7 +18,7 @@ export abstract class Inline<A, E> extends Effectable.Class<A, E> {
   }
 
   /** Only right when no statement transformer is set. `done` may be called before it returns. */
-  abstract start(caller: Caller, done: (exit: Exit.Exit<A, E>) => void, siblings: Siblings): Abandonable | undefined
+  abstract start(caller: Caller, done: (exit: Exit.Exit<A, E>) => void): Abandonable | undefined
 }
 
 class Followed<A, B, E, F> extends Inline<B, E | F> {
@@ -48,10 +37,10 @@ class Followed<A, B, E, F> extends Inline<B, E | F> {
     return Effect.flatMap(this.first, this.step)
   }
 
-  start(caller: Caller, done: (exit: Exit.Exit<B, E | F>) => void, siblings: Siblings): Abandonable | undefined {
+  start(caller: Caller, done: (exit: Exit.Exit<B, E | F>) => void): Abandonable | undefined {
     const follow = (exit: Exit.Exit<A, E>) =>
       done(Exit.isSuccess(exit) ? this.step(exit.value) : Exit.failCause(exit.cause))
-    return this.first.start(caller, follow, siblings)
+    return this.first.start(caller, follow)
   }
 }
 

@@ -20,8 +20,6 @@ export interface Driver {
   readonly attributes: Readonly<Record<string, unknown>>
   /** The names of the `KeyType`s whose values it decodes as tokens or safe integers. Merges add no column for them. */
   readonly losslessKeys?: ReadonlyArray<string> | undefined
-  /** Whether its links take a `Request` that is `pipelined`. */
-  readonly pipelines?: boolean | undefined
 }
 
 /**
@@ -43,6 +41,8 @@ export interface Link {
   readonly cancelMode?: CancelMode | undefined
   /** Whether it takes several statements in one text. Default `false`. */
   readonly takesMultipleStatements?: boolean | undefined
+  /** It does, and no proxy on the way holds back the reply to one until the last has run. Default `false`. */
+  readonly sharesRoundTrips?: boolean | undefined
   /** The session's SQL mode, once connected. */
   readonly sqlMode?: SqlMode | undefined
   /** What begins a transaction, if `BEGIN` does not. */
@@ -74,8 +74,10 @@ export interface Link {
    * Sends the statements that `sends` passes to `send` in one round trip. The server stops at the first that fails.
    * Those after it are `skipped`, as are those that turn out not to fit, and hear of that before the last reply is given.
    * Only the last may give several results. It needs `takesMultipleStatements`.
+   *
+   * `begun` is called on word that the server has started on them, which tells their own time from the round trip.
    */
-  readonly together: (sends: () => void) => void
+  readonly together: (sends: () => void, begun?: () => void) => void
   /** What is sent next is another borrower's, who must not see the last one's LAST_INSERT_ID(). */
   readonly newBorrower?: ((holdsOn: boolean) => void) | undefined
   /** Like `send`, but hands over each row as it arrives. The reply holds none of them. */
@@ -115,8 +117,6 @@ export interface Request {
   readonly nested?: boolean | undefined
   /** What the statement of a merge does to the rows of the SELECT that it wraps. Only FakeServer looks inside it. */
   readonly outline?: object | undefined
-  /** A read outside any transaction, which may be sent before other such reads are answered. Replies keep their order. */
-  readonly pipelined?: boolean | undefined
 }
 
 /** A column of a result. */

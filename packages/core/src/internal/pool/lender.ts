@@ -11,7 +11,6 @@ export interface Lender {
   /** A statement that its server provably did not run may ask for another connection. */
   readonly resends?: boolean
   readonly connecting: boolean
-  readonly pipelines: boolean
   readonly stats: Stats
   /** Those that a waiter waits for, if it waits at a pool. */
   readonly connections?: { readonly all: ReadonlySet<PooledConnection> } | undefined

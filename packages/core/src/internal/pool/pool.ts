@@ -61,10 +61,6 @@ export class Pool implements Lender, Consumer, HealthListener {
     return this.connections.opening > 0
   }
 
-  get pipelines(): boolean {
-    return this.driver.pipelines === true
-  }
-
   get isShut(): boolean {
     return this.state._tag === "Shut"
   }

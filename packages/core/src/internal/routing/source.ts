@@ -26,7 +26,7 @@ export interface Enclosure {
   markRollbackOnly(): void
 }
 
-/** A pool, one held connection on which waiters take turns, or one connection that pipelined reads share. */
+/** A pool, or one held connection on which waiters take turns. */
 export interface Source {
   readonly pooled: boolean
   /** A statement that its server provably did not run may ask for another connection. */

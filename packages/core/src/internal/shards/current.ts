@@ -24,7 +24,6 @@ const noShard = (): Rejected =>
 class NoShard implements Lender {
   readonly pooled = true
   readonly connecting = false
-  readonly pipelines = false
   readonly health = { answers: 0, fault: undefined }
   readonly check = Effect.failSync(noShard)
 

@@ -14,6 +14,8 @@ import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Policy } from "../runtime/settings.js"
 import { sleep } from "../pool/upkeep.js"
 
+export const atOnce: Policy = { _tag: "close", budget: 0 }
+
 const pauseAfter = backOff(5, 100)
 
 const unconfirmed =
@@ -29,7 +31,7 @@ export class Cancellation {
   private replies: "pending" | "answered" | "lost" = "pending"
   private kill: "none" | "inFlight" | "acknowledged" | "inDoubt" = "none"
   private result: CleanupResult = "unconfirmed"
-  /** More than one only for pipelined reads. */
+  /** More than one only for statements that share a round trip. */
   private unanswered = 0
   private readonly members: Array<() => void> = []
   /** Done at the next reply. */

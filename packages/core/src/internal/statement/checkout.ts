@@ -12,7 +12,18 @@ import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
 import { currentPlacement } from "../routing/placement.js"
 import type { StatementFacts } from "../sql/facts.js"
+import type { Cancellation } from "./cancellation.js"
 import type { Source } from "../routing/source.js"
+
+/** A source, with what a held connection does for statements that share a round trip. */
+export interface Lending extends Source {
+  /** The waiter after whom the next would get its turn. */
+  readonly lastInLine?: PoolWaiter | undefined
+  /** Gives the one cancellation of a round trip. */
+  share?(make: () => Cancellation): Cancellation
+  /** A borrower has stopped gathering. */
+  dispatch?(): void
+}
 
 /** The statement, session or transaction that a checkout works for. */
 export interface Borrower {
@@ -24,6 +35,8 @@ export interface Borrower {
   readonly leads?: boolean
   /** It sends its statements inside `granted`, and they can be joined to one before them. */
   readonly mayFollow?: boolean
+  /** More statements may join it until the next turn of the scheduler, so a held connection is not lent before that. */
+  readonly isGathering?: boolean
   /** The connection is the borrower's until it releases it. */
   granted(connection: PooledConnection): void
   refused(error: Refusal): void
@@ -50,7 +63,7 @@ export class Checkout implements PoolWaiter {
 
   constructor(
     readonly source: Source,
-    private readonly caller: Caller,
+    private caller: Caller,
     readonly schema: string | undefined,
     readonly borrower: Borrower
   ) {
@@ -97,6 +110,7 @@ export class Checkout implements PoolWaiter {
     const node = expired(this.caller)
     if (node !== undefined) return void (this.stopWaiting = node.block(() => this.start()))
     this.asking = true
+    this.stopWaiting = undefined
     this.source.request(this)
     if (this.asking && this.source.pooled) {
       this.waitSpan = this.caller.trace?.start("fanout.pool.wait", this.caller.span, {})
@@ -129,6 +143,14 @@ export class Checkout implements PoolWaiter {
   whenLive(next: () => void): void {
     this.stopWaiting = expired(this.caller)?.block(() => this.whenLive(next))
     if (this.stopWaiting === undefined) next()
+  }
+
+  /** Keeps its place for another of the borrower's callers, since the first has gone. */
+  passTo(caller: Caller): void {
+    this.caller = caller
+    if (this.asking || this.stopWaiting === undefined) return
+    this.leave()
+    this.start()
   }
 
   /** Stops waiting, whether for the source or for a passed deadline to end. */

@@ -18,10 +18,11 @@ import type { PooledConnection } from "../pool/pooledConnection.js"
 import type { Policy } from "../runtime/settings.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
 import { isInside } from "../routing/route.js"
-import { Cancellation } from "./cancellation.js"
-import { type Borrower, Checkout } from "./checkout.js"
+import { atOnce, Cancellation } from "./cancellation.js"
+import { type Borrower, Checkout, type Lending } from "./checkout.js"
 import { digest, leftOpen, missedPrimary } from "./replies.js"
-import type { Source } from "../routing/source.js"
+import { board, noteCompany } from "./sharing/boarding.js"
+import type { Passenger, Seat } from "./sharing/seat.js"
 import { describeEnd, describeServer } from "./spans.js"
 import type { Spec } from "./spec.js"
 
@@ -35,11 +36,6 @@ export interface Listener {
   readonly rows?: RowSink | undefined
 }
 
-interface Sharing {
-  /** For statements that share a connection: gives the one cancellation that they share. */
-  share?(make: () => Cancellation): Cancellation
-}
-
 export interface RowSink {
   readonly paused: boolean
   add(row: unknown): void
@@ -47,23 +43,27 @@ export interface RowSink {
   crowd(): void
 }
 
+/** A seat has only the first three, since its trip hears the replies and the pool's end. */
+type CleanUp = Pick<Cancellation, "join" | "span" | "tainted"> & Partial<Pick<Cancellation, "hurry" | "receive">>
+
 /** The server's side. The caller's side is `listener`, which is unset once the caller has its answer or has gone. */
 type State =
   | { readonly _tag: "Queued" }
   | { readonly _tag: "Running"; readonly connection: PooledConnection }
-  | { readonly _tag: "Cancelling"; readonly cancellation: Cancellation; ending: Ending }
+  | { readonly _tag: "Cancelling"; readonly cancellation: CleanUp; ending: Ending }
   | { readonly _tag: "Done"; readonly ending: Ending }
 
 const queued: State = { _tag: "Queued" }
 const unsent: Ending = { _tag: "Unsent" }
 const unanswered: Ending = { _tag: "Unanswered" }
 const toTheEnd: Policy = { _tag: "finish", budget: Infinity }
-const atOnce: Policy = { _tag: "close", budget: 0 }
 const mostResends = 2
 const ignore = (): void => {}
 
-export class Execution implements Borrower, Tracked, Abandonable {
+export class Execution implements Borrower, Passenger, Tracked, Abandonable {
   flow: Driver.Flow | undefined
+  /** Set while a trip does its asking, its clean-up and its release. */
+  seat: Seat | undefined
   private readonly checkout: Checkout
   private readonly progress: Progress
   private state: State = queued
@@ -76,9 +76,9 @@ export class Execution implements Borrower, Tracked, Abandonable {
   private over: Deferred.Deferred<Ending> | undefined
 
   constructor(
-    private readonly spec: Spec,
-    readonly source: Source & Sharing,
-    private readonly caller: Caller,
+    readonly spec: Spec,
+    readonly source: Lending,
+    readonly caller: Caller,
     private listener: Listener | undefined,
     /** Whether `caller.span` is this statement's own, and whether it is to be ended here. */
     private readonly span?: "describe" | "end"
@@ -155,7 +155,11 @@ export class Execution implements Borrower, Tracked, Abandonable {
   }
 
   work(): Work {
-    const phase = !this.sent ? this.checkout.phase : this.state._tag === "Done" ? "answered" : "running"
+    const phase = !this.sent
+      ? (this.seat?.trip ?? this.checkout).phase
+      : this.state._tag === "Done"
+        ? "answered"
+        : "running"
     const report = this.progress.report(this.mayLockRows, this.source.connection)
     const work = { branch: this.node?.path, writes: this.writes, phase, ...report, verdict: this.verdict } as const
     const transactionId = this.sent ? this.spec.commits?.transactionId : undefined
@@ -164,7 +168,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   start(): this {
     this.node?.track(this)
-    this.checkout.start()
+    if (!board(this)) this.checkout.start()
     return this
   }
 
@@ -175,6 +179,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const holder = this.state._tag === "Running" ? this.state.connection.holder : undefined
     if (holder !== undefined) holder.abandoned = true
     this.checkout.leave()
+    if (this.state._tag === "Queued") this.seat?.trip.withdraw(this.seat)
     this.part(interrupted)
     if (this.state._tag === "Queued") this.finish(unsent)
     else if (this.state._tag === "Running") this.cancel(this.state.connection, this.policy)
@@ -185,7 +190,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
       const stopped = sqlError(meaning("interrupted"), { cause: error }, false)
       this.cut(this.changedNothing("Unknown") ? stopped : outcomeUnknown(stopped))
     }
-    if (this.state._tag === "Cancelling") this.state.cancellation.hurry()
+    if (this.state._tag === "Cancelling") this.state.cancellation.hurry?.()
   }
 
   crowd(): void {
@@ -210,10 +215,19 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (this.writes) this.count((this.record = commits ?? new WriteRecord(enclosure?.record)))
     if (this.span !== undefined) describeServer(this.caller.span, link, this.caller.trace)
     this.emit("Sent")
-    const done = (reply: Driver.Reply) => this.receive(connection, reply)
+    const done = this.seat?.hear ?? ((reply: Driver.Reply) => this.receive(connection, reply))
     if (this.listener?.rows !== undefined) this.flow = link.stream(request, done, (row) => this.pass(row))
     else link.send(request, done, request.maxRows === Infinity ? ignore : () => this.overflow())
     this.listener?.sent?.()
+  }
+
+  goAlone(): void {
+    if (this.state._tag === "Done") return
+    this.seat = this.threadId = undefined
+    this.state = queued
+    this.progress.requeued()
+    this.checkout.requeued = !this.source.pooled
+    this.checkout.start()
   }
 
   refused(error: Refusal): void {
@@ -248,7 +262,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     return policy ?? (mustFinish ? toTheEnd : target.background.settings.cleanup)
   }
 
-  private receive(connection: PooledConnection, received: Driver.Reply): void {
+  receive(connection: PooledConnection, received: Driver.Reply): void {
     const { source, spec } = this
     if (received._tag === "Failure" && received.skipped === true) return this.skip(connection, received)
     this.progress.ended(received)
@@ -267,7 +281,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     }
     if (this.state._tag !== "Cancelling") return
     if (!(this.overflowed && reply._tag === "Result")) this.state.ending = ending
-    this.state.cancellation.receive(reply)
+    this.state.cancellation.receive?.(reply)
   }
 
   /** It did not run, through no fault of its own. */
@@ -277,7 +291,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (state._tag === "Running") return this.askAgain(connection, unsent)
     if (state._tag !== "Cancelling") return
     state.ending = unsent
-    state.cancellation.receive(reply)
+    state.cancellation.receive?.(reply)
   }
 
   /** A stream may have given rows already. */
@@ -293,21 +307,23 @@ export class Execution implements Borrower, Tracked, Abandonable {
 
   private askAgain(connection: PooledConnection, ending: Ending): void {
     const { source } = this
+    const lender = this.seat?.trip ?? source
     if (this.spec.commits === undefined) this.record?.settle(proofOf(this.spec, ending))
-    this.record = this.threadId = undefined
+    this.record = this.seat = this.threadId = undefined
     this.state = queued
     this.progress.requeued()
     // On a held connection it must be back in line before its turn goes to a later statement.
     if (!source.pooled) this.checkout.start()
-    source.release(connection)
+    lender.release(connection)
     // The release can make another statement fail, and its fan-out abandon this one.
     if (source.pooled && this.listener !== undefined) this.checkout.start()
   }
 
   private succeed(connection: PooledConnection, result: Driver.Result, ending: Ending, isLeftOpen: boolean): void {
     if (isLeftOpen) return this.fail(connection, leftOpen(), ending)
+    if (this.seat === undefined) noteCompany(this.spec, connection)
     this.finish(ending)
-    this.source.release(connection)
+    this.release(connection)
     this.deliver(Exit.succeed(result))
   }
 
@@ -316,8 +332,8 @@ export class Execution implements Borrower, Tracked, Abandonable {
     if (fault._tag === "OutcomeUnknown") this.countUnknown()
     this.deliver(Exit.fail(fault))
     // A fan-out must hear of the failure before a queued sibling gets the connection, and a fiber needs a step for that.
-    if (this.node?.fanout === undefined) this.source.release(connection)
-    else this.spec.target.background.fork(Effect.void, () => this.source.release(connection))
+    if (this.node?.fanout === undefined) this.release(connection)
+    else this.spec.target.background.fork(Effect.void, () => this.release(connection))
   }
 
   /** Whether running it again, or its whole transaction, could not apply anything twice. */
@@ -352,7 +368,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
     const { caller, source, spec } = this
     const patient = source.patient === true && policy._tag !== "close"
     const make = () => new Cancellation(spec.target.background, caller, connection, policy, patient)
-    const cancellation = source.share?.(make) ?? make()
+    const cancellation = this.seat ?? source.share?.(make) ?? make()
     const state: State = (this.state = { _tag: "Cancelling", cancellation, ending: unanswered })
     this.progress.cleanupSpan = cancellation.span
     cancellation.join(() => {
@@ -360,7 +376,7 @@ export class Execution implements Borrower, Tracked, Abandonable {
       if (this.writes && !this.changedNothing("Unknown") && proofOf(spec, ending) === "Unknown") this.countUnknown()
       connection.isKilled ||= connection.closed
       this.finish(ending)
-      source.release(connection)
+      this.release(connection)
     })
     // A paused statement would not even notice its KILL.
     this.flow?.resume()
@@ -370,6 +386,11 @@ export class Execution implements Borrower, Tracked, Abandonable {
   /** A transaction with a ledger row is counted only if the ledger cannot tell either. */
   private countUnknown(): void {
     if (this.spec.commits?.transactionId === undefined) this.spec.target.background.metrics.unknownOutcomes(1)
+  }
+
+  private release(connection: PooledConnection): void {
+    const lender = this.seat?.trip ?? this.source
+    lender.release(connection)
   }
 
   private finish(ending: Ending): void {

@@ -3,7 +3,7 @@ import { Effect, Exit } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { Rejected } from "../../Errors.js"
 import type { Caller } from "../deadline/caller.js"
-import { type Abandonable, Inline, type Siblings } from "../deadline/inline.js"
+import { type Abandonable, Inline } from "../deadline/inline.js"
 import { type Fault, toPlain } from "../outcome/errors.js"
 import type { Judged } from "../outcome/verdict.js"
 import { awaitExecution, type ExecutionExit, type Listener } from "./execution.js"
@@ -50,10 +50,10 @@ export abstract class BaseQuery<A, E> extends Inline<A, E> {
     return Effect.mapError(run, (error) => (error instanceof Rejected ? this.toError(error) : error))
   }
 
-  start(caller: Caller, done: (exit: Exit.Exit<A, E>) => void, siblings: Siblings): Abandonable | undefined {
+  start(caller: Caller, done: (exit: Exit.Exit<A, E>) => void): Abandonable | undefined {
     let prepared: Prepared | Rejected
     try {
-      prepared = prepare(this.input, caller, siblings)
+      prepared = prepare(this.input, caller)
     } catch (defect) {
       return void done(Exit.die(defect))
     }

@@ -6,7 +6,6 @@ import type { Request } from "../driver/driver.js"
 import { Rejected } from "../../Errors.js"
 import { type Names, unknownOption } from "../runtime/optionNames.js"
 import { type Caller, callerIn, withCaller } from "../deadline/caller.js"
-import type { Siblings } from "../deadline/inline.js"
 import * as Host from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { tracingOf } from "../host/telemetry.js"
@@ -15,7 +14,6 @@ import { factsOf, type StatementFacts } from "../sql/facts.js"
 import type { Kind, TransformRows } from "../outcome/verdict.js"
 import { toPolicy } from "../runtime/settings.js"
 import { Execution, type Listener } from "./execution.js"
-import { batchFor } from "./pipeline.js"
 import { type Route, routeOf, strayWrite } from "../routing/route.js"
 import type { Source } from "../routing/source.js"
 import { refusalOnPool } from "./replies.js"
@@ -39,7 +37,10 @@ export interface SendOptions {
 
 /** What the caller declares about a read. */
 export interface ReadOptions extends Omit<SendOptions, "atomic"> {
-  /** It is short, so as a branch of a fan-out it may share a connection and a round trip with its siblings. */
+  /**
+   * `false` never shares a round trip with other reads. `true` declares it short, so it shares one from its first run.
+   * By default it shares one once it has been seen to be short.
+   */
   readonly pipeline?: boolean | undefined
 }
 
@@ -91,14 +92,15 @@ const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts
 const changesData = ({ kind, request: { facts } }: Spec): boolean =>
   facts.isRowChange || (kind !== "read" && facts.mayChangeData && !facts.looksLikeRead && !facts.onlySetsState)
 
-const mayPipeline = ({ options }: QueryInput, { background, pool }: Target, facts: StatementFacts): boolean =>
-  options?.pipeline === true &&
-  options.cleanup === undefined &&
-  pool.pipelines &&
-  background.settings.maxRows === Infinity &&
-  facts.isPureSelect
+const sharingOf = ({ method, options, outline, route }: QueryInput, { facts, maxRows }: Request): Spec["sharing"] => {
+  const isRead = facts.isPureSelect && facts.tail !== undefined && method !== "executeStream" && maxRows === Infinity
+  // A session sends its statements one by one, and a merge has one for each schema.
+  const isApart = route !== undefined || outline !== undefined || options?.cleanup !== undefined
+  if (!isRead || isApart || options?.pipeline === false) return undefined
+  return options?.pipeline === true ? "declaredShort" : "ifShort"
+}
 
-const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Rejected => {
+const toSpec = (input: QueryInput, target: Target): Spec | Rejected => {
   const { columns, declared, method, nested, options, statement } = input
   const { background } = target
   const { cleanupBudget, maxRows } = background.settings
@@ -129,11 +131,12 @@ const toSpec = (input: QueryInput, target: Target, mayShare: boolean): Spec | Re
     maxRows: streamed ? Infinity : maxRows,
     columns,
     nested,
-    outline: input.outline,
-    pipelined: mayShare && declared === "read" && mayPipeline(input, target, facts)
+    outline: input.outline
   }
   const transform = untransformed || asValues ? undefined : input.view.transform
-  return { target, request, kind: kindOf(input, facts), policy: policy && Host.rightOf(policy), transform }
+  const kind = kindOf(input, facts)
+  const sharing = kind === "read" ? sharingOf(input, request) : undefined
+  return { target, request, kind, policy: policy && Host.rightOf(policy), transform, sharing }
 }
 
 /** A statement that is ready to start. */
@@ -148,7 +151,7 @@ export class Prepared {
 
   /** The same statement as a part of a batch, which has one span for all. */
   inBatch(leads: boolean, precedesCommit: boolean): Prepared {
-    return new Prepared({ ...this.spec, leads, precedesCommit }, this.source, undefined)
+    return new Prepared({ ...this.spec, leads, precedesCommit, sharing: undefined }, this.source, undefined)
   }
 
   toExecution(caller: Caller, listener: Listener): Execution {
@@ -165,30 +168,24 @@ export class Prepared {
 }
 
 /** Without a statement transformer. It throws if the statement's `compile` does. */
-export const prepare = (
-  input: QueryInput,
-  caller: Caller,
-  siblings?: Siblings,
-  span?: Tracer.Span
-): Prepared | Rejected => {
+export const prepare = (input: QueryInput, caller: Caller, span?: Tracer.Span): Prepared | Rejected => {
   const route = input.route ?? routeOf(input.view.target, caller)
   const { source, target } = route
-  const spec = toSpec(input, target, siblings !== undefined && source === target.pool)
+  const spec = toSpec(input, target)
   if (spec instanceof Rejected) return spec
   const refusal = source.pooled ? refusalOnPool([spec.request.facts]) : undefined
   if (refusal !== undefined) return refusal
   const stray = route.outlives && changesData(spec) ? strayWrite(route, caller) : undefined
   if (stray !== undefined) return stray
-  const shared = spec.request.pipelined === true && siblings !== undefined
   // As on the stock client, the methods of a Connection have no span.
   const method = input.route !== undefined && input.declared === "plain" ? undefined : input.method
-  return new Prepared(spec, shared ? batchFor(target, caller, siblings) : source, method, span)
+  return new Prepared(spec, source, method, span)
 }
 
 type Use<A, E, R> = (prepared: Prepared, caller: Caller) => Effect.Effect<A, E, R>
 
 const prepareAndUse = <A, E, R>(input: QueryInput, caller: Caller, use: Use<A, E, R>, span?: Tracer.Span) => {
-  const prepared = prepare(input, caller, undefined, span)
+  const prepared = prepare(input, caller, span)
   return (prepared instanceof Rejected ? Effect.fail(prepared) : use(prepared, caller)) as Effect.Effect<
     A,
     E | Rejected,

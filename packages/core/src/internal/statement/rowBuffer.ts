@@ -151,7 +151,7 @@ export const readerOf = (input: QueryInput, room: Room): Effect.Effect<Reader, F
       const name = seen ? tracingOf(caller.fiber).statementName(input.view.target.attributes) : undefined
       const span = name === undefined ? undefined : yield* Effect.makeSpanScoped(name, spanOptions)
       const changed = span === undefined ? input : yield* transformed(input, caller, span)
-      const prepared = prepare({ ...changed, method: "executeStream" }, caller, undefined, span)
+      const prepared = prepare({ ...changed, method: "executeStream" }, caller, span)
       if (prepared instanceof Rejected) return yield* Effect.fail(prepared)
       return yield* Effect.acquireRelease(
         Effect.sync(() => new Reader(prepared, room)),

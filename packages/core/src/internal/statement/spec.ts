@@ -10,6 +10,8 @@ export interface Spec extends Judged {
   readonly request: Driver.Request
   /** Unset when the statement names no clean-up of its own. */
   readonly policy: Policy | undefined
+  /** Set for a read that may share a round trip with others. */
+  readonly sharing?: "ifShort" | "declaredShort" | undefined
   /** The library sends it for itself, so it is no part of the caller's work. */
   readonly own?: boolean
   /** As in `Borrower`. */

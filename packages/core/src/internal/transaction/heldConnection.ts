@@ -114,6 +114,10 @@ export class HeldConnection implements Source, Borrower, Tracked {
     return this.turn?.last
   }
 
+  get lastInLine(): PoolWaiter | undefined {
+    return this.turns.last
+  }
+
   get isIdle(): boolean {
     return this.turn === undefined && this.turns.length === 0 && !this.switching
   }
@@ -163,7 +167,9 @@ export class HeldConnection implements Source, Borrower, Tracked {
     this.beforeFirst = undefined
     this.atOnce(() => {
       beforeFirst?.()
-      ;(turn?.holders.has(waiter) === true ? turn.skipped : this.turns).push(waiter)
+      if (turn?.holders.has(waiter) === true) turn.skipped.push(waiter)
+      else if (waiter.requeued) this.turns.unshift(waiter)
+      else this.turns.push(waiter)
     })
   }
 
@@ -238,6 +244,7 @@ export class HeldConnection implements Source, Borrower, Tracked {
       const { connection } = this
       const refusal = this.refusalFor(waiter, connection)
       if (refusal === undefined && (this.holder !== undefined || connection === undefined)) break
+      if (refusal === undefined && borrowerOf(this.turns.last ?? waiter)?.isGathering === true) break
       if (refusal === undefined && connection !== undefined && !this.bringToSchema(connection, waiter)) break
       if (refusal !== undefined) this.turnAway(waiter, refusal)
       else if (connection !== undefined) this.lend(connection, waiter)

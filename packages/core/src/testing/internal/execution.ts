@@ -129,7 +129,11 @@ export class Execution {
   killQuery(): boolean {
     const { phase } = this
     if (phase._tag === "Travelling") return false
-    if (phase._tag === "Working" && this.statement.receivedAt === this.thread.server.time.now()) return false
+    const { at, receivedAt, roundTrip } = this.statement
+    // A KILL can overtake a statement that arrives with it, but not one that was waiting behind another of its text.
+    const hasJustArrived =
+      receivedAt === this.thread.server.time.now() && (roundTrip === undefined || at === receivedAt)
+    if (phase._tag === "Working" && hasJustArrived) return false
     if (typeof this.behavior.onKill === "string" || phase._tag === "Undoing") return true
     if (phase._tag === "Sending" && this.blocked) phase.killed = true
     else this.interrupt()

@@ -34,7 +34,6 @@ interface Text {
 
 /** A command that has no answer yet. */
 interface Pending {
-  readonly pipelined: boolean
   /** The statements that were sent together with it. */
   readonly text: Text | undefined
   readonly done: (reply: Reply) => void
@@ -68,6 +67,10 @@ export class FakeLink implements Link {
     this.serverFlavor = server.traits.flavor ?? "mysql"
     this.cancelMode = server.traits.cancelMode
     this.takesMultipleStatements = server.traits.multipleStatements
+  }
+
+  get sharesRoundTrips(): boolean {
+    return this.takesMultipleStatements
   }
 
   get clusterCommands(): ClusterCommands | undefined {
@@ -135,7 +138,8 @@ export class FakeLink implements Link {
     this.run(request, done, buffered(request, overflow))
   }
 
-  together(sends: () => void): void {
+  together(sends: () => void, begun?: () => void): void {
+    if (begun !== undefined) this.server.toServer(() => this.server.toClient(begun))
     if (this.gathering !== undefined) return sends()
     const text: Text = (this.gathering = { members: [], arrivals: [] })
     sends()
@@ -192,8 +196,8 @@ export class FakeLink implements Link {
   }
 
   private run(request: Request, done: (reply: Reply) => void, inbox: Inbox) {
-    const { params, pipelined = false, prepared, sql } = request
-    const pending = this.claim(sql, (reply) => done(inbox.complete(reply)), pipelined)
+    const { params, prepared, sql } = request
+    const pending = this.claim(sql, (reply) => done(inbox.complete(reply)))
     if (pending === undefined) return
     const { server } = this
     const operation = ledgerOperationOf(sql)
@@ -203,7 +207,6 @@ export class FakeLink implements Link {
       sql,
       params,
       prepared,
-      ...(pipelined && { pipelined }),
       ...(operation !== undefined && !endsInCommit(operation) && { ledger: true }),
       schema: this.thread?.session.schema,
       transaction: undefined,
@@ -298,23 +301,21 @@ export class FakeLink implements Link {
   }
 
   /** Adds a command to the pending ones, or fails it as unsent. */
-  private claim(sent: string, done: (reply: Reply) => void, pipelined = false): Pending | undefined {
+  private claim(sent: string, done: (reply: Reply) => void): Pending | undefined {
     const text = this.gathering
     const refuse = (code: string) => {
       this.server.time.soon(() => done(linkFailure("unsent", code)))
       return undefined
     }
     if (this.state === "closed") return refuse("PROTOCOL_CONNECTION_LOST")
-    const busy = this.pending.some((other) =>
-      text !== undefined ? other.text !== text : !pipelined || !other.pipelined || this.inTransaction
-    )
+    const busy = this.pending.some((other) => text === undefined || other.text !== text)
     if (busy || (this.state === "new" && sent !== "connect")) {
       this.breach(busy ? "busy" : "unconnected", sent)
       return refuse("FakeServer saw a breach of the driver's contract")
     }
     if (this.unacknowledgedKills > 0) this.breach("unacknowledgedKill", sent)
     if (this.pending.length === 0) this.waits.length = 0
-    const pending = { pipelined, text, done }
+    const pending = { text, done }
     this.pending.push(pending)
     return pending
   }

@@ -16,8 +16,6 @@ export interface Statement extends Entry {
   readonly sql: string
   readonly params: ReadonlyArray<unknown>
   readonly prepared: boolean
-  /** Set on a read that may share its connection with others that are not answered yet. */
-  readonly pipelined?: true
   /** Set on statements that were sent together: the `id` of the first. */
   readonly roundTrip?: number
   /** Set on a statement that the ledger sent for itself. It is not set on a COMMIT that carries a ledger row. */

@@ -1,4 +1,4 @@
-import type { Driver } from "@effect-fanout/core/internal"
+import { type Driver, textRequest } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import { clusterCommands } from "../cluster/commands.js"
@@ -85,6 +85,10 @@ export class Link implements Driver.Link {
     return this.#settings.connection.multipleStatements === true && this.host.route.takesMultipleStatements === true
   }
 
+  get sharesRoundTrips(): boolean {
+    return this.takesMultipleStatements && !this.host.route.proxied
+  }
+
   get inTransaction(): boolean {
     return this.has(statusFlags.inTransaction)
   }
@@ -128,7 +132,7 @@ export class Link implements Driver.Link {
     const readOnly = settings.variables.some(
       ([name, value]) => /^(transaction|tx)_read_only$/i.test(name) && /^(1|on|true)$/i.test(String(value))
     )
-    const options = { peer: session.peer, prepared, readOnly, pipelines: !host.route.proxied, lock: victim?.lock }
+    const options = { peer: session.peer, prepared, readOnly, lock: victim?.lock }
     const more = {
       markOf: this.markOf,
       joins: this.takesMultipleStatements,
@@ -198,9 +202,14 @@ export class Link implements Driver.Link {
     return namesTableWithoutTransactions(this.#settings, schema, statements)
   }
 
-  together(sends: () => void): void {
-    if (this.connected === undefined) sends()
-    else this.connected.sender.together(sends)
+  together(sends: () => void, begun?: () => void): void {
+    const sender = this.connected?.sender
+    if (sender === undefined) return sends()
+    sender.together(() => {
+      // The server answers each statement of a text as it ends, and this one takes no time.
+      if (begun !== undefined) sender.send({ request: textRequest("DO 0"), done: begun })
+      sends()
+    })
   }
 
   newBorrower(holdsOn: boolean): void {

@@ -19,8 +19,6 @@ export type Done = (reply: Driver.Reply) => void
 export interface Options {
   readonly peer: Peer | undefined
   readonly prepared: boolean
-  /** A proxy that reads the protocol may take only one command at a time. */
-  readonly pipelines: boolean
   /** The host takes several statements in one text. */
   readonly joins: boolean
   readonly effectsQuery: string | undefined
@@ -36,7 +34,6 @@ const tooManyPlaceholders = 1390
 const tooManyStatements = 1461
 const readOnlyTransaction = 1792
 const maxPlaceholders = 65_535
-const pipelineDepth = 32
 /** How often a question is asked, when KILLs meant for the statement before keep hitting it. */
 const attempts = 10
 
@@ -95,7 +92,6 @@ export class Sender {
     const [{ request }] = statements as [Outgoing]
     const joined = statements.length > 1 && this.options.joins ? this.join(statements) : undefined
     const bound = request.prepared && this.options.prepared && request.params.length <= maxPlaceholders
-    this.pipeline(request.pipelined === true && this.options.pipelines)
     this.dispatch(statements, joined, bound && joined === undefined)
   }
 
@@ -192,17 +188,6 @@ export class Sender {
     ) as never
   }
 
-  /** As an option of the login, mysql2's pipelining would turn LOAD DATA LOCAL off. Only reads get it here. */
-  private pipeline(on: boolean): void {
-    const { connection, isBusy } = this.#wire
-    connection.config.pipelining = on ? pipelineDepth : 0
-    if (!on || isBusy) return
-    // mysql2 writes the first read at once and its siblings a tick later. The cork makes one write of them all.
-    const { stream } = connection
-    stream.cork()
-    process.nextTick(() => process.nextTick(() => stream.uncork()))
-  }
-
   private fallsBack({ errno }: Driver.Failure): boolean {
     // The room that this makes lets a statement that is in use take the place of an old one.
     if (errno === tooManyStatements) this.#wire.connection._statements.evict(1)
@@ -215,8 +200,8 @@ export class Sender {
       ...(this.options.peer?.relays === true && { relayed: true }),
       ...(this.options.readOnly && failure.errno === readOnlyTransaction && { lasting: true })
     }
-    // An error carries no status flags, though it can end a transaction or leave one open. A pipelined read does neither.
-    if (answer.fate !== "answered" || request.pipelined === true) return done(answer)
+    // An error carries no status flags, though it can end a transaction or leave one open.
+    if (answer.fate !== "answered") return done(answer)
     const next = () => this.finish(request, { ...answer, effects: tally.effects }, done)
     // A procedure may have begun the transaction anew before it failed, which the flags alone do not show.
     this.follow(request.facts.runsOthers ? this.options.effectsQuery : undefined, answer, next, done, tally)

@@ -20,7 +20,7 @@ const admit = (statement: PreparedStatement, values: ReadonlyArray<unknown>): bo
   return true
 }
 
-/** mysql2 looks a statement up when its turn comes, which for a pipelined read is after later ones have been queued. */
+/** mysql2 looks a statement up when the command starts, which can be later than the call that gave its values. */
 export const guardParameterTypes = (connection: Connection): void => {
   const { _statements: cache, addCommand } = connection
   const { get, set } = cache

@@ -3,8 +3,9 @@ import { SqlError } from "@effect-fanout/core"
 import { describe, type Evidence, ranPast, type Sent } from "../evidence.js"
 import { errorOf } from "../journal.js"
 
-/** How long the library may wait after a KILL's answer. A pipelined read can inherit the pause of one before it. */
-const pauseAfter = (index: number, { pipelined }: Sent): number => (pipelined ? 100 : Math.min(5 * 2 ** index, 100))
+/** How long the library may wait after a KILL's answer. In a shared round trip it can be that of a statement before. */
+const pauseAfter = (index: number, { roundTrip }: Sent): number =>
+  roundTrip !== undefined ? 100 : Math.min(5 * 2 ** index, 100)
 
 /** DDL in a transaction has committed what came before it, so by default it is left to finish. */
 export const mustFinish = ({ call }: Sent): boolean =>
