@@ -31,6 +31,11 @@ const visit = async (page, url) => {
 
   expect(await choose("Best sellers", "slow")).toBe(200)
   expect(await textOf("Best sellers")).toMatch(/DeadlineExceeded.*"sellers" unfinished/)
+  // On a busy machine the look at the server can be late, and the page then says that it cannot tell.
+  const cause = region("Best sellers").locator(".cause")
+  for (let tries = 0; tries < 3 && (await cause.textContent()).startsWith("Unknown"); tries++) await page.reload()
+  expect(await cause.textContent()).toBe("Working The server was still at it: User sleep.")
+  expect(await page.locator(".cause").count()).toBe(1)
   expect(await textOf("Timeline")).toMatch(/sellers\s*killed, connection kept/)
   expect(await textOf("Pool")).toContain("in use0")
   expect(await textOf("Orders")).toContain("120 orders")
@@ -45,6 +50,7 @@ const visit = async (page, url) => {
 
   await choose("Best sellers", "ok")
   expect(await choose("Revenue", "slow")).toBe(504)
+  expect(await region("Revenue").locator(".cause").isVisible()).toBe(true)
   expect(await choose("Revenue", "ok")).toBe(200)
 
   await page.setViewportSize({ width: 375, height: 700 })

@@ -99,7 +99,7 @@ it.scoped("a missed deadline ends the spans of running and queued branches, and 
       expect(at(path).attributes).toEqual({
         "fanout.cleanup.policy": "cancel",
         "fanout.cleanup.result": "cancelled",
-        "fanout.diagnosis": expect.stringMatching(/^(Working|Unknown|RowLock)$/)
+        "fanout.diagnosis": "Unknown"
       })
     }
     for (const path of ["[tuned]", "[tuned] > sql.execute", "[queued] > sql.execute > fanout.pool.wait"]) {

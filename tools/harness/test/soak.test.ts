@@ -68,6 +68,13 @@ const broken = {
     const killed = Effect.flatMap(db.session, (session) => session.run(db.unsafe(`KILL QUERY ${session.connectionId}`)))
     return Effect.succeed(reads(db, () => Effect.scoped(killed)))
   },
+  diagnoses: (db) => {
+    const blameLock = (error) => {
+      for (const work of error.unfinished ?? []) work.diagnosis = Effect.succeed({ _tag: "RowLock", table: "gate" })
+    }
+    const late = Deadline.within(db.query(db`SELECT SLEEP(1)`), 1)
+    return Effect.succeed(reads(db, () => Effect.tapError(late, (error) => Effect.sync(() => blameLock(error)))))
+  },
   running: (db) =>
     Effect.gen(function* () {
       const other = yield* another(db)

@@ -2,6 +2,7 @@ import { HttpRouter, HttpServerRequest, HttpServerResponse } from "@effect/platf
 import { Database, Timeline } from "@effect-fanout/core"
 import type { Duration } from "effect"
 import { Effect, Either, Stream } from "effect"
+import { causes } from "./causes.js"
 import { Faults, modes } from "./faults.js"
 import { load, statuses } from "./load.js"
 import * as View from "./view.js"
@@ -13,13 +14,14 @@ const page = Effect.fn(function* (budget: Duration.Duration, faults: Faults) {
   const [elapsed, result] = yield* load(budget, faults).pipe(timeline.record, Effect.either, Effect.timed)
   const status = Either.match(result, { onRight: () => 200, onLeft: ({ _tag }) => statuses[_tag] })
 
-  // The panels go out on time. The timeline follows once the clean-up, which it shows, has ended.
+  // The panels go out on time. The causes follow, and the timeline once the clean-up, which it shows, has ended.
   const panels = Effect.succeed(View.panels({ budget, elapsed, faults, result, status }))
   const afterwards = timeline.settled.pipe(
     Effect.andThen(Effect.all({ events: timeline.events, pool: db.stats })),
     Effect.map(({ events, pool }) => View.afterwards(events, pool, budget))
   )
-  const body = Stream.concat(panels, afterwards).pipe(
+  const body = Stream.concat(panels, causes(result)).pipe(
+    Stream.concat(afterwards),
     Stream.map(({ text }) => text),
     Stream.encodeText
   )

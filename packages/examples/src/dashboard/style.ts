@@ -20,6 +20,7 @@ export const style: Markup = markup`
 .missing b { font-size: 16px }
 .missing.partial { background: #fef4e0; color: #7a4900 }
 .missing.bad { background: #fdeaea; color: #922020 }
+.cause { margin: 8px 0 0; font-size: 13px; text-align: center; color: #3c4657 }
 .panel nav { display: flex; gap: 4px; margin-top: auto; padding-top: 14px }
 .panel nav a { flex: 1; padding: 3px 0; border-radius: 6px; font-size: 13px; text-align: center; text-decoration: none;
   background: #eef1f6; color: #3c4657 }

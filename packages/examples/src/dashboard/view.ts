@@ -52,7 +52,7 @@ export const panels = ({ budget, elapsed, faults, result, status }: Answer): Mar
     })
   const card = (name: Name) => {
     const [title, need] = titles[name]
-    return markup`<section class="card panel ${need}" aria-label="${title}">
+    return markup`<section class="card panel ${need}" id="${name}" aria-label="${title}">
   <h2>${title} <small>${need}</small></h2>${body(name)}<nav aria-label="Faults of ${title}">${switches(name, faults)}</nav>
 </section>`
   }

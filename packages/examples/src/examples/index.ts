@@ -11,6 +11,7 @@ import sqlError from "./sqlError.js"
 import tenants from "./tenants.js"
 import twoConnections from "./twoConnections.js"
 import updateResult from "./updateResult.js"
+import whySlow from "./whySlow.js"
 import writeOutcome from "./writeOutcome.js"
 
 /** What `pnpm demo` runs, in this order. */
@@ -22,6 +23,7 @@ export const examples: ReadonlyArray<Example> = [
   idleReject,
   deadlineRecovery,
   cancelOnDeadline,
+  whySlow,
   writeOutcome,
   checkoutOnce,
   hedgedReads,

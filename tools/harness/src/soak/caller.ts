@@ -1,6 +1,7 @@
 // One caller: it draws operations, and judges how each one ends.
 import { Cause, Effect, Exit, Option, Random } from "effect"
 import { kindOf } from "../edition.js"
+import type { Diagnoses } from "./diagnoses.js"
 import type { Faults, Harm } from "./faults.js"
 import type { Operation } from "./operations.js"
 import type { Tally } from "./tally.js"
@@ -29,6 +30,7 @@ export const caller = (
   operations: Record<string, readonly [number, Operation]>,
   faults: Faults,
   tally: Tally,
+  diagnoses: Diagnoses,
   goOn: () => boolean
 ): Effect.Effect<void> => {
   const deck = Object.entries(operations).flatMap(([name, [weight, run]]) =>
@@ -52,7 +54,11 @@ export const caller = (
   const one = Effect.gen(function* () {
     const { name, run } = yield* Effect.orDie(Random.choice(deck))
     const start = performance.now()
-    const exit = yield* Effect.exit(run)
+    const exit = yield* Effect.exit(
+      Effect.tapError(run, (error) =>
+        error._tag === "DeadlineExceeded" ? diagnoses.follow(error, start) : Effect.void
+      )
+    )
     const outcome = Exit.isSuccess(exit) ? "succeeded" : judge(name, start, exit.cause)
     tally.operations.add(name)
     tally.outcomes.add(outcome)

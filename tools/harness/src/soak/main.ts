@@ -29,7 +29,7 @@ const flags = {
 
 const command = Command.make("soak", flags, ({ ledger, operations, seconds, seed, server: flavor }) =>
   Effect.gen(function* () {
-    const server = yield* LocalServer.make({ flavor: Option.getOrUndefined(flavor) })
+    const server = yield* LocalServer.make({ flavor: Option.getOrUndefined(flavor), args: ["--performance-schema=ON"] })
     yield* Console.log(`Soaking ${server.flavor} with seed ${seed}, and the ledger ${ledger}`)
     const result = yield* soak(server, {
       seed,

@@ -27,6 +27,7 @@ export const report = ({ heap, log, seconds, tally, unconfirmed }: Result): stri
     ...section("Outcomes", tally.outcomes),
     ...section("Verdicts of writes", log.verdicts),
     ...section("Transactions with a ledger row", tally.transactions),
+    ...section("Diagnoses", tally.diagnoses),
     ...section("Faults", tally.faults),
     ...section("Statements that a fault met", tally.trapped),
     `Cancels reported as unconfirmed: ${whole(unconfirmed)}`,

@@ -6,6 +6,7 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import { Cause, Console, type Duration, Effect, Exit, Fiber, Logger, Random, type Scope } from "effect"
 import * as Audit from "./audit.js"
 import { caller } from "./caller.js"
+import { Diagnoses } from "./diagnoses.js"
 import { type Extras, Faults, recovery } from "./faults.js"
 import { migration, operations } from "./operations.js"
 import { Tally } from "./tally.js"
@@ -41,7 +42,14 @@ const crowdSize = 80
 const maxConnections = 10
 
 /** Runs the load to its end, and gives the size of the heap once it had warmed up. */
-const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults: Faults, tally: Tally) =>
+const runLoad = (
+  options: Options,
+  db: Database.Database,
+  log: WriteLog,
+  faults: Faults,
+  tally: Tally,
+  diagnoses: Diagnoses
+) =>
   Effect.gen(function* () {
     const seeded = (name: string) => Effect.withRandom(Random.make(`${options.seed} ${name}`))
     const replicas = yield* Effect.orDie(Replicas.make({ a: db, b: db }, { hedgeAfter: "4 millis" }))
@@ -59,7 +67,9 @@ const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults:
       migration: (beforeDdl) => migration(load, beforeDdl),
       crowd: (millis) => {
         const end = performance.now() + millis
-        const member = Effect.interruptible(caller(mix, faults, tally, () => performance.now() < end && goOn()))
+        const member = Effect.interruptible(
+          caller(mix, faults, tally, diagnoses, () => performance.now() < end && goOn())
+        )
         const arrive = Effect.replicateEffect(Effect.forkDaemon(member), crowdSize, { discard: true })
         return Effect.zipRight(arrive, Effect.sleep(millis))
       }
@@ -72,7 +82,7 @@ const runLoad = (options: Options, db: Database.Database, log: WriteLog, faults:
     yield* Effect.forkScoped(Effect.forever(Effect.delay(tell, "1 minute")))
     const fibers = yield* Effect.forEach(Array.from({ length: callers }).keys(), (index) =>
       // Daemons, since one that is stuck may be beyond interruption.
-      Effect.forkDaemon(seeded(`caller ${index}`)(caller(mix, faults, tally, goOn)))
+      Effect.forkDaemon(seeded(`caller ${index}`)(caller(mix, faults, tally, diagnoses, goOn)))
     )
     yield* Effect.addFinalizer(() => Effect.forEach(fibers, Fiber.interruptFork))
     /** Waits for `done`, for as long as some operation keeps ending. */
@@ -117,10 +127,13 @@ export const soak = (server: LocalServer.LocalServer, options: Options): Effect.
         sessionVariables: { innodb_lock_wait_timeout: 86_400, lock_wait_timeout: 1 }
       })
       const db = options.wrap === undefined ? real : yield* options.wrap(real)
-      const { seconds, warm } = yield* runLoad(options, db, log, new Faults(proxy, witness, tally), tally)
+      const faults = new Faults(proxy, witness, tally)
+      const diagnoses = new Diagnoses(witness, faults, tally)
+      const { seconds, warm } = yield* runLoad(options, db, log, faults, tally, diagnoses)
       if (options.faults) yield* Effect.sleep(recovery)
       yield* Audit.nothingRuns(audit, witness)
       yield* Audit.poolIsWhole(audit, db)
+      diagnoses.audit()
       return { seconds, heap: [warm, yield* Audit.heapUsed] as const }
     }).pipe(
       Effect.scoped,

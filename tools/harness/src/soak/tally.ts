@@ -10,6 +10,7 @@ export const checks = {
   ledger: "No transaction with a ledger row is Unknown",
   once: "No key was applied twice, and every repeat gave the first result",
   bystanders: "No bystander was killed",
+  diagnoses: "No diagnosis is false, and none shows a literal",
   running: "Nothing is left running",
   pool: "The pool is whole",
   heap: "The heap is flat",
@@ -42,6 +43,7 @@ export class Tally {
   readonly trapped = new Counts()
   /** How the transactions with a ledger row ended. */
   readonly transactions = new Counts()
+  readonly diagnoses = new Counts()
   /** Microseconds from a deadline to its caller's return. */
   readonly lateness = createHistogram()
   readonly breaches = new Map<Check, Breach>()

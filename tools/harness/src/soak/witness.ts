@@ -23,7 +23,15 @@ const schema = `
   INSERT INTO numbers WITH RECURSIVE up (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM up WHERE n < 499) SELECT n FROM up;
   INSERT INTO counters SELECT n, 0 FROM numbers WHERE n < 4`
 
+/** What it takes to see who holds a row lock. */
+const grants = {
+  mariadb: "GRANT PROCESS ON *.* TO app",
+  mysql: "GRANT SELECT ON performance_schema.* TO app"
+}
+
 export class Witness {
+  /** The threads that have held the gate: one for each run of the server. */
+  readonly gateKeepers = new Set<number>()
   /** Connections whose cancel the library reported as unconfirmed. Only their statements may run on. */
   private readonly unconfirmed = new Set<unknown>()
   warnings = 0
@@ -33,7 +41,7 @@ export class Witness {
   static make(server: LocalServer.LocalServer): Effect.Effect<Witness, never, Scope.Scope> {
     return Effect.acquireRelease(Effect.succeed(new Witness(server)), (witness) =>
       Effect.sync(() => witness.leave())
-    ).pipe(Effect.tap((witness) => witness.attend(schema)))
+    ).pipe(Effect.tap((witness) => witness.attend(`${schema}; ${grants[server.flavor]}`)))
   }
 
   private constructor(private readonly server: LocalServer.LocalServer) {}
@@ -114,6 +122,7 @@ export class Witness {
       this.link = await connect()
       await this.link.query(first)
       this.gate = await connect()
+      this.gateKeepers.add(this.gate.threadId)
       await this.gate.query("BEGIN; SELECT id FROM gate WHERE id = 1 FOR UPDATE")
     })
   }

@@ -15,6 +15,8 @@ export interface Sent {
 export interface Holding {
   readonly kind: Holder["kind"]
   readonly since: number
+  /** When the connection was first lent, which for those who waited is when its login ended. */
+  readonly firstLentAt: number
   readonly span: Tracer.AnySpan | undefined
   latest: Sent | undefined
 }

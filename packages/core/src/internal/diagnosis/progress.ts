@@ -49,10 +49,11 @@ export class Progress implements Sent {
   /** The pool has lent a connection for it, or for several statements that are sent together. */
   lent(connection: PooledConnection, kind: Holder["kind"], span: Tracer.AnySpan | undefined): void {
     const before = holdings.get(connection)
-    if (before?.latest?.isRunning === true) return
     const since = this.place.background.now()
-    if (before === undefined) this.connecting = Math.min(since - this.askedAt, since - connection.openedAt)
-    holdings.set(connection, { kind, since, span, latest: undefined })
+    const firstLentAt = before?.firstLentAt ?? since
+    this.connecting = Math.max(0, firstLentAt - Math.max(this.askedAt, connection.openedAt))
+    if (before?.latest?.isRunning !== true)
+      holdings.set(connection, { kind, since, firstLentAt, span, latest: undefined })
   }
 
   sent(connection: PooledConnection): void {

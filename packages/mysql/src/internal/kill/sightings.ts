@@ -37,9 +37,9 @@ interface LockTables {
   readonly blind: Diagnosis.Unknown
 }
 
+/** Both servers list those that wait further ahead as blockers too. Those are left out. */
 const lockTables: Record<Driver.Flavor, LockTables> = {
   // A lock on a new row is listed under the thread that first waits for it, so a holder is found by its table lock.
-  // Those that wait further ahead are listed as blockers too, and are left out.
   mysql: {
     statements: (threads) => [
       `${limitedSelect} STRAIGHT_JOIN w.thread, h.processlist_id, e.timer_wait DIV 1000000000, k.object_name, k.object_schema
@@ -79,6 +79,7 @@ const lockTables: Record<Driver.Flavor, LockTables> = {
       LEFT JOIN information_schema.innodb_locks k ON k.lock_id = t.trx_requested_lock_id
       LEFT JOIN information_schema.innodb_lock_waits w ON w.requested_lock_id = t.trx_requested_lock_id
       LEFT JOIN information_schema.innodb_trx h ON h.trx_id = w.blocking_trx_id AND h.trx_id <> 0
+        AND NOT (h.trx_requested_lock_id <=> w.blocking_lock_id)
       WHERE t.trx_state = 'LOCK WAIT' AND t.trx_mysql_thread_id IN (${threads})
         OR t.trx_mysql_thread_id = CONNECTION_ID() AND t.trx_query LIKE '%look ${serial}.%' ${everyRow}`,
       "COMMIT AND NO CHAIN NO RELEASE"
@@ -133,8 +134,7 @@ export const sightingIn = (
   const locks = failure === undefined ? rowsOf(parts[flavor === "mysql" ? 1 : 3]) : []
   const isCurrent = locks.some(([waiter]) => waiter === null)
   const waits = isCurrent ? locks.filter(isIts) : []
-  // A blocker that waits itself is only further ahead in the same queue, or in the middle of a chain.
-  const wait = waits.find(([, holder]) => !locks.some(([waiter]) => waiter === holder)) ?? waits[0]
+  const wait = waits.find(([, holder]) => holder !== null) ?? waits[0]
   if (wait !== undefined) return wait[3] === null ? notRunning : rowLock(wait)
   if (otherWait.test(state)) return unknown("otherWait", `The server's thread was in the state "${state}".`)
   if (isCurrent || !mayLockRows) return { _tag: "Working", state }
