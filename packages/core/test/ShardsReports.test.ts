@@ -1,5 +1,5 @@
 // Aggregates and paging, on FakeServer from plain rows. Real servers hold the same calls against one table.
-import { type Database, Shards } from "@effect-fanout/core"
+import { type Database, Deadline, Shards } from "@effect-fanout/core"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, Stream } from "effect"
 import { after, onFake, sqlOf } from "./support/onFake.js"
@@ -58,6 +58,16 @@ describe("the SELECT", () => {
     })
   )
 })
+
+it.scoped("streams and aggregates schemas that share the connection of a transaction", () =>
+  Effect.gen(function* () {
+    const { db } = yield* onFake({}, { SELECT: table(...range(500)) })
+    const shards = yield* Shards.make({ a: db.schema("a"), b: db.schema("b") })
+    const both = Effect.all([Stream.runCount(shards.stream(select, { orderBy })), shards.aggregate(select, topTwo)])
+    const inTransaction = shards.client.transaction(both).pipe(shards.on("a"), Deadline.within(100))
+    expect(yield* after(100, inTransaction)).toEqual(yield* both)
+  })
+)
 
 it.scoped("only a misspelt option is refused", () =>
   Effect.gen(function* () {

@@ -99,6 +99,7 @@ const accepted = [
   "SELECT 1 FROM a LEFT JOIN (b JOIN c ON c.b = b.id) ON b.a = a.id",
   "SELECT 1 FROM o JOIN c ON c.id = o.buyer OR c.id = o.seller JOIN d ON d.id IN (o.a, o.b)",
   "SELECT 1 FROM o JOIN c ON LEFT(LOWER(c.mail), 9) = o.data->>'$.mail'",
+  "SELECT 1 FROM t a JOIN t b ON a.id = b.id && b.v = 1",
   "SELECT 1 FROM staff s LEFT JOIN staff boss ON boss.id = s.boss_id",
   "SELECT 1 FROM t, JSON_TABLE(t.tags, '$[*]' COLUMNS (id INT PATH '$')) j JOIN tags ON tags.id = j.id",
   "SELECT 1 FROM t JOIN (SELECT 1 AS v UNION SELECT 2 LIMIT 1) k WHERE t.v IN (SELECT 1 UNION SELECT 2)",

@@ -32,7 +32,7 @@ const advice: Readonly<Record<Hazard, string>> = {
   variable: "uses a user variable, of which each shard has its own. Bind the value, or compute it from the merged rows",
   subquery:
     "has a subquery that would see only the rows of one shard. Ask for its result first and bind that, or tie it to " +
-    "the outer row by equal columns, as in EXISTS (SELECT 1 FROM items WHERE items.order_id = orders.id)",
+    "the outer row by a key, as in EXISTS (SELECT 1 FROM items WHERE items.order_id = orders.id)",
   limit: "has a LIMIT of its own, which would cut each shard's rows short. Use the limit and offset options",
   window: "has a window function, which would see only the rows of one shard. Compute it from the merged rows",
   grouping:

@@ -23,7 +23,7 @@ interface Column {
 export const rootOf = (source: Source): Source => (source.tiedTo === undefined ? source : rootOf(source.tiedTo))
 
 const or = words("OR XOR |")
-const and = words("AND")
+const and = words("AND &")
 const comparisons = words("= < > ! IN NOT IS LIKE BETWEEN")
 /** Words that are no column. */
 const constants = words(`
@@ -117,11 +117,14 @@ export class Joins {
   private tiesOf(term: Pieces): ReadonlyArray<Tie> {
     const [first] = term
     if (term.length === 1 && first?.kind === "bracket") return first.isQuery ? [] : this.tiesIn(first.pieces)
-    const [left, right] = sidesOfEquality(term).map((side) => this.columnOf(side))
+    const sides = sidesOfEquality(term)
+    const [left, right] = sides.map((side) => this.columnOf(side))
     if (left === undefined || right === undefined) return []
     // Rows of one table that are alike in a column are a group, which can lie on many shards.
     const groups = left.source !== undefined && left.source.table === right.source?.table && left.name === right.name
-    return groups ? [] : [[left.source, right.source]]
+    // An id is taken to name one row.
+    const isSameRow = left.name === "id" && sides.flat().every((piece) => piece.key === "." || isName(piece))
+    return groups && !isSameRow ? [] : [[left.source, right.source]]
   }
 
   private columnOf(side: Pieces): Column | undefined {
