@@ -95,8 +95,8 @@ describe("shards.client", () => {
     expect(rows.map(({ on }) => on)).toEqual(["a", "b", "a"])
   })
 
-  onTestClock("is kept apart in a plain RequestResolver only when that is grouped by its client", function* () {
-    const { shards } = yield* twoShards
+  onTestClock("is kept apart in a plain RequestResolver, and in its cache", function* () {
+    const { a, b, shards } = yield* twoShards
     class Ask extends Request.Class<{ readonly id: number }, unknown> {}
     const plain = RequestResolver.make<Ask>((entries) =>
       Effect.map(Effect.orDie(shards.client`SELECT 1`), ([row]) =>
@@ -111,8 +111,15 @@ describe("shards.client", () => {
       Context.getOrUndefined(context, SqlClient.SqlClient)
     )
     expect(yield* both(grouped)).toEqual(["a", "b"])
-    // Effect batches by the resolver's own key, which we cannot reach. The manual warns of this.
-    expect(yield* both(plain)).toEqual(["a", "a"])
+    for (const resolver of [plain, RequestResolver.batchN(plain, 2), RequestResolver.withSpan(plain, "ask")]) {
+      expect(yield* both(resolver)).toEqual(["a", "b"])
+    }
+    const cached = yield* RequestResolver.withCache(plain, { capacity: 10 })
+    const same = (key: string) => shards.on(key)(Effect.request(new Ask({ id: 1 }), cached))
+    expect(yield* Effect.forEach(["a", "b"], same)).toEqual(["a", "b"])
+    const before = [yield* a.sent, yield* b.sent]
+    expect(yield* Effect.forEach(["b", "a"], same)).toEqual(["b", "a"])
+    expect([yield* a.sent, yield* b.sent]).toEqual(before)
   })
 })
 

@@ -156,11 +156,21 @@ const impatient = fc.tuple(tameWrite, oneOf("deadline", "interrupt")).map(([sql,
   return { _tag: "transaction", on: "first", isolation: null, key: null, body }
 })
 
+/** A migration whose caller leaves during its DDL. */
+const cutMigration = anyDdl.map((one): Step => {
+  const ddl: Step = { _tag: "statement", on: "first", sql: { ...one, delay: 30, cleanup: null } }
+  return {
+    _tag: "deadline",
+    time: 10,
+    body: { _tag: "transaction", on: "first", isolation: null, key: null, body: ddl }
+  }
+})
+
 const leaf = weighted<Step>(
   [14, statementOf(sql)],
   [2, checkout],
   [1, pipelined],
-  [1, migration],
+  [1, fc.oneof(migration, migration, cutMigration)],
   [1, impatient],
   [2, fc.record({ _tag: tag("stream"), on: target, sql: streamed, take: oneOf(null, null, 1, 4), pace: time })],
   [2, fc.record({ _tag: tag("hedge"), after: time, first: read, second: read })],

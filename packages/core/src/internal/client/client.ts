@@ -8,6 +8,7 @@ import { unknownOption } from "../runtime/optionNames.js"
 import { currentNode } from "../deadline/deadlineNode.js"
 import { currentRecorder } from "../deadline/recorder.js"
 import * as Host from "../host/fibers.js"
+import { currentRequests } from "../host/requests.js"
 import { refineErrors, toPlain } from "../outcome/errors.js"
 import type { TransformRows } from "../outcome/verdict.js"
 import { BackgroundTasks } from "../runtime/backgroundTasks.js"
@@ -96,7 +97,7 @@ export const clientOf = (target: Target, transforms: Transforms): Database => {
 /** No deadline, timeline or shard of the fiber that makes them reaches these tasks. Their owner must stop them. */
 export const makeBackground = (settings: Settings): Effect.Effect<BackgroundTasks> =>
   Host.withFiber((fiber) => {
-    const locals = [currentNode, currentRecorder, currentPlacement] as Array<Host.Local<never>>
+    const locals = [currentNode, currentRecorder, currentPlacement, currentRequests] as Array<Host.Local<never>>
     const metrics = poolMetrics(Host.contextOf(fiber), settings.name)
     return Effect.succeed(
       new BackgroundTasks(settings, metrics, Host.clockOf(fiber), Host.Launcher.of(fiber, ...locals))

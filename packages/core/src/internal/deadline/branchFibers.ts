@@ -8,6 +8,9 @@ export type AnyFiber = Host.Running<unknown, unknown>
 export type AnyExit = Exit.Exit<unknown, unknown>
 export type AnyEffect = Effect.Effect<unknown, unknown, unknown>
 
+/** A fiber starts inside the call that spawns it. At each multiple of this depth it yields first, to unwind the stack. */
+const nodesOnStack = 32
+
 export class BranchFibers {
   private readonly launcher: Host.Launcher
   private readonly running = new Set<AnyFiber>()
@@ -37,10 +40,12 @@ export class BranchFibers {
     const finish = (exit: AnyExit, fiber: AnyFiber) => {
       if (this.running.delete(fiber)) done(exit, fiber)
     }
+    // A level is one node or two.
+    const body = (node.depth + 2) % nodesOnStack < 2 ? Effect.zipRight(Effect.yieldNow(), effect) : effect
     const hosted = Host.withFiber<unknown, unknown>((fiber) => {
       this.running.add(fiber)
       fiber.addObserver((exit) => finish(exit, fiber))
-      return Effect.flatMap(Effect.exit(effect as Effect.Effect<unknown, unknown>), (exit) =>
+      return Effect.flatMap(Effect.exit(body as Effect.Effect<unknown, unknown>), (exit) =>
         Effect.flatMap(Host.childrenOf(fiber), (children) => {
           if (children.length === 0) return exit
           this.hosts.push(fiber)
@@ -64,7 +69,9 @@ export class BranchFibers {
   /** Waits for what was interrupted. It must run in the parent fiber, uninterruptibly. */
   get join(): Effect.Effect<void> {
     return Effect.gen(this, function* () {
-      for (const fiber of [...this.running]) yield* Fiber.await(fiber)
+      // Effect 4's `Fiber.await` resumes inside the fiber that ends, so deep nesting would overflow the stack.
+      for (const fiber of [...this.running])
+        yield* Effect.async<void>((resume) => void fiber.addObserver(() => resume(Effect.void)))
       // What the effects forked lives as long as the parent, as if it had been forked there.
       for (const host of this.hosts) {
         yield* Effect.fork(Effect.onInterrupt(Effect.interruptible(Fiber.await(host)), () => Fiber.interrupt(host)))

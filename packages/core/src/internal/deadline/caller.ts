@@ -2,9 +2,10 @@
 import type { Clock, Context } from "effect"
 import { Effect, Exit, type Tracer } from "effect"
 import { defaultReserve, wholeMillis } from "../runtime/budget.js"
-import { currentNode, type DeadlineNode, passed, remaining } from "./deadlineNode.js"
+import { type DeadlineNode, passed, remaining } from "./deadlineNode.js"
 import { atMost } from "../runtime/race.js"
 import { currentRecorder, type Event, type Recorder } from "./recorder.js"
+import { nodeOf } from "./requestBatch.js"
 import { Trace } from "./trace.js"
 import * as Host from "../host/fibers.js"
 
@@ -25,7 +26,7 @@ export const withCaller = <A, E, R>(use: (caller: Caller) => Effect.Effect<A, E,
     const clock = Host.clockOf(fiber)
     const caller: Caller = {
       fiber,
-      node: Host.read(fiber, currentNode),
+      node: nodeOf(fiber, clock),
       bound,
       clock,
       context: Host.contextOf(fiber),

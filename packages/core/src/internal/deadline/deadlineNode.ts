@@ -2,6 +2,8 @@
 import type { Clock } from "effect"
 import type { Work } from "../../Errors.js"
 import * as Host from "../host/fibers.js"
+import type { Requests } from "../host/requesters.js"
+import { noteRequests } from "../host/requests.js"
 import type { PartyOwner } from "../pool/policy/party.js"
 import type { CallerGroup } from "../pool/waiter.js"
 import { FinishedWrites, type Write } from "./finishedWrites.js"
@@ -11,7 +13,17 @@ export interface Tracked extends Write {
   readonly node: DeadlineNode | undefined
   readonly writes: boolean
   readonly sent: boolean
+  /** True also for a transaction that may go on to write. */
+  readonly needsPrimary?: boolean
   work(): Work
+}
+
+/** A batch of a RequestResolver, as its statements see it. */
+export interface Batch {
+  readonly requests: Requests
+  readonly applied: number
+  /** A caller's error may have said that nothing was written, so the batch may not start to write. */
+  readonly mustNotWrite: boolean
 }
 
 /**
@@ -22,6 +34,9 @@ type State = "Active" | "Stopping" | "Unblocked" | "Closed"
 
 export class DeadlineNode implements CallerGroup, PartyOwner {
   readonly parent: DeadlineNode | undefined
+  readonly root: DeadlineNode
+  readonly depth: number
+  readonly batch: Batch | undefined
   readonly path: string | undefined
   readonly optional: boolean
   /** The nearest fan-out, which `maxWaiting` counts as one caller. */
@@ -38,6 +53,10 @@ export class DeadlineNode implements CallerGroup, PartyOwner {
   /** The pools keep their notes on a caller here. */
   waiting: CallerGroup["waiting"]
   parties: PartyOwner["parties"]
+  /** On a root: how many nodes of its tree are `Stopping`. While none is, no check needs to walk up the tree. */
+  stoppingBelow = 0
+  /** On a root: told whenever one of those nodes begins to stop. */
+  onStopping: Set<() => void> | undefined
   private state: State = "Active"
   private readonly running: Set<Tracked> | undefined
   private blocked: Set<() => void> | undefined
@@ -53,6 +72,9 @@ export class DeadlineNode implements CallerGroup, PartyOwner {
     // A chain of daemons would otherwise keep every node it ever passed through.
     while (parent?.closed && !parent.shielded) parent = parent.parent
     this.parent = parent
+    this.root = parent?.root ?? this
+    this.depth = (parent?.depth ?? 0) + 1
+    this.batch = parent?.batch
     this.path = name === undefined ? parent?.path : parent?.path === undefined ? name : `${parent.path}/${name}`
     this.optional = role === "optional" || (parent?.optional ?? false)
     this.fanout = role === "fanout" ? this : parent?.fanout
@@ -84,8 +106,9 @@ export class DeadlineNode implements CallerGroup, PartyOwner {
   /** A node only ever moves forward. */
   advance(to: Exclude<State, "Active">): void {
     if (this.closed || (to === "Stopping" && this.state !== "Active")) return
+    this.root.stoppingBelow += to === "Stopping" ? 1 : this.stopping ? -1 : 0
     this.state = to
-    if (to === "Stopping") return
+    if (to === "Stopping") return this.root.onStopping?.forEach((tell) => tell())
     if (to === "Closed") {
       this.writes = undefined
       if (this.running?.size) this.running.clear()
@@ -103,14 +126,17 @@ export class DeadlineNode implements CallerGroup, PartyOwner {
 
   /** Lists a statement here and in the deadlines above, until its caller has the answer. */
   track(tracked: Tracked): void {
-    if (!this.closed) this.running?.add(tracked)
-    this.parent?.track(tracked)
+    this.list(tracked)
+    for (let node = this.parent; node !== undefined; node = node.parent) node.list(tracked)
   }
 
   untrack(tracked: Tracked): void {
-    if (this.running?.delete(tracked) && tracked.writes && tracked.sent)
-      (this.writes ??= new FinishedWrites()).add(tracked)
-    this.parent?.untrack(tracked)
+    this.unlist(tracked)
+    for (let node = this.parent; node !== undefined; node = node.parent) node.unlist(tracked)
+  }
+
+  count(change: number): void {
+    this.applied += change
   }
 
   takeRunning(): ReadonlyArray<Tracked> {
@@ -118,20 +144,34 @@ export class DeadlineNode implements CallerGroup, PartyOwner {
     this.running?.clear()
     return running
   }
+
+  protected list(tracked: Tracked): void {
+    if (!this.closed) this.running?.add(tracked)
+  }
+
+  private unlist(tracked: Tracked): void {
+    if (this.running?.delete(tracked) && tracked.writes && tracked.sent)
+      (this.writes ??= new FinishedWrites()).add(tracked)
+  }
 }
 
 /** A node whose deadline has passed or whose work is being stopped, if any binds at `node`. */
 export const passed = (node: DeadlineNode | undefined, clock: Clock.Clock): DeadlineNode | undefined => {
-  let now: bigint | undefined
+  const at = node?.soonest?.at
+  const now = at === undefined ? undefined : Host.nanos(clock)
+  if (!node?.root.stoppingBelow && (now === undefined || now < (at as bigint))) return undefined
   for (; node !== undefined; node = node.outer) {
     if (node.unblocked) continue
-    if (node.stopping || (node.at !== undefined && (now ??= Host.nanos(clock)) >= node.at)) return node
+    if (node.stopping || (node.at !== undefined && (now as bigint) >= node.at)) return node
   }
   return undefined
 }
 
 /** Nanoseconds to the nearest deadline that binds at `node`. */
 export const remaining = (node: DeadlineNode | undefined, now: bigint): bigint | undefined => {
+  const soonest = node?.soonest
+  if (soonest?.at === undefined) return undefined
+  if (soonest.root.stoppingBelow === 0 && !soonest.unblocked) return now < soonest.at ? soonest.at - now : 0n
   let least: bigint | undefined
   for (; node !== undefined; node = node.outer) {
     if (node.at === undefined || node.unblocked) continue
@@ -142,7 +182,7 @@ export const remaining = (node: DeadlineNode | undefined, now: bigint): bigint |
 }
 
 export const countApplied = (node: DeadlineNode | undefined, change: number): void => {
-  for (; node !== undefined; node = node.parent) node.applied += change
+  for (; node !== undefined; node = node.parent) node.count(change)
 }
 
 /** A node that the deadlines above do not bind, though they still hear of its writes. */
@@ -152,11 +192,17 @@ export const detached = (node: DeadlineNode | undefined): DeadlineNode | undefin
   return listener && new DeadlineNode(node, "branch", undefined, true)
 }
 
-const isStopping = (node: DeadlineNode | undefined): boolean =>
-  node !== undefined && (node.stopping || isStopping(node.outer))
+export const isStopping = (node: DeadlineNode | undefined): boolean => {
+  if (!node?.root.stoppingBelow) return false
+  while (node !== undefined && !node.stopping) node = node.outer
+  return node !== undefined
+}
 
 // A fiber that a finalizer forks would wait for the deadline to end, while the deadline waits for the finalizer.
 export const currentNode: Host.Local<DeadlineNode> = Host.makeLocal<DeadlineNode>(
   "DeadlineNode",
-  (node, inFinalizer) => (isStopping(node) && inFinalizer() ? detached(node) : node)
+  (node, inFinalizer) => {
+    noteRequests()
+    return isStopping(node) && inFinalizer() ? detached(node) : node
+  }
 )

@@ -8,8 +8,8 @@ import { inSchema, type Target } from "./target.js"
 export interface Detour {
   readonly from: Lender
   readonly to: Target
-  /** Told of each statement that goes elsewhere. */
-  readonly onBypass?: ((target: Target) => void) | undefined
+  /** Told of each statement that goes elsewhere, and may give it another target. */
+  readonly onBypass?: ((target: Target) => Target) | undefined
 }
 
 interface Placement {
@@ -36,7 +36,7 @@ export const place = (target: Target, fiber: Host.Running): Target => {
   const detours = Host.read(fiber, currentPlacement)?.detours
   if (detours === undefined) return target
   for (const { from, onBypass, to } of detours) {
-    if (from !== target.pool) onBypass?.(target)
+    if (from !== target.pool) target = onBypass?.(target) ?? target
     else {
       const moved = target.schema === undefined || target.schema === to.schema ? to : inSchema(to, target.schema)
       target = target.readOnly && !moved.readOnly ? { ...moved, readOnly: true } : moved

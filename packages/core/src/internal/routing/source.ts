@@ -1,6 +1,7 @@
 // Where a statement gets its connection, and the transaction that it may be part of.
 import type * as Driver from "../driver/driver.js"
 import type { DeadlineNode } from "../deadline/deadlineNode.js"
+import type { Running } from "../host/fibers.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { StatementFacts } from "../sql/facts.js"
@@ -42,5 +43,5 @@ export interface Source {
   withdraw(waiter: PoolWaiter): void
   release(connection: PooledConnection): void
   /** A stream can buffer no more, and `consumer` is the fiber that reads it. */
-  stalled?(consumer: object): void
+  stalled?(consumer: Running): void
 }

@@ -20,14 +20,23 @@ import type { Shard } from "./shard.js"
 const noShard = (): Rejected =>
   invalid("shards.client has no current shard. Run this inside shards.on(key), scatter, byKeys or migrate.", "noShard")
 
+const wrongShard = (): Rejected =>
+  invalid(
+    "This SqlClient was taken while one shard was current, and is used while another is. Use shards.client for the " +
+      "current shard, or the database from shards.route(key) for a fixed one."
+  )
+
 /** Gets the statements that no shard has taken over. It stands for all the set's pools, and lends from none. */
 class NoShard implements Lender {
   readonly pooled = true
   readonly connecting = false
   readonly health = { answers: 0, fault: undefined }
-  readonly check = Effect.failSync(noShard)
+  readonly check = Effect.failSync(() => this.refusal())
 
-  constructor(private readonly members: Members) {}
+  constructor(
+    private readonly members: Members,
+    private readonly refusal: () => Rejected
+  ) {}
 
   get stats(): Stats {
     const all = this.pools.map(({ stats }) => stats)
@@ -43,7 +52,7 @@ class NoShard implements Lender {
   }
 
   request(waiter: PoolWaiter): void {
-    waiter.refuse(noShard())
+    waiter.refuse(this.refusal())
   }
 
   withdraw(): void {}
@@ -78,11 +87,14 @@ const servicesFor = (db: Database, around: Context.Context<never>): Context.Cont
 }
 
 const bypassWarning =
-  "The client of one shard was used while another shard was current, so its statement went to the first, outside any " +
-  "transaction of the second. A repository keeps the client that its layer was built with: give it shards.client."
+  "The database of one shard was used while another shard was current, so its statement went to the first. " +
+  "A repository keeps the client that its layer was built with: give it shards.client."
 
 export class CurrentShard {
   readonly client: Database
+  /** What a call provides as `SqlClient` has a target of its own, by which it is told from the shard's database. */
+  private readonly provided = new WeakMap<Database, Database>()
+  private readonly providedTargets = new WeakSet<Target>()
 
   /** The client writes and reads names as the first shard does. */
   static make(members: Members, first: Shard): Effect.Effect<CurrentShard> {
@@ -91,7 +103,7 @@ export class CurrentShard {
     const attributes = { "db.system.name": target.attributes["db.system.name"] }
     // Nothing runs on this target, so its background starts no task that would have to be stopped.
     return Effect.flatMap(makeBackground(settings), (background) => {
-      const pool = new NoShard(members)
+      const pool = new NoShard(members, noShard)
       const own: Target = { background, pool, schema: undefined, attributes, readOnly: false, isPlaceholder: true }
       // Without a ledger, `once` would ask for one in place of a shard.
       return Effect.as(Effect.orDie(addLedger(true, background)), new CurrentShard(members, own, transforms))
@@ -110,12 +122,26 @@ export class CurrentShard {
   enter<A, E, R>(shard: Shard, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, SqlClient | Database>> {
     const { target: to } = viewOf(shard.db) as ClientView
     const onBypass = (target: Target) => {
-      if (target.pool === to.pool && target.schema === to.schema) return
+      if (target.pool === to.pool && target.schema === to.schema) return target
+      if (this.providedTargets.has(target)) return { ...this.target, pool: new NoShard(this.members, wrongShard) }
       const others = this.members.at(target)
       const isOurs = others.some(({ view }) => view.target === target)
       if (others.length > 0 && !isOurs) this.target.background.warnOnce(bypassWarning)
+      return target
     }
-    const provided = Host.withFiber((fiber) => Effect.provide(effect, servicesFor(shard.db, Host.contextOf(fiber))))
+    const db = this.providedFor(shard.db)
+    const provided = Host.withFiber((fiber) => Effect.provide(effect, servicesFor(db, Host.contextOf(fiber))))
     return withDetour({ from: this.target.pool, to, onBypass })(separateRequests(shard.view, provided))
+  }
+
+  private providedFor(db: Database): Database {
+    let copy = this.provided.get(db)
+    if (copy === undefined) {
+      const { target, transforms } = viewOf(db) as ClientView
+      const own = { ...target }
+      this.providedTargets.add(own)
+      this.provided.set(db, (copy = clientOf(own, transforms)))
+    }
+    return copy
   }
 }

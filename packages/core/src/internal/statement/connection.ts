@@ -3,9 +3,10 @@ import type * as SqlConnection from "@effect/sql/SqlConnection"
 import type * as Stock from "@effect/sql/SqlError"
 import { type Effect, Stream } from "effect"
 import type * as Driver from "../driver/driver.js"
-import { toPlain } from "../outcome/errors.js"
+import { sharesTransactionTag } from "../host/sql.js"
+import { invalid, toPlain } from "../outcome/errors.js"
 import { toRows, type TransformRows } from "../outcome/verdict.js"
-import type { Binding } from "../routing/route.js"
+import { type Binding, refusing, type Route } from "../routing/route.js"
 import { type Project, QueryImpl } from "./query.js"
 import type { Method, QueryInput, View } from "./queryInput.js"
 import { streamOf } from "./rowBuffer.js"
@@ -14,7 +15,11 @@ type Params = ReadonlyArray<unknown>
 
 export const toRaw = ({ raw }: Driver.Result): unknown => raw
 
-export const boundConnection = (view: View, route: Binding): Binding & SqlConnection.Connection => {
+export const boundConnection = (
+  view: View,
+  binding: Binding,
+  route: Route = binding
+): Binding & SqlConnection.Connection => {
   const inputOf = (method: Method, sql: string, params: Params, transform: TransformRows): QueryInput => ({
     view: { ...view, transform },
     statement: { compile: () => [sql, params] },
@@ -28,7 +33,7 @@ export const boundConnection = (view: View, route: Binding): Binding & SqlConnec
       new QueryImpl(inputOf(method, sql, params, transform), project)
   const values = toRows as Project<never>
 
-  return Object.assign(route, {
+  return Object.assign(binding, {
     execute: run("execute", toRows),
     executeUnprepared: run("executeUnprepared", toRows),
     executeRaw: run("executeRaw", toRaw),
@@ -38,3 +43,13 @@ export const boundConnection = (view: View, route: Binding): Binding & SqlConnec
       Stream.mapError(streamOf(inputOf("executeStream", sql, params, transform)), toPlain)
   })
 }
+
+const foreignClient = invalid(
+  "Another SqlClient took this transaction's connection for its own, as Effect 3's clients do. Run the statement with " +
+    "the client that began the transaction, or wrap it in Database.outsideTransaction.",
+  "outsideTransaction"
+)
+
+/** Our own clients only read its route. Any other that calls its methods may be meant for another server. */
+export const transactionConnection = (view: View, binding: Binding): Binding & SqlConnection.Connection =>
+  boundConnection(view, binding, sharesTransactionTag ? refusing(binding.target, foreignClient) : binding)

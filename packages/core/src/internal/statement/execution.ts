@@ -9,7 +9,7 @@ import { countApplied, type DeadlineNode, type Tracked } from "../deadline/deadl
 import type { Abandonable } from "../deadline/inline.js"
 import type { Event } from "../deadline/recorder.js"
 import { Progress } from "../diagnosis/progress.js"
-import { type Fault, outcomeUnknown, sqlError, statementError } from "../outcome/errors.js"
+import { type Fault, outcomeUnknown, sqlError, statementError, unretryable } from "../outcome/errors.js"
 import type { StatementFacts } from "../sql/facts.js"
 import { meaning } from "../outcome/reasons.js"
 import { type Ending, leavesDoubt, proofOf, verdictOf } from "../outcome/verdict.js"
@@ -410,6 +410,8 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
     const { listener } = this
     if (listener === undefined) return
     if (this.sent && listener.sent === undefined) this.emit("Reaped")
+    // Every caller in a batch gets this error, though another statement may have written for it.
+    if (this.node?.batch?.applied) exit = Exit.mapError(exit, unretryable)
     this.part(exit)
     listener.done(exit)
   }

@@ -175,7 +175,7 @@ export const prepare = (input: QueryInput, caller: Caller, span?: Tracer.Span): 
   if (spec instanceof Rejected) return spec
   const refusal = source.pooled ? refusalOnPool([spec.request.facts]) : undefined
   if (refusal !== undefined) return refusal
-  const stray = route.outlives && changesData(spec) ? strayWrite(route, caller) : undefined
+  const stray = changesData(spec) ? strayWrite(route, caller) : undefined
   if (stray !== undefined) return stray
   // As on the stock client, the methods of a Connection have no span.
   const method = input.route !== undefined && input.declared === "plain" ? undefined : input.method

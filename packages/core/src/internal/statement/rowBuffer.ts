@@ -2,6 +2,7 @@
 import { Effect, Exit, type Scope, Stream } from "effect"
 import { Rejected } from "../../Errors.js"
 import { whenLive, withCaller } from "../deadline/caller.js"
+import type { Running } from "../host/fibers.js"
 import * as HostSql from "../host/sql.js"
 import { fromBatches } from "../host/streams.js"
 import { tracingOf } from "../host/telemetry.js"
@@ -42,7 +43,7 @@ export class Reader implements RowSink {
   /** The bytes that have arrived, and that had when the buffer was last emptied. */
   private received = 0
   private taken = 0
-  private consumer: object | undefined
+  private consumer: Running | undefined
   private exit: ExecutionExit | undefined
   private wake: (() => void) | undefined
 

@@ -6,6 +6,7 @@ import { LinkedQueue } from "../runtime/linkedQueue.js"
 import type { Caller } from "../deadline/caller.js"
 import type { DeadlineNode, Tracked } from "../deadline/deadlineNode.js"
 import { Progress } from "../diagnosis/progress.js"
+import * as Host from "../host/fibers.js"
 import { closed, connectError, sqlError } from "../outcome/errors.js"
 import { meaning } from "../outcome/reasons.js"
 import type { Cancel } from "../runtime/backgroundTasks.js"
@@ -203,9 +204,12 @@ export class HeldConnection implements Source, Borrower, Tracked {
     this.dispatch()
   }
 
-  stalled(consumer: object): void {
+  stalled(consumer: Host.Running): void {
+    // A merge opens its streams in the branches of a fan-out, and reads none until all are open.
+    const merge = Host.hasEnded(consumer) ? this.holder?.group : undefined
     for (const waiter of this.turns.toArray()) {
-      if (waiter.fiber !== consumer || waiter.queue === undefined) continue
+      const isAwaited = waiter.fiber === consumer || (merge !== undefined && waiter.group === merge)
+      if (!isAwaited || waiter.queue === undefined) continue
       this.turnAway(waiter, selfDeadlock("invalid", behindStream))
     }
     this.watch(behindStream)

@@ -8,7 +8,7 @@ import * as HostSql from "../host/sql.js"
 import { stockSpans } from "../host/telemetry.js"
 import { type Fault, refine, toPlain, unretryable } from "../outcome/errors.js"
 import { Binding, type Route, routeOf } from "../routing/route.js"
-import { boundConnection } from "../statement/connection.js"
+import { transactionConnection } from "../statement/connection.js"
 import type { View } from "../statement/queryInput.js"
 import { describeEnd } from "../statement/spans.js"
 import type { Target } from "../routing/target.js"
@@ -78,7 +78,10 @@ export const runTransaction = <A, E, R, F>(
       if (refusal !== undefined) return Effect.fail(mapFault(refusal))
       const caller = callerIn(outer, outer.node, outer.bound, span ?? outer.span)
       const transaction = new Transaction(target, caller, route.source, parent, options)
-      const connection = boundConnection(view, new Binding({ ...route, source: transaction.held }, caller.context))
+      const connection = transactionConnection(
+        view,
+        new Binding({ ...route, source: transaction.held }, caller.context)
+      )
       const inside = (savepoint: Savepoint) =>
         body(transaction, savepoint).pipe(
           HostSql.inTransaction({
