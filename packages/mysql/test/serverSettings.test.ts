@@ -2,7 +2,6 @@
 import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
 import { expect, layer } from "@effect/vitest"
 import { Context, Effect, Fiber, Layer, Schema } from "effect"
-import { onLiveClock } from "../src/testing/internal/liveClock.js"
 import { commit } from "./ledger/support.js"
 import { connect, eventually, flavor, freshDatabaseOn } from "./support/index.js"
 import { makeDatabase, startUntil } from "./support/shop.js"
@@ -115,8 +114,8 @@ const everything = (globals: Record<string, string | number>) =>
     expect(complaints()).toEqual([])
   })
 
-layer(Layer.scoped(Own, LocalServer.make({ args: ["--log-bin", "--sync-binlog=0"] })))("a server with", (it) => {
-  for (const globals of settings) {
-    it.effect(JSON.stringify(globals), () => onLiveClock(Effect.scoped(everything(globals))))
-  }
+const own = Layer.scoped(Own, LocalServer.make({ args: ["--log-bin", "--sync-binlog=0"] }))
+
+layer(own, { timeout: "2 minutes", excludeTestServices: true })("a server with", (it) => {
+  for (const globals of settings) it.scoped(JSON.stringify(globals), () => everything(globals))
 })

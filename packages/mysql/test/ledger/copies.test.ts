@@ -104,3 +104,16 @@ it.scopedLive("on Vitess, the ledger is refused unless a transaction stays on on
     expect(yield* site.admin("SELECT id FROM orders")).toEqual([{ id: 1 }])
   })
 )
+
+it.scopedLive("on a host without shared locks, the ledger is refused with the cause", () =>
+  Effect.gen(function* () {
+    const site = yield* freshDatabase
+    yield* site.admin("CREATE TABLE orders (id INT PRIMARY KEY)")
+    // Both servers answer this with 1235, as TiDB does a shared lock.
+    const unsupported = "AND 1 IN (SELECT id FROM orders LIMIT 1)"
+    const db = yield* disguised(site.url, (sql) => sql.replace(/LIMIT \d+ LOCK IN SHARE MODE/, unsupported))
+    const error = yield* Effect.flip(db.transaction(db`INSERT INTO orders VALUES (1)`))
+    expect(error.message).toContain("must support LOCK IN SHARE MODE")
+    expect(yield* site.admin("SELECT id FROM orders")).toEqual([])
+  })
+)

@@ -147,6 +147,13 @@ describe("on servers of its own", () => {
       yield* queryAt(site.url, "DO 0", [], { socketPath: on.socketPath })
       yield* Fiber.join(second)
       expect([yield* Fiber.join(first), yield* orders]).toMatchObject([{ retryable: true }, [2]])
+
+      // A later id must name the new run. With the old one, the server would now pass for a copy of itself.
+      yield* eventually(site.admin("SHOW GLOBAL STATUS LIKE 'Uptime'"), ([{ Value }]) => Value >= 4)
+      const later = yield* proxy.hold(commit)
+      const third = yield* startUntil(Effect.flip(db.transaction(order(3))), later.reached)
+      yield* proxy.cut
+      expect(yield* Fiber.join(third)).toMatchObject({ _tag: "SqlError", retryable: true })
     }).pipe(Effect.scoped)
   )
 

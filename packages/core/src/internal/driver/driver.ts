@@ -33,6 +33,8 @@ export interface Link {
   readonly serverFlavor?: Flavor | undefined
   /** Names the server that it reached, once connected, since one address can lead to several. */
   readonly serverId?: string | undefined
+  /** Changes when that server restarts. */
+  readonly serverRun?: string | undefined
   /** The schema that it logs in to. */
   readonly configuredSchema: string | undefined
   /** Whether that server was read-only at the login. */

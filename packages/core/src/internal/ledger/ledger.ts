@@ -126,7 +126,7 @@ export class Ledger {
   siteOf(target: Target, connection: PooledConnection, ask: Ask): Effect.Effect<Site | Fault, Fault> {
     const { background, named, sites } = this
     const { link, openedAt } = connection
-    const key = `${link.serverId ?? `${link.id}@${openedAt}`}\0${named.schema ?? target.schema ?? ""}`
+    const key = `${link.serverId ?? `${link.id}@${openedAt}`}\0${link.serverRun}\0${named.schema ?? target.schema ?? ""}`
     const known = sites.get(key)
     if (known !== undefined && background.now() - known.seenAt < siteLifetime) return Effect.succeed(known)
     return Effect.matchEffect(

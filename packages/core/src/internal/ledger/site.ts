@@ -43,7 +43,8 @@ export const withAdvice = (table: string, fault: Fault): Fault => {
     return changed(fault, { message: `${start} ${advice}` })
   }
   if (fault._tag === "SqlError" && fault.errno === notSupported) {
-    return changed(fault, { message: `${start} The host lacks LOCK IN SHARE MODE, or another part of its SQL.` })
+    const advice = "The host must support LOCK IN SHARE MODE. On TiDB, turn tidb_enable_shared_lock_promotion on."
+    return changed(fault, { message: `${start} ${advice}` })
   }
   if (kind === "unknownTable") return changed(fault, { message: `${start} The next try creates it.`, retryable: true })
   return kind === "unknownColumn"

@@ -62,6 +62,10 @@ export class Link implements Driver.Link {
     return this.#wire?.flavor
   }
 
+  get serverRun(): string | undefined {
+    return this.connected?.session.peer?.server.boot
+  }
+
   get serverId(): string | undefined {
     return this.connected?.session.peer?.server.place
   }
