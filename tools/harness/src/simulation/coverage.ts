@@ -2,16 +2,13 @@
 import { OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
 import { Exit } from "effect"
 import { causeOf } from "../edition.js"
-import { type Evidence, isApplied, isCommit, ranPast, type Sent } from "./evidence.js"
+import { type Evidence, isApplied, isCommit, isSharedRead, ranPast, type Sent } from "./evidence.js"
 import { errorOf } from "./journal.js"
 import { mustFinish } from "./oracles/kills.js"
 import { dueAt } from "./program.js"
 import type { Outage, Step } from "./scenario.js"
 
 type Measure = (evidence: Evidence) => number
-
-/** A read that was sent together with other statements. */
-const isShared = ({ call, roundTrip }: Sent): boolean => roundTrip !== undefined && call?.sql.text === "select"
 
 const count = <A>(items: Iterable<A>, test: (item: A) => unknown) => [...items].filter(test).length
 
@@ -122,12 +119,13 @@ export const measures: Readonly<Record<string, Measure>> = {
   "DDL left to finish": ({ sent }) =>
     count(sent, (one) => mustFinish(one) && ranPast(one, one.call?.endedAt ?? Infinity)),
   "reads that waited their turn in a round trip": ({ sent }) =>
-    count(sent, (one) => isShared(one) && (one.receivedAt ?? one.at) > one.at),
-  "reads killed in a shared round trip": ({ sent }) => count(sent, (one) => isShared(one) && one.status === "killed"),
+    count(sent, (one) => isSharedRead(one) && (one.receivedAt ?? one.at) > one.at),
+  "reads killed in a shared round trip": ({ sent }) =>
+    count(sent, (one) => isSharedRead(one) && one.status === "killed"),
   "reads moved out of a round trip": ({ sent, sentBy }) =>
-    count(sent, (one) => isShared(one) && one.call !== undefined && sentBy(one.call).at(-1) !== one),
+    count(sent, (one) => isSharedRead(one) && one.call !== undefined && sentBy(one.call).at(-1) !== one),
   "reads that shared a round trip in a transaction": ({ sent }) =>
-    count(sent, (one) => isShared(one) && Boolean(one.call?.levels.length)),
+    count(sent, (one) => isSharedRead(one) && Boolean(one.call?.levels.length)),
   "callers served out of turn": ({ scenario, sent }) =>
     scenario.callers.length > 0 ? 0 : count(sent.keys(), (index) => arrival(sent[index]) < arrival(sent[index - 1])),
   "shutdowns under a statement": ({ scenario: { shutdownAt }, sent }) =>

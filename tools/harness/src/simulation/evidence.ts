@@ -25,6 +25,7 @@ interface Played {
 export interface Evidence extends Played {
   readonly logs: ReadonlyArray<ReadonlyArray<FakeServer.Event>>
   readonly sent: ReadonlyArray<Sent>
+  /** Without those that the server skipped, since one before them in their round trip had failed. */
   readonly sentBy: (call: Call) => ReadonlyArray<Sent>
   /** Connections that were still open at the end. */
   readonly open: number
@@ -58,9 +59,13 @@ export const gather = (played: Played, servers: ReadonlyArray<Server>): Effect.E
       const call = played.journal.calls.get(Number(work.branch?.split("b").at(-1)))
       if (verdict !== undefined) call?.verdicts.push(verdict)
     }
-    const sentBy = (call: Call) => sent.filter((statement) => statement.call === call)
+    const sentBy = (call: Call) => sent.filter((one) => one.call === call && one.status !== "skipped")
     return { ...played, logs, sent, sentBy, open: connections.flat().length }
   })
+
+/** A read that was sent together with other statements. It may be moved, which leaves this copy behind. */
+export const isSharedRead = ({ call, roundTrip }: Sent): boolean =>
+  roundTrip !== undefined && call?.sql.text === "select"
 
 export const isApplied = ({ applied }: Sent): boolean => applied === "yes" || applied === "partly"
 

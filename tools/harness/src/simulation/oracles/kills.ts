@@ -1,6 +1,6 @@
 // P3 and P4: an abandoned statement is stopped, and no other is.
 import { SqlError } from "@effect-fanout/core"
-import { describe, type Evidence, ranPast, type Sent } from "../evidence.js"
+import { describe, type Evidence, isSharedRead, ranPast, type Sent } from "../evidence.js"
 import { errorOf } from "../journal.js"
 
 /** How long the library may wait after a KILL's answer. In a shared round trip it can be that of a statement before. */
@@ -19,7 +19,25 @@ const mayFinish = ({ call, id }: Sent, sent: ReadonlyArray<Sent>): boolean => {
   )
 }
 
-export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: Evidence): void => {
+/**
+ * When a statement's clean-up must begin. A read that was moved is unwanted from then on. But no KILL is safe before
+ * the client has had the replies to the wanted reads ahead of it.
+ */
+const unwantedAt = (statement: Sent, endedAt: number, { scenario, sent, sentBy }: Evidence): number => {
+  const { call, id, roundTrip, server } = statement
+  if (call === undefined || !isSharedRead(statement)) return endedAt
+  const ahead = sent.filter((one) => one.server === server && one.roundTrip === roundTrip && one.id < id && one.call)
+  const held = scenario.faults.outages.some(({ kind }) => kind === "silence" || kind === "unnoticedCut")
+  const heardAt = ahead.map((one) =>
+    held ? Infinity : (one.endedAt ?? Infinity) + (one.call?.trouble.replyDelay ?? 0)
+  )
+  const waitedFor = ahead.map((one, index) => Math.min(heardAt[index] ?? 0, one.call?.endedAt ?? Infinity))
+  const again = sentBy(call).find((one) => one.id > id)
+  return Math.max(Math.min(endedAt, again?.at ?? Infinity), ...waitedFor)
+}
+
+export const abandonedStatementsStop = (evidence: Evidence): void => {
+  const { closedAt, journal, scenario, sent } = evidence
   if (scenario.host.cancelMode === "none") return
   for (const statement of sent) {
     const { call, kills, server, sql } = statement
@@ -35,7 +53,8 @@ export const abandonedStatementsStop = ({ closedAt, journal, scenario, sent }: E
       journal.expect("P3", cutAt < Infinity, `${name} was left running, with no KILL CONNECTION`)
     }
     if (call?.endedAt === undefined) continue
-    const { endedAt: left, policy } = call
+    const { policy } = call
+    const left = unwantedAt(statement, call.endedAt, evidence)
     if (policy._tag !== "drain" && ranPast(statement, left)) {
       journal.expect("P3", (kills[0]?.at ?? Infinity) <= left, `${name} was abandoned at ${left}, and not killed`)
     }

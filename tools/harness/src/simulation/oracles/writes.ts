@@ -1,7 +1,7 @@
 // P6: nothing false is said about a write.
 import { Database, OutcomeUnknown, Rejected, SqlError, type Verdict } from "@effect-fanout/core"
 import { Exit } from "effect"
-import { type Evidence, isApplied, type Sent } from "../evidence.js"
+import { type Evidence, isApplied, isSharedRead, type Sent } from "../evidence.js"
 import { type Block, type Call, errorOf } from "../journal.js"
 import type { Trouble } from "../scenario.js"
 
@@ -34,7 +34,7 @@ const beyondProof = (statement: Sent, evidence: Evidence) => {
 const isTrue = (call: Call, verdict: Verdict<unknown>, sent: ReadonlyArray<Sent>) => {
   switch (verdict._tag) {
     case "NotSent":
-      return sent.length === 0
+      return sent.every(isSharedRead)
     case "NotApplied":
       return !sent.some(isApplied)
     case "Completed":
@@ -61,7 +61,11 @@ export const verdictsAreTrue = (evidence: Evidence): void => {
   const { journal, sentBy } = evidence
   for (const call of journal.calls.values()) {
     const sent = sentBy(call)
-    journal.expect("P6", sent.length <= 1, `statement ${call.id} was sent ${sent.length} times`)
+    journal.expect(
+      "P6",
+      sent.slice(0, -1).every(isSharedRead) && sent.length <= 2,
+      `statement ${call.id} was sent ${sent.length} times`
+    )
     if (sent.some((one) => beyondProof(one, evidence))) continue
     const fate = sent.map(({ applied, status }) => `${status}, applied: ${applied}`).join() || "not sent"
     for (const verdict of [{ _tag: impliedBy(call) } as Verdict, ...call.verdicts]) {
