@@ -2,7 +2,7 @@ import { Deadline, Replicas } from "@effect-fanout/core"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect, it } from "@effect/vitest"
 import { Effect, FastCheck, Fiber } from "effect"
-import { count, covers, intersection, union } from "../src/internal/cluster/gtids.js"
+import { count, covers, intersection, union } from "../src/internal/server/gtids.js"
 import { formatPosition, parsePosition } from "../src/internal/cluster/position.js"
 import { type Seen, select, setUp } from "./support/cluster.js"
 import { failure, now, story } from "./support/story.js"
@@ -129,8 +129,20 @@ describe("a read after a position", () => {
     const { cluster, fake, read, write } = yield* setUp({}, { servers: names })
     for (const name of names) yield* Effect.all([fake.promote(name), write, Effect.sleep(250)])
     const position = yield* cluster.position
-    expect(parsePosition(position)?.gtids).toHaveLength(8)
+    expect(parsePosition(position)?.gtids).toHaveLength(1)
     expect(yield* read(position)).toEqual({ name: "a", writes: 12 })
+  })
+
+  story("never leaves out a write because the servers that this process knows have it", function* () {
+    const names = [..."abcdefghijkl"] as Array<"a">
+    const { fake, write } = yield* setUp({}, { servers: names })
+    for (const name of [...names].reverse()) yield* Effect.all([fake.promote(name), write, Effect.sleep(250)])
+    const late = yield* fake.cluster()
+    yield* fake.on("next_id", { rows: [] })
+    yield* late.primary.query(late.primary`SELECT next_id()`)
+    expect(parsePosition(yield* late.position)?.gtids).toBeUndefined()
+    yield* late.primary`INSERT INTO t VALUES (1)`
+    expect(parsePosition(yield* late.position)?.gtids).toHaveLength(1)
   })
 })
 
@@ -200,6 +212,21 @@ describe("a position", () => {
       last: 2 ** 52
     })
     expect(parsePosition(formatPosition({ marks, gtids: Array.from({ length: 8 }, range) }))).toEqual({ marks })
+  })
+
+  it("looks at each of 8,000 ranges a logarithmic number of times", () => {
+    let looks = 0
+    const ranges = Array.from({ length: 8000 }, (_, at) => ({
+      first: 2 * ((at * 7919) % 8000) + 1,
+      last: 2 * ((at * 7919) % 8000) + 1,
+      get source() {
+        looks++
+        return uuid
+      }
+    }))
+    const set = union([], ranges)
+    expect([covers(set, ranges), count(intersection(set, set)), union(set, ranges).length]).toEqual([true, 8000, 8000])
+    expect(looks).toBeLessThan(20 * 8000 * Math.log2(8000))
   })
 
   it("keeps sets of GTIDs exactly", () => {

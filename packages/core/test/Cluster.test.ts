@@ -5,9 +5,14 @@ import * as Reactivity from "@effect/experimental/Reactivity"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Exit, Fiber, Scope } from "effect"
+import { inspect } from "node:util"
+import { serverOf } from "../dist/testing/internal/server.js"
 import { driverOf } from "./support/link.js"
 import { select, setUp } from "./support/cluster.js"
 import { cleanedUp, failure, now, story } from "./support/story.js"
+
+/** Unlike `promote`, it leaves the server behind. */
+const wakeWritable = (server: FakeServer.FakeServer) => Effect.sync(() => (serverOf(server).replica = false))
 
 describe("finding the primary", () => {
   story("writes go to the writable server, wherever it is in the list, and reads to the others", function* () {
@@ -44,8 +49,8 @@ describe("finding the primary", () => {
     // The watching connection logs in first, and then the pool's.
     yield* primary`INSERT INTO t VALUES (1)`
     expect(yield* now).toBe(6000)
-    yield* Effect.all([fake.servers.a.cut({ connection: 1 }), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
-    expect(yield* now).toBe(9000)
+    yield* Effect.all([fake.servers.a.cut(), Effect.sleep(1), primary`INSERT INTO t VALUES (2)`])
+    expect(yield* now).toBe(12_000)
   })
 
   story("ready waits for a first login that is slow", function* () {
@@ -59,7 +64,9 @@ describe("finding the primary", () => {
     const { a, primary, write } = yield* setUp()
     yield* Effect.all([write, a.faults({ connect: { delay: 50 } }), a.cut({ connection: 1 }), Effect.sleep(1)])
     yield* primary.ready
-    expect(yield* now).toBe(50)
+    expect(yield* now).toBe(1)
+    yield* Effect.all([Effect.sleep(99), a.cut(), Effect.sleep(1), primary.ready])
+    expect(yield* now).toBe(200)
   })
 
   story("ready gives up on a first login after connectTimeout", function* () {
@@ -79,13 +86,40 @@ describe("finding the primary", () => {
     expect(yield* now).toBe(0)
   })
 
-  story("losing only the watching connection costs no write, even if the server is then full", function* () {
-    const { a, applied, write } = yield* setUp()
-    yield* write
-    yield* a.faults({ connect: { error: 1040 } })
-    yield* a.cut({ connection: 1 })
-    yield* Effect.replicateEffect(Effect.delay(write, 100), 10)
-    expect([yield* applied, yield* now]).toEqual(["a".repeat(11), 1000])
+  for (const connect of [{ error: 1040 }, { error: 1045 }, { drop: true }, { delay: Infinity }]) {
+    story(`losing the watching connection costs no write while a login meets ${inspect(connect)}`, function* () {
+      const { a, applied, fake, write } = yield* setUp()
+      yield* Effect.all([write, a.faults({ connect }), a.cut({ connection: 1 })])
+      yield* Effect.replicateEffect(Effect.delay(write, 100), 30)
+      expect([yield* applied, yield* now]).toEqual(["a".repeat(31), 3000])
+      yield* Effect.all([fake.promote("b"), Effect.sleep(600), write])
+      expect(yield* applied).toBe(`${"a".repeat(31)}b`)
+    })
+  }
+
+  story("a primary whose pool cannot log in is asked a bounded number of times", function* () {
+    const { a, cluster, write } = yield* setUp()
+    yield* Effect.all([cluster.status, a.faults({ connect: { drop: true } })])
+    expect((yield* failure("SqlError", write)).retryable).toBe(true)
+    expect(yield* now).toBeLessThan(100)
+  })
+
+  for (const writes of [0, 1]) {
+    story(`a replaced member of a group that wakes up writable causes no gap (${writes} writes later)`, function* () {
+      const { a, applied, fake, read, write } = yield* setUp({}, { replication: "group" })
+      yield* Effect.all([write, fake.lag("a", Infinity), a.silence, fake.promote("b"), Effect.sleep(12_000)])
+      yield* Effect.replicateEffect(write, writes)
+      yield* Effect.all([a.heal, wakeWritable(a)])
+      yield* Effect.replicateEffect(Effect.delay(write, 100), 30)
+      expect([yield* applied, yield* now]).toEqual([`a${"b".repeat(30 + writes)}`, 15_000])
+      expect([(yield* read()).name, (yield* read()).name]).toEqual(["c", "c"])
+    })
+  }
+
+  story("a member of a multi-primary group that takes over first applies this process's writes", function* () {
+    const { a, fake, readPrimary, write } = yield* setUp({}, { replication: "multiPrimary" })
+    yield* Effect.all([fake.lag("b", 300), write, a.down, Effect.sleep(1)])
+    expect([yield* readPrimary, yield* now]).toEqual([{ name: "b", writes: 1 }, 300])
   })
 
   story("a multi-primary group gets its writes on one member, until that one fails", function* () {

@@ -24,6 +24,27 @@ describe("while everyone can be answered", () => {
     expect(yield* order).toEqual(Array.range(0, 19))
   })
 
+  for (const rest of [0, 300, 3000]) {
+    for (const maxConnections of [4, 10]) {
+      story(`slow work ${rest} ms earlier sheds none of a quick burst on ${maxConnections} connections`, function* () {
+        const { read } = yield* setUp({ maxConnections })
+        const calls = (count: number, millis: number) =>
+          Effect.replicateEffect(Deadline.within(read(`SELECT 1 AFTER ${millis}`), 1000), count, together)
+        yield* Effect.replicateEffect(calls(maxConnections - 2, 800), 12)
+        yield* Effect.sleep(rest)
+        expect(yield* calls(8 * maxConnections, 100)).toHaveLength(8 * maxConnections)
+      })
+    }
+  }
+
+  story("an overload of slow work sheds none of a later quick burst", function* () {
+    const { read } = yield* setUp()
+    const call = (millis: number) => Effect.isSuccess(Deadline.within(read(`SELECT 1 AFTER ${millis}`), 1000))
+    yield* Effect.forEach(Array.range(0, 99), (n) => Effect.delay(call(800), 40 * n), together)
+    yield* Effect.sleep(1000)
+    expect(yield* Effect.replicateEffect(call(100), 80, together)).not.toContain(false)
+  })
+
   story("tenants take turns once the queue is long", function* () {
     const { arrive, order, step } = yield* oneConnection()
     yield* arrive(12, 1, (n) => Database.withTenant(n < 10 ? "busy" : "quiet")(step(n)))

@@ -11,12 +11,13 @@ import { connect, eventually, flavor } from "./support/index.js"
 const Members = Context.GenericTag<LocalServer.Group["members"]>("Members")
 const start = Effect.flatMap(LocalServer.group(), ({ members }) => Effect.as(prepare(members), members))
 const services = Layer.merge(Layer.scoped(Members, start), Reactivity.layer)
+const sessionVariables = { sql_select_limit: 1, sql_mode: "ANSI" }
 const other = flavor === "mysql" ? "replica" : "writable"
 
 layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group of three", (it) => {
   it.scoped("reads each of its own writes, and other rows from the other members", () =>
     Effect.gen(function* () {
-      const { becomes, find, findOwn, insert } = yield* clusterOn(yield* Members)
+      const { becomes, find, findOwn, insert } = yield* clusterOn(yield* Members, { sessionVariables })
       yield* becomes(`primary,${other},${other}`)
       const reads = yield* Effect.replicateEffect(Effect.flatMap(insert, findOwn), 60, { concurrency: 3 })
       expect(reads.filter(({ found }) => !found)).toEqual([])
@@ -39,7 +40,7 @@ layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group
   it.scoped("measures no lag on a healthy read-only member", () =>
     Effect.gen(function* () {
       const [a, b] = yield* Members
-      const db = yield* Mysql.make({ url: b.url })
+      const db = yield* Mysql.make({ url: b.url, sessionVariables })
       if (flavor === "mysql") {
         expect((yield* Effect.flip(MysqlReplicas.lag(db))).message).toContain("GRANT SELECT ON performance_schema")
         yield* root(a, "GRANT SELECT ON performance_schema.* TO app")
@@ -68,6 +69,45 @@ layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group
     })
   )
 
+  if (flavor === "mariadb") {
+    it.scoped("moves its writes off a member that rejects queries", () =>
+      Effect.gen(function* () {
+        const [a, b, c] = yield* Members
+        const { findOwn, insert, roles } = yield* clusterOn([a, b, c])
+        const admin = yield* connect(a.rootUrl)
+        yield* Effect.acquireRelease(
+          Effect.zipRight(insert, admin.query("SET GLOBAL wsrep_reject_queries = ALL")),
+          () => Effect.orDie(admin.query("SET GLOBAL wsrep_reject_queries = NONE"))
+        )
+        expect(yield* Effect.flatMap(insert, findOwn)).toEqual({ found: true, on: "b" })
+        expect(yield* roles).toBe("unreachable,primary,writable")
+        yield* (yield* clusterOn([a, b, c])).insert
+      })
+    )
+  }
+
+  if (flavor === "mysql") {
+    it.scoped("goes on writing when a primary that was paused and replaced wakes up", () =>
+      Effect.gen(function* () {
+        const [a, b, c] = yield* Members
+        const { becomes, insert, roles } = yield* clusterOn([a, b, c])
+        yield* Effect.all([
+          insert,
+          a.pause,
+          eventually(roles, (seen) => /^unreachable,.*primary/.test(seen)),
+          insert,
+          a.resume
+        ])
+        const seen = new Set<string>()
+        const step = Effect.tap(Effect.zipRight(insert, roles), (now) => seen.add(now))
+        yield* eventually(step, (now) => now.startsWith("replica"))
+        expect([...seen].filter((now) => !/,.*primary/.test(now))).toEqual([])
+        yield* Effect.all([a.start, root(a, "SELECT group_replication_set_as_primary(@@server_uuid)")])
+        yield* becomes("primary,replica,replica")
+      })
+    )
+  }
+
   it.scoped("settles a COMMIT on the member that takes over from a dead primary", () =>
     Effect.gen(function* () {
       const [a, b, c] = yield* Members
@@ -93,10 +133,20 @@ if (flavor === "mysql") {
     Effect.gen(function* () {
       const { members } = yield* LocalServer.group({ multiPrimary: true })
       yield* prepare(members)
-      const { becomes, findOwn, insert } = yield* clusterOn(members, { catchUp: "30 seconds" })
+      const { becomes, findOwn, insert, primary } = yield* clusterOn(members, { catchUp: "30 seconds" })
       yield* becomes("primary,writable,writable")
       const before = yield* Effect.replicateEffect(Effect.flatMap(insert, findOwn), 20)
-      yield* Effect.zipRight(root(members[0], "STOP GROUP_REPLICATION"), becomes("replica,primary,writable"))
+      // The member that takes over cannot apply the last write, so a read of it must wait.
+      const holder = yield* connect(members[1].rootUrl)
+      yield* holder.query("LOCK TABLES items READ")
+      const last = yield* insert
+      yield* Effect.zipRight(root(members[0], "SET GLOBAL read_only = 1"), becomes("replica,primary,writable"))
+      const read = yield* Effect.fork(primary`SELECT id FROM items WHERE id = ${last}`)
+      const waits = "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'ROLLBACK%'"
+      yield* eventually(root(members[1], waits), (rows) => rows.length > 0)
+      yield* holder.query("UNLOCK TABLES")
+      expect(yield* Fiber.join(read)).toEqual([{ id: last }])
+      yield* root(members[0], "STOP GROUP_REPLICATION")
       // The member that has left never catches up, so the wait for it must be short.
       const later = yield* clusterOn(members)
       const after = yield* Effect.replicateEffect(Effect.flatMap(later.insert, later.findOwn), 10)

@@ -29,11 +29,17 @@ const services = Layer.merge(Layer.scoped(Servers, start), Reactivity.layer)
 layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real replication", (it) => {
   for (const options of [
     {},
-    { protocol: "text", exactNumbers: true, sessionVariables: { sql_select_limit: 1 } }
+    { protocol: "text", exactNumbers: true, sessionVariables: { sql_select_limit: 1 } },
+    { sessionVariables: { sql_mode: "ANSI,NO_BACKSLASH_ESCAPES", lc_messages: "de_DE", sql_safe_updates: 1 } },
+    ...(flavor === "mariadb" ? [{ sessionVariables: { sql_mode: "ORACLE,EMPTY_STRING_IS_NULL" } }] : [])
   ] as const) {
     it.scoped(`reads each of its own writes from the replicas, with ${JSON.stringify(options)}`, () =>
       Effect.gen(function* () {
         const { findOwn, insert, roles } = yield* clusterOn((yield* Servers).all, { ...options, catchUp: "30 seconds" })
+        const lags = yield* Effect.forEach((yield* Servers).all, ({ url }) =>
+          Effect.flatMap(Mysql.make({ url, ...options }), MysqlReplicas.lag)
+        )
+        expect(lags.every(Duration.isFinite)).toBe(true)
         expect(yield* roles).toBe("primary,replica,replica")
         const reads = yield* Effect.replicateEffect(Effect.flatMap(insert, findOwn), 100, { concurrency: 5 })
         expect(reads.filter(({ found, on }) => !found || on === "a")).toEqual([])
@@ -110,6 +116,38 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
       yield* eventually(root(b, `SELECT 1 FROM items WHERE id = ${id}`), (rows) => rows.length > 0)
       const where = cluster.replicas.read((db) => db.query(db`SELECT @@server_id AS at`), { after })
       expect(yield* where).toEqual([{ at: 1 }])
+    })
+  )
+
+  it.scoped("covers a write that is hidden in a declared read", () =>
+    Effect.gen(function* () {
+      const { a, b } = yield* Servers
+      const { cluster, findOwn, insert, primary } = yield* clusterOn([a, b], { catchUp: "30 seconds" })
+      yield* Effect.flatMap(insert, findOwn)
+      yield* stalled(b)
+      const id = nextId()
+      yield* primary.query(primary`SELECT put(${id})`)
+      const other = yield* clusterOn([a, b])
+      expect(yield* other.find(id, yield* cluster.position)).toEqual({ found: true, on: "a" })
+    })
+  )
+
+  it.scoped("goes on writing when its role connection is killed while the credentials effect fails", () =>
+    Effect.gen(function* () {
+      const { a } = yield* Servers
+      const password = Redacted.make(new URL(Redacted.value(a.url)).password)
+      let [works, refusals] = [true, 0]
+      const credentials = Effect.suspend(() => (works ? Effect.succeed({ password }) : Effect.fail(refusals++)))
+      const { insert, primary } = yield* clusterOn([a], { credentials, maxConnections: 1 })
+      const [{ own }] = yield* primary<{ own: number }>`SELECT CONNECTION_ID() AS own`
+      works = false
+      const others = `SELECT id FROM information_schema.processlist WHERE user = 'app' AND id <> ${own}`
+      for (const { id } of yield* root(a, others)) yield* Effect.ignore(root(a, `KILL ${id}`))
+      yield* eventually(
+        Effect.sync(() => refusals),
+        (count) => count > 3
+      )
+      yield* Effect.replicateEffect(Effect.delay(Deadline.within(insert, "5 seconds"), 50), 10)
     })
   )
 
@@ -249,7 +287,103 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
       })
     )
   }
+
+  // These leave the replicas unfit for a promotion, so they come last.
+  if (flavor === "mysql") {
+    it.scoped("covers its writes beside 20 retired servers, for a replica that it does not know", () =>
+      Effect.gen(function* () {
+        const { a, all, b, c } = yield* Servers
+        const retired = Array.from({ length: 20 }, (_, at) => `ffffffff-0000-0000-0000-0000000000${10 + at}:1-5`)
+        for (const server of all) yield* root(server, `SET GLOBAL gtid_purged = '+${retired.join()}'`)
+        const writer = yield* clusterOn([a])
+        yield* stalled(b)
+        const id = yield* writer.insert
+        yield* writer.primary`DELETE FROM items WHERE id = 0`
+        const position = yield* writer.cluster.position
+        expect(yield* (yield* clusterOn([a, b])).find(id, position)).toEqual({ found: true, on: "a" })
+        const [next, reader] = [yield* writer.insert, yield* clusterOn([a, b, c])]
+        yield* eventually(reader.find(next, yield* writer.cluster.position), ({ found, on }) => {
+          expect(found).toBe(true)
+          return on === "c"
+        })
+      })
+    )
+  }
+
+  it.scoped("does not take a replica's own statements for the primary's writes", () =>
+    Effect.gen(function* () {
+      const { a, c } = yield* Servers
+      const earlier = yield* clusterOn([a, c], { catchUp: "30 seconds" })
+      yield* Effect.flatMap(earlier.insert, earlier.findOwn)
+      for (const halt of [
+        Effect.flatMap(connect(c.rootUrl), (holder) => holder.query("LOCK TABLES notes READ")),
+        stalled(c)
+      ]) {
+        yield* Effect.gen(function* () {
+          yield* Effect.all([halt, root(a, `INSERT INTO notes VALUES (${-nextId()})`)])
+          yield* Effect.replicateEffect(root(c, "OPTIMIZE TABLE items"), 4)
+          const { findOwn, insert } = yield* clusterOn([a, c])
+          expect(yield* Effect.flatMap(insert, findOwn)).toEqual({ found: true, on: "a" })
+        }).pipe(Effect.scoped)
+      }
+    })
+  )
+
+  it.scoped(
+    "does not read from a replica that a restore has given the primary's GTIDs, even while it waits there",
+    () =>
+      Effect.gen(function* () {
+        const { a, b } = yield* Servers
+        yield* root(b, "STOP REPLICA")
+        const { findOwn, insert } = yield* clusterOn([a, b], { catchUp: "2 seconds" })
+        const id = yield* insert
+        const waiting = yield* Effect.fork(findOwn(id))
+        const [{ gtids }] = yield* root(
+          a,
+          `SELECT @@GLOBAL.${flavor === "mysql" ? "gtid_executed" : "gtid_binlog_pos"} AS gtids`
+        )
+        if (flavor === "mysql") {
+          const waits = "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT WAIT_FOR%'"
+          yield* eventually(root(b, waits), (rows) => rows.length > 0)
+          yield* root(b, `RESET BINARY LOGS AND GTIDS; SET GLOBAL gtid_purged = '${gtids}'`)
+        } else yield* root(b, `SET GLOBAL gtid_slave_pos = '${gtids}'`)
+        const later = yield* clusterOn([a, b])
+        yield* later.primary`DELETE FROM items WHERE id = 0`
+        for (const read of [Fiber.join(waiting), findOwn(id), later.findOwn(id)]) {
+          expect(yield* read).toEqual({ found: true, on: "a" })
+        }
+      })
+  )
 })
+
+if (flavor === "mysql") {
+  it.scopedLive("reads from a replica without a binary log only while it is seen to apply", () =>
+    Effect.gen(function* () {
+      const {
+        primary: a,
+        replicas: [b]
+      } = yield* LocalServer.replicated({ replicas: 1, args: ["--log-replica-updates=OFF"] })
+      yield* root(a, "CREATE TABLE items (id INT PRIMARY KEY)")
+      const read = Effect.flatMap(clusterOn([a, b], { catchUp: "30 seconds" }), ({ becomes, findOwn, insert }) =>
+        Effect.flatMap(Effect.zipRight(becomes("primary,replica"), insert), findOwn)
+      )
+      expect(yield* read).toEqual({ found: true, on: "a" })
+      yield* root(b, "GRANT REPLICATION CLIENT ON *.* TO app")
+      expect(yield* read).toEqual({ found: true, on: "b" })
+    })
+  )
+}
+
+it.scopedLive("answers every call when the links to a server with slow replies are cut", () =>
+  Effect.gen(function* () {
+    const proxy = yield* FaultProxy.make((yield* freshDatabase).url)
+    const db = yield* Effect.provide(Mysql.make({ url: proxy.url }), Reactivity.layer)
+    const call = db.query(db`SELECT 1`)
+    yield* Effect.all([proxy.delay(300), call, proxy.cut, eventually(db.stats, ({ open }) => open === 0)])
+    const calls = Array.from({ length: 15 }, (_, at) => Effect.delay(Deadline.within(call, 2200), 200 * at))
+    yield* Effect.all(calls, { concurrency: "unbounded" })
+  })
+)
 
 it.scopedLive("reads after a position from the primary of a server with GTIDs off", () =>
   Effect.gen(function* () {
@@ -270,7 +404,7 @@ it.scoped("names the server whose options are wrong", () =>
 it("reads and writes the GTIDs of both servers, and lets no other text through", () => {
   const [one, two] = ["3e11fa47-71ca-11e1-9e33-c80aa9429562", "00000000-0000-0000-0000-00000000000a"]
   const mysql = parseMysql(`${one.toUpperCase()}:1-5:7:fix:1-2,\n${two}:9`)
-  expect(format(mysql, "mysql")).toBe(`${one}:1-5,${one}:7-7,${one}:fix:1-2,${two}:9-9`)
+  expect(format(mysql, "mysql")).toBe(`${two}:9-9,${one}:1-5,${one}:7-7,${one}:fix:1-2`)
   expect(format(parseMariadb("0-2-17,5-1-3"), "mariadb")).toBe("0-1-17,5-1-3")
   expect([parseMysql(""), parseMariadb(""), format(mysql, "mariadb")]).toEqual([[], [], undefined])
   expect(format([{ source: `${one}'`, first: 1, last: 1 }], "mysql")).toBeUndefined()

@@ -68,15 +68,17 @@ export const make = <const Name extends string = "a" | "b" | "c">(
   Effect.gen(function* () {
     yield* requireKnown("FakeCluster", options, clusterNames)
     const { gtids = true, replication = "asynchronous", script = [], servers: given, ...traits } = options
-    const group: Group = { members: [], gtids, multiPrimary: replication === "multiPrimary" }
-    const ledger = new LedgerTables(replication === "asynchronous" ? undefined : "fake")
+    const multiPrimary = replication === "multiPrimary"
+    const membership = replication === "asynchronous" ? undefined : { name: "fake", multiPrimary }
+    const group: Group = { members: [], gtids, membership }
+    const ledger = new LedgerTables(membership?.name)
     const names: ReadonlyArray<string> = given ?? ["a", "b", "c"]
     const servers = yield* Effect.all(Object.fromEntries(names.map((name) => [name, FakeServer.make(traits)])))
     const members = Record.map(servers, (fake, name) => {
       const server = serverOf(fake)
       server.name = randomHex()
       server.ledger = ledger
-      server.replica = name !== names[0] && !group.multiPrimary
+      server.replica = name !== names[0] && !multiPrimary
       return new Member(server, group)
     })
     const memberNamed = (name: string): Member => {

@@ -1,11 +1,18 @@
 // Asks a server how far it is behind its source, or its group.
 import { type Database, Rejected, type SqlError } from "@effect-fanout/core"
 import { Duration, Effect } from "effect"
+import { isOn } from "./wire/peer.js"
 
 /** A number, or its text under `exactNumbers`. */
 type Numeric = number | string
 
 type Seconds = Effect.Effect<number, SqlError | Rejected>
+
+interface Server {
+  readonly version: string
+  readonly server: unknown
+  readonly engine: unknown
+}
 
 interface Channel {
   readonly Seconds_Behind_Source?: Numeric | null
@@ -20,14 +27,10 @@ const behind = (channel: Channel): number =>
     ? Number(channel.Seconds_Behind_Source ?? channel.Seconds_Behind_Master ?? Infinity)
     : Infinity
 
-const show = (sql: Database.Database, kind: "STATUS" | "VARIABLES", names: ReadonlyArray<string>) =>
-  Effect.map(
-    sql.query(
-      sql.unsafe<{ Variable_name: string; Value: string }>(
-        `SHOW GLOBAL ${kind} WHERE Variable_name IN ('${names.join("', '")}')`
-      )
-    ),
-    (rows) => new Map(rows.map((row) => [row.Variable_name, String(row.Value)]))
+/** One name at a time, since a session's `sql_select_limit` also cuts SHOW short. */
+const show = (sql: Database.Database, kind: "STATUS" | "VARIABLES", name: string) =>
+  Effect.map(sql.query(sql.unsafe<{ Value: string }>(`SHOW GLOBAL ${kind} LIKE '${name}'`)), ([row]) =>
+    String(row?.Value ?? "")
   )
 
 const needsGrant = new Rejected({
@@ -60,37 +63,29 @@ const behindGroup = (sql: Database.Database): Seconds =>
 
 /** Flow control keeps a member that is `Synced` within a few transactions of the others. */
 const behindGalera = (sql: Database.Database): Seconds =>
-  Effect.map(show(sql, "STATUS", ["wsrep_local_state_comment"]), (status) =>
-    status.get("wsrep_local_state_comment") === "Synced" ? 0 : Infinity
-  )
+  Effect.map(show(sql, "STATUS", "wsrep_local_state_comment"), (state) => (state === "Synced" ? 0 : Infinity))
 
-const withoutSource = (sql: Database.Database): Seconds =>
-  Effect.flatMap(
-    show(sql, "VARIABLES", [
-      "group_replication_group_name",
-      "group_replication_single_primary_mode",
-      "innodb_read_only",
-      "read_only",
-      "wsrep_on"
-    ]),
-    (variables) => {
-      if (variables.get("wsrep_on") === "ON") return behindGalera(sql)
-      const writable = variables.get("read_only") === "OFF" && variables.get("innodb_read_only") === "OFF"
-      const follows = !writable || variables.get("group_replication_single_primary_mode") === "OFF"
-      if (follows && variables.get("group_replication_group_name")) return behindGroup(sql)
-      // A read-only server outside any group has been detached, and only gets older.
-      return Effect.succeed(writable ? 0 : Infinity)
-    }
-  )
+const withoutSource = (sql: Database.Database, writable: boolean): Seconds =>
+  Effect.gen(function* () {
+    if ((yield* show(sql, "VARIABLES", "wsrep_on")) === "ON") return yield* behindGalera(sql)
+    const follows = !writable || (yield* show(sql, "VARIABLES", "group_replication_single_primary_mode")) === "OFF"
+    if (follows && (yield* show(sql, "VARIABLES", "group_replication_group_name")) !== "")
+      return yield* behindGroup(sql)
+    // A read-only server outside any group has been detached, and only gets older.
+    return writable ? 0 : Infinity
+  })
 
 export const measureLag = (database: Database.Database): Effect.Effect<Duration.Duration, SqlError | Rejected> =>
   Effect.gen(function* () {
     // The columns must keep the server's names.
     const sql = database.withoutTransforms()
-    const [server] = yield* sql.query(sql<{ version: string }>`SELECT VERSION() AS version LIMIT 1`)
+    const [server] = yield* sql.query(
+      sql<Server>`SELECT VERSION() AS version, @@read_only AS server, @@innodb_read_only AS engine LIMIT 1`
+    )
+    const writable = !isOn(server?.server) && !isOn(server?.engine)
     // MariaDB's plain form leaves out named connections.
     const status = server?.version.includes("MariaDB") ? "SHOW ALL REPLICAS STATUS" : "SHOW REPLICA STATUS"
     const channels = yield* sql.query(sql.unsafe<Channel>(status))
-    const seconds = channels.length === 0 ? yield* withoutSource(sql) : Math.max(...channels.map(behind))
+    const seconds = channels.length === 0 ? yield* withoutSource(sql, writable) : Math.max(...channels.map(behind))
     return Duration.millis(Math.ceil(seconds * 1000))
   })

@@ -85,8 +85,13 @@ export const mutants: ReadonlyArray<Mutant> = [
     "return oldest; const overloaded = "
   ),
   mutant("a demoted primary is never left", "statement/replies.js", "home.demoted(connection)", "void 0"),
-  mutant("a dead server gets a login for each caller", "server/health.js", "if (over <= 0)", "if (true)"),
-  mutant("callers wait for a silent server", "server/health.js", "this.silence >= limit", "false"),
+  mutant("a dead server gets a login for each caller", "server/logins.js", "if (over <= 0)", "if (true)"),
+  mutant(
+    "callers wait for a silent server",
+    "server/server.js",
+    "silence.millis >= Math.min(budget, connectTimeout)",
+    "false"
+  ),
   mutant(
     "a shared connection is reused before all is answered",
     "statement/sharing/trip.js",

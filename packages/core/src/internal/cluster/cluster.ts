@@ -1,6 +1,6 @@
 // Assembles a cluster: a pool for each server, a client that follows the primary, and a replica set of the others.
 import type { Reactivity } from "@effect/experimental/Reactivity"
-import { Context, Effect, Fiber, Record, type Scope } from "effect"
+import { Context, Effect, Record, type Scope } from "effect"
 import type { Rejected } from "../../Errors.js"
 import { clientOf, makeBackground, makeTarget, makeTransforms } from "../client/client.js"
 import type { Database } from "../client/database.js"
@@ -17,12 +17,12 @@ import { ReplicaSet } from "../replicas/set.js"
 import { optionNames as replicaNames } from "../replicas/settings.js"
 import type { Target } from "../routing/target.js"
 import { addLedger } from "../ledger/ledger.js"
+import { Node } from "./node.js"
 import type { Options, ServerOptions, Status } from "./options.js"
 import { formatPosition } from "./position.js"
 import { PrimaryLender } from "./primary.js"
 import { Roles } from "./roles.js"
 import { ClusterRouter } from "./router.js"
-import { Server } from "./server.js"
 import { Writes } from "./writes.js"
 
 /** One primary and its replicas, whichever they are now. */
@@ -54,17 +54,17 @@ const comparable = (option: unknown): string | undefined =>
 const defined = <A extends object>(options: A | undefined): Partial<A> =>
   Record.filter((options ?? {}) as Record<string, unknown>, (value) => value !== undefined) as Partial<A>
 
-const statusOf = (server: Server, { primary }: Roles): Status => ({
-  name: server.name,
-  role: server === primary ? "primary" : server.isWritable ? "writable" : server.isUp ? "replica" : "unreachable",
-  description: server.description
+const statusOf = (node: Node, { primary }: Roles): Status => ({
+  name: node.name,
+  role: node === primary ? "primary" : node.isWritable ? "writable" : node.role.current ? "replica" : "unreachable",
+  description: node.description
 })
 
-const makeServer = (name: string, { driver, options }: ServerOptions, shared: DatabaseOptions) => {
+const makeNode = (name: string, { driver, options }: ServerOptions, shared: DatabaseOptions) => {
   const poolName = options?.name ?? (shared.name === undefined ? name : `${shared.name}/${name}`)
   return Effect.mapBoth(makeTarget(driver, { ...shared, ...defined(options), name: poolName, ledger: false }), {
     onFailure: refusedIn("Server", name),
-    onSuccess: (target) => new Server(name, target)
+    onSuccess: (target) => new Node(name, target)
   })
 }
 
@@ -97,45 +97,41 @@ export const make = (
     if (unknown !== undefined) return yield* Effect.fail(unknown)
     yield* addLedger(common.ledger, background)
     const transforms = yield* makeTransforms(first.driver, common)
-    const servers = yield* Effect.forEach(entries, ([name, server]) => makeServer(name, server, shared))
+    const nodes = yield* Effect.forEach(entries, ([name, server]) => makeNode(name, server, shared))
     // Their own finalizers would run in turn, each with a grace period of its own.
     yield* Effect.addFinalizer(() =>
-      Effect.forEach(servers, ({ pool }) => shutdown(pool), { concurrency: "unbounded", discard: true })
+      Effect.forEach(nodes, ({ pool }) => shutdown(pool), { concurrency: "unbounded", discard: true })
     )
 
-    const roles = new Roles(servers, background)
-    const writes = new Writes(roles, background)
-    const isFresh = (server: Server): boolean =>
-      set.members.some((member) => member.name === server.name && member.isFresh(set.now()))
-    const lender = new PrimaryLender(roles, writes, background, isFresh)
-    // A span must not name one server's address for a statement that went to another.
-    const attributes = Record.filter((servers[0] as Server).target.attributes, (value, key) =>
-      servers.every(({ target }) => target.attributes[key] === value)
-    )
-    const target: Target = { background, pool: lender, schema: undefined, attributes, readOnly: false }
-    const primary = clientOf(target, transforms)
-    const databases = servers.map(({ name, target }) => [name, clientOf(target, transforms)] as const)
+    const databases = nodes.map(({ name, target }) => [name, clientOf(target, transforms)] as const)
     const set = yield* ReplicaSet.make(Object.fromEntries(databases), options)
-    const lastResort = new Member("primary", primary, target, undefined, set.settings.retryAfter)
-
-    yield* Effect.acquireRelease(
-      Effect.sync(() => servers.map((server) => background.fork(server.watch))),
-      (watchers) =>
-        Effect.map(Fiber.interruptAll(watchers), () => {
+    const isFresh = (node: Node): boolean => set.members[nodes.indexOf(node)]?.isFresh(set.now()) === true
+    const { lender, roles, writes } = yield* Effect.acquireRelease(
+      Effect.sync(() => {
+        const roles = new Roles(nodes, background)
+        const writes = new Writes(roles, background)
+        return { roles, writes, lender: new PrimaryLender(roles, writes, background, isFresh) }
+      }),
+      ({ lender, roles }) =>
+        Effect.sync(() => {
           lender.close(closed("The cluster is closed."))
           roles.close()
         })
     )
+    // A span must not name one server's address for a statement that went to another.
+    const attributes = Record.filter((nodes[0] as Node).target.attributes, (value, key) =>
+      nodes.every(({ target }) => target.attributes[key] === value)
+    )
+    const target: Target = { background, pool: lender, schema: undefined, attributes, readOnly: false }
+    const primary = clientOf(target, transforms)
+    const lastResort = new Member("primary", primary, target, undefined, set.settings.retryAfter)
     return {
       primary,
       replicas: replicasOf(set, new ClusterRouter(set, roles, lastResort, catchUp)),
       position: Effect.map(writes.gtids, (gtids) => {
-        const heardFirst = [...servers].sort((a, b) => Number(b.isUp) - Number(a.isUp))
-        return formatPosition({ marks: heardFirst.flatMap((server) => server.marks), gtids })
+        const heardFirst = [...nodes].sort((a, b) => Number(!a.role.current) - Number(!b.role.current))
+        return formatPosition({ marks: heardFirst.flatMap((node) => node.marks), gtids })
       }),
-      status: Effect.map(
-        roles.until(() => roles.discovered),
-        () => servers.map((server) => statusOf(server, roles))
-      )
+      status: Effect.map(roles.discovery, () => nodes.map((node) => statusOf(node, roles)))
     }
   })

@@ -8,7 +8,7 @@ import { Either, Encoding } from "effect"
 import type { GtidRange } from "../driver/driver.js"
 import { checksum, isSealed, sealed } from "../runtime/checksum.js"
 import * as Host from "../host/fibers.js"
-import type { Gtids } from "./gtids.js"
+import type { Gtids } from "../server/gtids.js"
 
 export interface Position {
   readonly marks: ReadonlyArray<string>
@@ -16,17 +16,17 @@ export interface Position {
   readonly gtids: Gtids | undefined
 }
 
-export const mostRanges = 8
-export const mostMarks = 6
-export const longestPosition = 1024
+const mostRanges = 8
+const mostMarks = 6
+const longestPosition = 1024
 
 export const markOf = (identity: string): string => checksum(checksum(identity)).slice(0, 8)
 
 export const formatPosition = ({ gtids, marks }: Position): string => {
+  if (gtids !== undefined && gtids.length > mostRanges) return formatPosition({ marks, gtids: undefined })
   const ranges = gtids?.map(({ first, last, source }) => `${source}=${first}-${last}`) ?? ["*"]
   const text = sealed(`p1.${Encoding.encodeBase64Url([marks.slice(0, mostMarks).join(""), ...ranges].join(" "))}`)
-  const fits = ranges.length <= mostRanges && text.length <= longestPosition
-  return fits ? text : formatPosition({ marks, gtids: undefined })
+  return text.length <= longestPosition ? text : formatPosition({ marks, gtids: undefined })
 }
 
 const parseRange = (text: string): GtidRange | undefined => {

@@ -1,11 +1,15 @@
 // The writes that have been acknowledged to this process, as few ranges of GTIDs as will cover them.
+//
+// A range is left out only when another implies it: a server's own transaction reaches each replica after all that the
+// server had before. What the servers that we know have says nothing of those that another process knows.
 import { Effect } from "effect"
-import { race } from "../runtime/race.js"
 import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
-import { count, covers, type Gtids, holds, intersection, union } from "./gtids.js"
-import { mostRanges } from "./position.js"
+import { race } from "../runtime/race.js"
+import { count, covers, type Gtids, holds, intersection, union } from "../server/gtids.js"
+import type { Report } from "../server/role.js"
+import { silentAfter } from "../server/silence.js"
+import type { Node } from "./node.js"
 import type { Roles } from "./roles.js"
-import { type Server, silentAfter } from "./server.js"
 
 /**
  * A gap up to this size between two of our writes holds those of other clients, so one range can span it. Group
@@ -17,88 +21,99 @@ const lostAfter = 2000
 
 export class Writes {
   private numbered: Gtids = []
-  /** Set while a write that came without its GTID is not covered. It holds each server's last probe before that. */
-  private unnumbered: ReadonlyMap<Server, number> | undefined
+  /** What the primary had after a write that came without its GTID. Its gaps are real, so it takes no slack. */
+  private sampled: Gtids = []
+  /** Set while such a write is not covered. It holds each server's last probe before that. */
+  private unnumbered: ReadonlyMap<Node, number> | undefined
   /** What had been acknowledged by an earlier probe, and the primary has yet to show. */
-  private awaited: { readonly gtids: Gtids; shown: number; since: number } | undefined
-  private primary: Server | undefined
+  private awaited: { readonly from: Node; readonly gtids: Gtids; shown: number; since: number } | undefined
 
   constructor(
     private readonly roles: Roles,
     private readonly background: BackgroundTasks
   ) {
     roles.listen(() => this.review())
-    for (const server of roles.servers) server.pool.onCommit = (gtids) => this.add(gtids)
+    for (const { pool, role } of roles.nodes) {
+      pool.server.listen({ committed: (gtids) => (gtids ? this.add(gtids, role.last) : this.addUnnumbered()) })
+    }
   }
 
-  add(gtids: Gtids | undefined): void {
-    if (gtids === undefined) this.unnumbered = new Map(this.roles.servers.map((server) => [server, server.asked]))
-    else this.numbered = union(this.numbered, gtids, slack)
+  addUnnumbered(): void {
+    this.unnumbered = new Map(this.roles.nodes.map((node) => [node, node.role.asked]))
   }
 
   /** Whether the server is known to have them all. Nothing shows that of a write that came without its GTID. */
-  areOn(server: Server): boolean {
-    return server.isUp && this.unnumbered === undefined && (this.numbered.length === 0 || server.has(this.numbered))
+  areOn({ role: { current } }: Node): boolean {
+    return current !== undefined && this.unnumbered === undefined && covers(current.proven, this.all)
   }
 
   /** It asks the primary only after a write that came without its GTID. `undefined` if no ranges will do. */
   readonly gtids: Effect.Effect<Gtids | undefined> = Effect.gen(this, function* () {
     const { roles } = this
-    if (!roles.discovered) yield* roles.until(() => roles.discovered)
+    yield* roles.discovery
     // While there is no primary, the last one still knows what it committed.
     const { latest } = roles
-    if ((latest ?? roles.servers.find((server) => server.isUp))?.executed === undefined) return undefined
-    const before = latest && this.unnumbered?.get(latest)
-    if (latest === undefined || before === undefined) return this.numbered
-    const answered = () => latest.answered > before
-    const isGone = () => latest.state._tag === "Down" || latest.state._tag === "Silent"
+    if ((latest ?? roles.nodes.find(({ role }) => role.current))?.role.last?.executed === undefined) return undefined
+    if (this.unnumbered === undefined) return this.all
+    const before = latest && this.unnumbered.get(latest)
+    if (latest === undefined || before === undefined || latest === roles.catchingUp) return undefined
+    const { role } = latest
+    const answer = () => (role.last !== undefined && role.last.probe > before ? role.last : undefined)
     latest.askNow()
     yield* race(
-      roles.until(() => answered() || isGone()),
-      Effect.sleep(silentAfter)
+      roles.until(() => answer() !== undefined || (role.current === undefined && !role.isChecking)),
+      Effect.sleep(silentAfter + 2 * Math.ceil(latest.pool.server.silence.usual("roundTrip") ?? 0))
     )
-    if (!answered() || latest.executed === undefined) return undefined
-    this.include(latest.executed)
-    return this.numbered
+    return this.sample(answer()) ? this.all : undefined
   })
 
-  private review(): void {
-    const { primary } = this.roles
-    const executed = primary?.isUp === true ? primary.executed : undefined
-    if (primary === undefined || executed === undefined) return void (this.primary = undefined)
-    if (primary !== this.primary || this.awaited === undefined) {
-      this.awaited = { gtids: this.numbered, shown: -1, since: 0 }
-    }
-    this.primary = primary
-    this.forgetLost(primary, executed)
-    const before = this.unnumbered?.get(primary)
-    if (before === undefined || primary.answered <= before) return this.include([])
-    this.unnumbered = undefined
-    this.include(executed)
+  private get all(): Gtids {
+    return union(this.numbered, this.sampled)
   }
 
-  /** Past the limit, the oldest ranges that every server has are left out. */
-  private include(gtids: Gtids): void {
-    const ranges = union(this.numbered, gtids)
-    const known = this.roles.servers.flatMap(({ executed }) => (executed === undefined ? [] : [executed]))
-    let excess = ranges.length - mostRanges
-    this.numbered = ranges.filter((range) => !(excess > 0 && known.every((set) => holds(set, range)) && excess-- > 0))
+  private add(gtids: Gtids, report: Report | undefined): void {
+    this.numbered = union(this.numbered, gtids, slack)
+    const before = report?.source === undefined ? undefined : report.executed
+    if (before !== undefined && !covers(before, gtids)) this.leaveOut(before)
+  }
+
+  private sample(report: Report | undefined): boolean {
+    if (report?.executed === undefined) return false
+    this.sampled = union(this.sampled, report.executed)
+    this.leaveOut(report.earlier)
+    return true
+  }
+
+  private leaveOut(implied: Gtids): void {
+    this.numbered = this.numbered.filter((range) => !holds(implied, range))
+    this.sampled = this.sampled.filter((range) => !holds(implied, range))
+  }
+
+  private review(): void {
+    const { catchingUp, primary } = this.roles
+    const report = primary?.role.current
+    if (primary === undefined || report?.executed === undefined) return void (this.awaited = undefined)
+    if (this.awaited?.from !== primary) this.awaited = { from: primary, gtids: this.all, shown: -1, since: 0 }
+    this.forgetLost(this.awaited, report.executed)
+    const isCovered = primary !== catchingUp && report.probe > (this.unnumbered?.get(primary) ?? Infinity)
+    if (isCovered && this.sample(report)) this.unnumbered = undefined
   }
 
   /** Asynchronous replication can lose the last writes in a failover. No server would ever reach a position with them. */
-  private forgetLost(primary: Server, executed: Gtids): void {
-    const { background, awaited } = this
-    if (awaited === undefined || covers(executed, awaited.gtids)) return void (this.awaited = undefined)
+  private forgetLost(awaited: NonNullable<Writes["awaited"]>, executed: Gtids): void {
+    const { background } = this
+    if (covers(executed, awaited.gtids)) return void (this.awaited = undefined)
     const shown = count(intersection(awaited.gtids, executed))
     if (shown > awaited.shown) Object.assign(awaited, { shown, since: background.now() })
     if (background.now() - awaited.since < lostAfter) return
     this.awaited = undefined
-    this.numbered = intersection(this.numbered, executed)
+    this.sampled = intersection(this.all, executed)
+    this.numbered = []
     // The cut may also have taken a write that is newer than the probe.
-    this.add(undefined)
+    this.addUnnumbered()
     const lost = count(awaited.gtids) - shown
     background.warnOnce(
-      `The primary ${JSON.stringify(primary.name)} lacks ${lost} transaction${lost === 1 ? "" : "s"} from before ` +
+      `The primary ${JSON.stringify(awaited.from.name)} lacks ${lost} transaction${lost === 1 ? "" : "s"} from before ` +
         "the failover. Reads after a position from that time are refused as stale."
     )
   }

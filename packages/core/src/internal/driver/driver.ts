@@ -216,23 +216,34 @@ export interface GtidRange {
   readonly last: number
 }
 
-/** What a server is in its cluster at one moment. */
-export interface Role {
+/** How far a server has got. */
+export interface Progress {
   readonly writable: boolean
-  /** The name of its group, if that allows several writable members. */
-  readonly multiPrimaryGroup: string | undefined
-  /** All that it has committed, or `undefined` with GTIDs off. */
+  /** All that it lists as committed, or `undefined` with GTIDs off. In order of source and number. */
   readonly executed: ReadonlyArray<GtidRange> | undefined
+  /**
+   * The part of that whose data it is sure to hold as a replica, or `undefined` if it can show none. A restore lists
+   * transactions before it has loaded them, and a MariaDB replica's own statements take the primary's numbers.
+   */
+  readonly proven: ReadonlyArray<GtidRange> | undefined
+}
+
+/** What a server is in its cluster at one moment. */
+export interface Role extends Progress {
+  /** Set for a member of Group Replication or Galera. */
+  readonly group: { readonly name: string; readonly multiPrimary: boolean } | undefined
+  /** The source of its own transactions, if each of them reaches a replica after all that it had before. */
+  readonly source: string | undefined
 }
 
 /** Commands of a link, like `ping`. */
 export interface ClusterCommands {
   readonly role: Effect.Effect<Role, Failure>
   /**
-   * Waits up to `millis` until the server has committed these, and says whether it has. An empty list stands for all
-   * that its multi-primary group has committed.
+   * Waits up to `millis` until the server has committed these, and says how far it has got. With none, it waits for all
+   * that its multi-primary group has committed, however long that takes.
    */
-  readonly reach: (gtids: ReadonlyArray<GtidRange>, millis: number) => Effect.Effect<boolean, Failure>
+  readonly reach: (gtids: ReadonlyArray<GtidRange>, millis: number) => Effect.Effect<Progress, Failure>
 }
 
 /**

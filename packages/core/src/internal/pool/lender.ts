@@ -1,20 +1,18 @@
 import type { Effect } from "effect"
 import type { CancelMode } from "../driver/driver.js"
-import type { Health } from "../server/health.js"
+import type { Server } from "../server/server.js"
 import type { Stats } from "../runtime/options.js"
 import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
-import type { Refusal } from "./waiter.js"
+import type { Refusal, Wishes } from "./waiter.js"
 
 /** Where a database gets its connections: a pool, or something that chooses among pools. */
-export interface Lender {
+export interface Lender extends Wishes<PooledConnection> {
   readonly pooled: true
-  /** A statement that its server provably did not run may ask for another connection. */
-  readonly resends?: boolean
   readonly connecting: boolean
   readonly stats: Stats
   /** Those that a waiter waits for, if it waits at a pool. */
   readonly connections?: { readonly all: ReadonlySet<PooledConnection> } | undefined
-  readonly health: Pick<Health, "answers" | "fault">
+  readonly server: Server
   /** Ends in `waiter.grant` or `waiter.refuse`, perhaps before it returns. */
   request(waiter: PoolWaiter): void
   withdraw(waiter: PoolWaiter): void

@@ -2,16 +2,16 @@
 import { Effect } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { Rejected, SqlError } from "../../Errors.js"
-import { connectError } from "../outcome/errors.js"
+import { connectError, statementError } from "../outcome/errors.js"
 import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
 import type { Connections } from "./connections.js"
-import { Health, type HealthListener } from "../server/health.js"
+import { Server, type ServerListener } from "../server/server.js"
 import type { Lender } from "./lender.js"
 import type { Stats } from "../runtime/options.js"
-import type { Home, PooledConnection, PoolWaiter } from "./pooledConnection.js"
+import type { PooledConnection, PoolWaiter } from "./pooledConnection.js"
 import { DeadlockWatch, standstill } from "./selfDeadlock.js"
 import { type Checked, type Consumer, Supply } from "./supply.js"
-import { tend } from "./upkeep.js"
+import { question, tend } from "./upkeep.js"
 import type { Refusal } from "./waiter.js"
 import { WaitQueue } from "./waitQueue.js"
 
@@ -28,17 +28,15 @@ const sharedFor = 100
 
 const overloaded = (message: string): Rejected => new Rejected({ reason: "overloaded", message, retryable: true })
 
-export class Pool implements Lender, Consumer, HealthListener {
+export class Pool implements Lender, Consumer, ServerListener {
   readonly pooled = true
-  readonly health: Health
+  readonly server: Server
+  readonly supply: Supply
   readonly connections: Connections
-  onCommit: Home["onCommit"]
-  onDemoted: (() => void) | undefined
   private state: State = { _tag: "Open" }
-  private readonly supply: Supply
   private readonly waiters: WaitQueue
   private readonly deadlocks: DeadlockWatch
-  /** Waiters whose connection is changing schema for them. */
+  /** Waiters whose connection is changing schema for them, or is being vetted. */
   private readonly switching = new Set<PoolWaiter>()
   private readonly turnedAway = new Set<PoolWaiter>()
   private checks: { readonly at: number; readonly listeners: Set<Checked> } | undefined
@@ -49,7 +47,8 @@ export class Pool implements Lender, Consumer, HealthListener {
     readonly driver: Driver.Driver,
     readonly background: BackgroundTasks
   ) {
-    this.health = new Health(background, this)
+    this.server = new Server(background)
+    this.server.listen(this)
     this.supply = new Supply(driver, background, this)
     this.connections = this.supply.connections
     this.waiters = new WaitQueue(background)
@@ -78,10 +77,10 @@ export class Pool implements Lender, Consumer, HealthListener {
   }
 
   request(waiter: PoolWaiter): void {
-    const { connections, health, waiters } = this
+    const { connections, server, waiters } = this
     const now = this.background.now()
-    health.wanted(now)
-    if ((this.state._tag !== "Open" || health.isSuspect) && this.turnAway(waiter)) return
+    server.wanted(now)
+    if ((this.state._tag !== "Open" || server.isSuspect) && this.turnAway(waiter)) return
     const idle = connections.idle[connections.idle.length - 1]
     const free = waiters.length === 0 && (!waiter.optional || waiters.optionalRoom > 0)
     if (free && idle !== undefined && this.supply.fitness(idle, now) === "fit") return this.lend(idle, waiter, now)
@@ -96,7 +95,7 @@ export class Pool implements Lender, Consumer, HealthListener {
       waiter.refuse(state.refusal)
       return true
     }
-    const error = this.health.refusal(waiter.timeLeft, connections.all.size > connections.opening)
+    const error = this.server.refusal(waiter.timeLeft, connections.all.size > connections.opening)
     if (error === undefined) return false
     // Only after a turn of the event loop, or a caller who retries at once would keep the probes from ever running.
     this.turnedAway.add(waiter)
@@ -127,6 +126,16 @@ export class Pool implements Lender, Consumer, HealthListener {
     this.checkDrained()
   }
 
+  /** Takes those out of the queue who should wait elsewhere. */
+  handBack(test: (waiter: PoolWaiter) => boolean, take: (waiter: PoolWaiter) => void): void {
+    for (const waiter of this.waiters.snapshot()) {
+      if (!this.waiters.has(waiter) || !test(waiter)) continue
+      this.waiters.remove(waiter, this.background.now(), "refused")
+      take(waiter)
+    }
+    this.checkDrained()
+  }
+
   release(connection: PooledConnection): void {
     const { holder, link } = connection
     const now = (connection.checkedAt = connection.idleSince = this.background.now())
@@ -150,8 +159,8 @@ export class Pool implements Lender, Consumer, HealthListener {
     const hear: Checked = (result) =>
       resume(result instanceof SqlError ? Effect.fail(result) : Effect.succeed(result.cancelMode ?? "kill"))
     const now = this.background.now()
-    this.health.wanted(now)
-    const refusal = this.health.refusal(0, false)
+    this.server.wanted(now)
+    const refusal = this.server.refusal(0, false)
     if (refusal !== undefined) return this.background.soon(() => hear(refusal))
     if (this.checks !== undefined && now - this.checks.at < sharedFor) return void this.checks.listeners.add(hear)
     const checks = (this.checks = { at: now, listeners: new Set([hear]) })
@@ -162,21 +171,21 @@ export class Pool implements Lender, Consumer, HealthListener {
   })
 
   recycle(): void {
-    this.health.recovered()
+    this.server.logins.succeeded()
     this.supply.retire(() => true)
   }
 
   demoted(connection: PooledConnection): void {
     // A cluster knows each server by its own address, so there is no other to find behind it.
-    if (this.onDemoted === undefined) this.supply.demoted(connection)
-    else this.onDemoted()
+    if (this.server.role.isWatched) this.server.role.doubt()
+    else this.supply.demoted(connection)
   }
 
   /** Closes every link, since another server has become the primary. What runs on them fails as lost. */
   sever(): void {
     this.supply.retire(() => true)
     for (const connection of [...this.connections.all]) {
-      connection.deposed = true
+      connection.tenure = "deposed"
       connection.close()
     }
   }
@@ -198,7 +207,7 @@ export class Pool implements Lender, Consumer, HealthListener {
   /** Refuses everyone, and closes what nobody holds. Those who hold a connection are told to give it up. */
   shut(refusal: Rejected): void {
     this.state = { _tag: "Shut", refusal }
-    this.health.close()
+    this.server.forgive()
     this.refuseWaiting(() => refusal)
     this.supply.retire(() => true)
     for (const connection of [...this.connections.all]) {
@@ -216,8 +225,8 @@ export class Pool implements Lender, Consumer, HealthListener {
 
   silent(probe: "ping" | "login" | undefined): void {
     if (probe !== undefined) this.supply.probe(probe)
-    const { health } = this
-    if (health.isSuspect) this.refuseWaiting((waiter) => health.refusal(waiter.party?.budget ?? Infinity, true))
+    const { server } = this
+    if (server.isSuspect) this.refuseWaiting((waiter) => server.refusal(waiter.party?.budget ?? Infinity, true))
   }
 
   loginFailed(error: SqlError): void {
@@ -296,26 +305,42 @@ export class Pool implements Lender, Consumer, HealthListener {
     this.connections.move(connection, inPlace ? "Lent" : "Switching")
     connection.holder = waiter
     this.waiters.lent(waiter, now)
-    if (inPlace) waiter.grant(connection)
+    if (inPlace) this.handOver(connection, waiter)
     else this.switchSchema(connection, waiter)
+  }
+
+  private handOver(connection: PooledConnection, waiter: PoolWaiter): void {
+    const { background } = this
+    const vetting = waiter.source.vet?.(connection, waiter)
+    if (vetting === undefined) return waiter.grant(connection)
+    let refusal: Refusal | undefined
+    const command = Effect.map(vetting.command, (given) => void (refusal = given))
+    this.switching.add(waiter)
+    // A member of a group may answer only once the group has noticed the loss of another.
+    tend(background, connection, command, vetting.wait + background.settings.connectTimeout, (failure) => {
+      const wanted = this.switching.delete(waiter)
+      const error = failure === undefined ? refusal : statementError(failure, true)
+      if (wanted && error === undefined) return waiter.grant(connection)
+      this.release(connection)
+      if (wanted && error !== undefined) waiter.refuse(error)
+    })
   }
 
   private switchSchema(connection: PooledConnection, waiter: PoolWaiter): void {
     const { background } = this
+    const use = connection.link.use(waiter.schema)
     this.switching.add(waiter)
-    const asked = this.health.asked()
-    tend(background, connection, connection.link.use(waiter.schema), background.settings.connectTimeout, (failure) => {
+    question("roundTrip", connection, use, background.settings.connectTimeout, (failure) => {
       const wanted = this.switching.delete(waiter)
-      this.health.settled(asked, failure?.fate !== "lost")
       this.connections.move(connection, "Lent")
       if (failure === undefined) connection.enter(waiter.schema)
-      if (wanted && failure === undefined) return waiter.grant(connection)
+      if (wanted && failure === undefined) return this.handOver(connection, waiter)
       // There is no way back to having no schema, but a new connection has none. A dead link is worth one more try.
       const again = connection.closed && (waiter.schema === undefined || !waiter.requeued)
       waiter.requeued ||= again
       if (wanted && again) this.waiters.add(waiter, background.now())
-      else if (wanted && failure !== undefined) waiter.refuse(connectError(failure))
       this.release(connection)
+      if (wanted && !again && failure !== undefined) waiter.refuse(connectError(failure))
     })
   }
 
@@ -327,7 +352,7 @@ export class Pool implements Lender, Consumer, HealthListener {
 
   private refuseWaiting(errorFor: (waiter: PoolWaiter) => Refusal | undefined): void {
     for (const waiter of this.waiters.snapshot()) {
-      const error = waiter.queue === undefined ? undefined : errorFor(waiter)
+      const error = this.waiters.has(waiter) ? errorFor(waiter) : undefined
       if (error !== undefined) this.refuse(waiter, error)
     }
   }

@@ -1,5 +1,5 @@
 import type * as Driver from "../driver/driver.js"
-import type { Health } from "../server/health.js"
+import type { Server } from "../server/server.js"
 import type { Waiter } from "./waiter.js"
 
 export type PoolWaiter = Waiter<PooledConnection>
@@ -9,13 +9,11 @@ export type ConnectionState = "Opening" | "Idle" | "Pinging" | "Switching" | "Le
 
 /** What the holder of a connection may tell its pool. */
 export interface Home {
-  readonly health: Health
   readonly connections: { readonly all: ReadonlySet<PooledConnection> }
+  readonly server: Server
   release(connection: PooledConnection): void
   /** The server has said that it takes no writes. */
   demoted(connection: PooledConnection): void
-  /** A write has been acknowledged. */
-  readonly onCommit: ((gtids: ReadonlyArray<Driver.GtidRange> | undefined) => void) | undefined
 }
 
 /** About as many as the driver's cache of statements and the server's cache of tables hold for one connection. */
@@ -28,10 +26,10 @@ export class PooledConnection {
   state: ConnectionState = "Opening"
   /** The link can close in any state. The connection counts against the limit until it is dropped. */
   closed = false
-  /** It was closed because its server has been replaced as the primary. */
-  deposed = false
   /** It is closed, and a clean-up has seen to its thread. */
   isKilled = false
+  /** Only a `current` one is lent again. A `deposed` one was closed because its server is no longer the primary. */
+  tenure: "current" | "retired" | "deposed" = "current"
   /** Its holder may have left session state behind, so it must be reset. */
   dirty = false
   schema: string | undefined
@@ -69,6 +67,10 @@ export class PooledConnection {
     if (this.closed) return
     this.closed = true
     this.link.close()
+  }
+
+  retire(): void {
+    if (this.tenure === "current") this.tenure = "retired"
   }
 
   /** When it should go, if it stays idle. */

@@ -1,9 +1,12 @@
 // Opens, checks and retires a pool's connections. It does not know who wants them.
+import type { Effect } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { SqlError } from "../../Errors.js"
 import * as HostSql from "../host/sql.js"
 import { loginError } from "../outcome/errors.js"
 import type { BackgroundTasks } from "../runtime/backgroundTasks.js"
+import { backOff } from "../runtime/backOff.js"
+import { hasGone } from "../server/server.js"
 import { Connections } from "./connections.js"
 import { type Home, PooledConnection } from "./pooledConnection.js"
 import { connect, question, tend } from "./upkeep.js"
@@ -22,13 +25,15 @@ export type Checked = (result: Driver.Link | SqlError) => void
 const trustedFor = 1000
 /** A login that has taken this many milliseconds may make way for a new one. */
 const hangsAfter = 900
+const demotionPause = backOff(1000, 8000)
 
 export class Supply {
   readonly connections: Connections
-  private lastLoginTook = Infinity
+  /** How many logins in a row were given up although no other was under way. */
+  private givenUp = 0
   private warming = false
   private hasSeenPrimary = false
-  private demotion = { quietUntil: -Infinity, pause: 1000 }
+  private demotion = { quietUntil: 0, tries: 0 }
 
   constructor(
     private readonly driver: Driver.Driver,
@@ -43,7 +48,7 @@ export class Supply {
   }
 
   get mayOpen(): boolean {
-    return this.hasRoom && this.pool.health.mayOpen(this.connections.opening)
+    return this.hasRoom && this.pool.server.mayOpen(this.connections.opening)
   }
 
   fitness(connection: PooledConnection, now: number): "fit" | "stale" | "old" {
@@ -53,16 +58,16 @@ export class Supply {
   /** The login belongs to the pool: it goes on when its caller gives up, or short deadlines would never fill it. */
   open(then?: Checked): void {
     const { background, connections, pool } = this
-    const { round } = pool.health
+    const { failures } = pool.server.logins
     const connection = new PooledConnection(this.driver, pool, background.now(), (dead) => {
       if (dead.state === "Idle") this.drop(dead)
     })
     connections.add(connection)
-    question(background, connection, connect(background, connection), background.settings.connectTimeout, (failure) => {
+    question("login", connection, connect(background, connection), background.settings.connectTimeout, (failure) => {
       const error = failure && loginError(failure)
       if (connection.state !== "Dropped") {
         if (error === undefined) this.opened(connection)
-        else this.failedToOpen(connection, error, round)
+        else this.failedToOpen(connection, error, failures)
       }
       then?.(error ?? connection.link)
     })
@@ -70,30 +75,26 @@ export class Supply {
 
   private opened(connection: PooledConnection): void {
     const now = (connection.checkedAt = connection.idleSince = this.background.now())
-    this.lastLoginTook = now - connection.openedAt
+    this.givenUp = 0
     if (connection.link.serverReadOnly !== true) {
       this.hasSeenPrimary = true
-      this.demotion = { quietUntil: -Infinity, pause: 1000 }
+      this.demotion = { quietUntil: 0, tries: 0 }
     }
-    this.pool.health.recovered()
+    this.pool.server.logins.succeeded()
     // These were begun while the server was away, and would keep callers waiting until they time out.
     for (const other of this.connections.opening > 1 ? this.connections.inState("Opening") : []) {
-      if (other.openedAt < connection.openedAt && this.hangs(other, now)) this.connections.move(other, "Dropped")
+      if (now - other.openedAt > Math.max(hangsAfter, 4 * (now - connection.openedAt)))
+        this.connections.move(other, "Dropped")
     }
     this.shelve(connection)
   }
 
-  private hangs(connection: PooledConnection, now: number): boolean {
-    return now - connection.openedAt > Math.max(hangsAfter, 4 * this.lastLoginTook)
-  }
-
-  private failedToOpen(connection: PooledConnection, error: SqlError, round: number): void {
+  private failedToOpen(connection: PooledConnection, error: SqlError, failuresBefore: number): void {
     const { connections, pool } = this
     connections.move(connection, "Dropped")
     if (pool.isShut) return
-    if (HostSql.kindOf(error) === "tooManyConnections" && connections.all.size > 0) pool.health.full(error)
-    else {
-      pool.health.failed(error, round)
+    if (pool.server.loginFailed(error, failuresBefore, connections.all.size > 0)) {
+      if (hasGone(error)) pool.server.role.doubt()
       pool.loginFailed(error)
     }
     this.keepWarm()
@@ -105,14 +106,22 @@ export class Supply {
     const { connections } = this
     const idle = connections.idle.at(-1)
     if (how === "ping") return idle && this.prepare(idle, "ping")
-    const now = this.background.now()
-    const [oldest, ...others] = connections.inState("Opening")
-    // The oldest login may only be slow, so it is kept unless logins are known to be faster.
-    const hung = others.findLast(({ openedAt }) => now - openedAt > hangsAfter)
-    const spare = hung ?? (oldest !== undefined && this.hangs(oldest, now) ? oldest : undefined)
-    const unused = spare ?? (this.hasRoom ? undefined : connections.idle[0])
+    const unused = this.hasRoom ? undefined : (this.hungLogin() ?? connections.idle[0])
     if (unused !== undefined) connections.move(unused, "Dropped")
     if (this.hasRoom) this.open()
+  }
+
+  /** The oldest may only be slow, so it is kept unless logins are known to be faster, and for longer each time. */
+  private hungLogin(): PooledConnection | undefined {
+    const now = this.background.now()
+    const usual = this.pool.server.silence.usual("login")
+    const limit = Math.max(hangsAfter, 4 * (usual ?? 0))
+    const [oldest, ...others] = this.connections.inState("Opening")
+    const hung = others.findLast(({ openedAt }) => now - openedAt > limit)
+    if (hung !== undefined || usual === undefined || oldest === undefined) return hung
+    if (now - oldest.openedAt <= backOff(limit, Infinity)(this.givenUp)) return undefined
+    this.givenUp++
+    return oldest
   }
 
   /** One round trip, on a connection that nobody needs or else on one of its own. */
@@ -127,32 +136,38 @@ export class Supply {
     }
     if (this.hasRoom) return this.open(loggedIn)
     const extra = new PooledConnection(this.driver, this.pool, background.now(), () => {})
-    question(background, extra, extra.link.connect, background.settings.connectTimeout, (failure) => {
+    question("login", extra, extra.link.connect, background.settings.connectTimeout, (failure) => {
       extra.close()
       loggedIn(failure === undefined ? extra.link : loginError(failure))
     })
   }
 
-  /** Readies a connection that nobody holds. If that fails, a new one takes its place. */
-  prepare(connection: PooledConnection, command: "ping" | "reset", then?: (alive: boolean) => void): void {
+  /** Readies a connection that nobody holds. Any quick command can stand for a ping. If it fails, a new one is opened. */
+  prepare(
+    connection: PooledConnection,
+    command: "ping" | "reset" | Effect.Effect<void, Driver.Failure>,
+    then?: (alive: boolean) => void
+  ): void {
     const { background } = this
-    this.connections.move(connection, command === "ping" ? "Pinging" : "Resetting")
-    // A reset may have a large transaction to roll back, so its silence says nothing about the server.
-    const run = command === "ping" ? question : tend
-    run(background, connection, connection.link[command], background.settings.cleanupBudget, (failure) => {
+    const { cleanupBudget } = background.settings
+    this.connections.move(connection, command === "reset" ? "Resetting" : "Pinging")
+    const done = (failure: Driver.Failure | undefined) => {
       const now = (connection.checkedAt = background.now())
       if (failure !== undefined) connection.close()
       // What silenced this link has likely silenced the other quiet ones, and each ping would cost the same wait.
-      if (command === "ping" && failure?.fate === "lost") {
+      if (command !== "reset" && failure?.fate === "lost") {
         this.dropIdle((other) => this.fitness(other, now) === "stale")
       }
       this.shelve(connection)
       then?.(failure === undefined)
-    })
+    }
+    // A reset may have a large transaction to roll back, so its silence says nothing about the server.
+    if (command === "reset") tend(background, connection, connection.link.reset, cleanupBudget, done)
+    else question("roundTrip", connection, command === "ping" ? connection.link.ping : command, cleanupBudget, done)
   }
 
   shelve(connection: PooledConnection): void {
-    if (connection.closed || connection.retireAt === -Infinity || this.pool.isShut) return this.drop(connection)
+    if (connection.closed || connection.tenure !== "current" || this.pool.isShut) return this.drop(connection)
     this.connections.move(connection, "Idle")
     this.pool.dispatch()
   }
@@ -165,7 +180,7 @@ export class Supply {
 
   /** None of these is lent again. */
   retire(test: (connection: PooledConnection) => boolean): void {
-    for (const connection of this.connections.all) if (test(connection)) connection.retireAt = -Infinity
+    for (const connection of this.connections.all) if (test(connection)) connection.retire()
     this.dropIdle(test)
   }
 
@@ -176,13 +191,13 @@ export class Supply {
   demoted(connection: PooledConnection): void {
     const now = this.background.now()
     const { serverId, serverReadOnly } = connection.link
-    const { pause, quietUntil } = this.demotion
-    if (connection.retireAt === -Infinity) return
+    const { quietUntil, tries } = this.demotion
+    if (connection.tenure !== "current") return
     if (serverReadOnly === true && now < quietUntil) {
-      if (this.hasSeenPrimary) connection.retireAt = -Infinity
+      if (this.hasSeenPrimary) connection.retire()
       return
     }
-    this.demotion = { quietUntil: now + pause, pause: Math.min(8000, 2 * pause) }
+    this.demotion = { quietUntil: now + demotionPause(tries), tries: tries + 1 }
     this.retire((other) => other.state !== "Opening" && other.link.serverId === serverId)
   }
 

@@ -3,9 +3,23 @@ import { Cause, Effect, Exit, Option, Random } from "effect"
 import type * as Driver from "../driver/driver.js"
 import * as Host from "../host/fibers.js"
 import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
+import type { Question } from "../server/silence.js"
 import type { PooledConnection } from "./pooledConnection.js"
 
 const lost = (cause: unknown, code?: string): Driver.Failure => ({ _tag: "Failure", fate: "lost", cause, code })
+
+const timedOut = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
+
+/** Whether it was our own limit that ended a command. */
+export const isTimeout = (failure: Driver.Failure): boolean => failure === timedOut
+
+const noCommands = Effect.fail({
+  ...lost(new Error("The driver cannot ask a server for its role."), "NO_CLUSTER_SUPPORT"),
+  lasting: true
+})
+
+export const commandsOf = (link: Driver.Link): Driver.ClusterCommands =>
+  link.clusterCommands ?? { role: noCommands, reach: () => noCommands }
 
 export const sleep = (millis: number): Effect.Effect<void> =>
   millis === Infinity ? Effect.never : Effect.sleep(Math.ceil(millis))
@@ -23,7 +37,7 @@ export const tend = (
   // The time starts with the command, since the caller's own code may run for long before this fiber does.
   const limited = Effect.suspend(() => {
     stopTimer = background.timer(limit, () => {
-      late = lost(new Error("The server did not answer in time."), "ETIMEDOUT")
+      late = timedOut
       Host.interrupt(fiber)
     })
     return command
@@ -38,11 +52,18 @@ export const tend = (
 }
 
 /** `tend`, for a command that a live server answers at once. */
-export const question: typeof tend = (background, connection, command, limit, then) => {
-  const { health } = connection.home
-  const asked = health.asked()
+export const question = (
+  kind: Question,
+  connection: PooledConnection,
+  command: Effect.Effect<unknown, Driver.Failure>,
+  limit: number,
+  then: (failure: Driver.Failure | undefined) => void
+): void => {
+  const { background, silence } = connection.home.server
+  const settle = silence.ask(kind)
   tend(background, connection, command, limit, (failure) => {
-    health.settled(asked, failure === undefined || failure.errno !== undefined || failure.code === "ECONNREFUSED")
+    const refused = failure?.fate === "answered" || failure?.errno !== undefined || failure?.code === "ECONNREFUSED"
+    settle(failure === undefined ? "success" : refused ? "other" : "none")
     then(failure)
   })
 }
@@ -55,5 +76,5 @@ export const connect = (
     const { idleTimeout, maxLifetime } = background.settings
     const share = 1 - random / 10
     connection.idleLimit = Math.ceil(idleTimeout * share)
-    connection.retireAt = Math.min(connection.retireAt, background.now() + Math.ceil(maxLifetime * share))
+    connection.retireAt = background.now() + Math.ceil(maxLifetime * share)
   })

@@ -10,7 +10,7 @@ import { QueuePolicy } from "./policy/queuePolicy.js"
  * Each fan-out keeps its own count. A long-lived Map with keys that come and go makes V8 keep all that they point to
  * through the next minor collections.
  */
-class Callers {
+export class Callers {
   size = 0
 
   has(waiter: PoolWaiter): boolean {
@@ -112,6 +112,10 @@ export class WaitQueue {
     return servable || waiting < this.background.settings.maxWaiting || this.callers.has(waiter)
   }
 
+  has(waiter: PoolWaiter): boolean {
+    return waiter.queue === this.lineOf(waiter).waiters
+  }
+
   hasBegun(waiter: PoolWaiter): boolean {
     return this.lineOf(waiter).policy.hasBegun(waiter)
   }
@@ -119,6 +123,7 @@ export class WaitQueue {
   add(waiter: PoolWaiter, now: number): void {
     const line = this.lineOf(waiter)
     waiter.queuedAt = now
+    if (line.waiters.length === 0) line.policy.overload.queueBegins(now)
     line.waiters.push(waiter)
     line.policy.add(waiter, now)
     this.tally(waiter, 1)

@@ -1,4 +1,6 @@
 // All that the pool knows about someone who wants a connection.
+import type { Effect } from "effect"
+import type { Failure } from "../driver/driver.js"
 import type { Rejected, SqlError } from "../../Errors.js"
 import type { Linked, LinkedQueue } from "../runtime/linkedQueue.js"
 import type { Ticket } from "./policy/party.js"
@@ -20,8 +22,25 @@ export interface CallerGroup {
  */
 export type Activity = "working" | "resting" | "transaction"
 
+/** A command that shows whether a connection will do, and how many milliseconds it may wait on the server. */
+export interface Vetting {
+  readonly command: Effect.Effect<Refusal | undefined, Failure>
+  readonly wait: number
+}
+
+/** What a cluster wants for the waiters that it passes on to a pool. */
+export interface Wishes<Connection> {
+  /** Its waiters move with the primary, and ask again if they provably missed it. */
+  readonly followsPrimary?: boolean
+  /** None of its waiters may go to a server that stands in for the primary. */
+  readonly needsPrimary?: boolean
+  vet?(connection: Connection, waiter: Waiter<Connection>): Vetting | undefined
+}
+
 export interface Waiter<Connection> extends Linked<Waiter<Connection>>, Ticket {
   queue: LinkedQueue<Waiter<Connection>> | undefined
+  /** Whom it has asked. */
+  readonly source: Wishes<Connection> & { readonly pooled: boolean }
   readonly schema: string | undefined
   readonly optional: boolean
   /** False if a server that takes no writes will do. */

@@ -1,7 +1,7 @@
 // Checks the options of a replica set, and fills in the defaults.
 import { type Duration, Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import { toBudget } from "../runtime/budget.js"
+import { toBudget, toMillis } from "../runtime/budget.js"
 import type { Names } from "../runtime/optionNames.js"
 import { invalid } from "../outcome/errors.js"
 import { type Delay, fixed, Percentile } from "./delay.js"
@@ -17,7 +17,8 @@ export interface Settings {
   /** Each kind of work has a percentile of its own, since a whole effect or a wait for a position takes longer. */
   readonly delays: Readonly<Record<"read" | "readAfter" | "run", Delay>>
   readonly hedgeBudget: number
-  readonly retryAfter: bigint
+  /** In milliseconds. */
+  readonly retryAfter: number
   readonly lag: LagLimit | undefined
 }
 
@@ -55,8 +56,8 @@ export const toSettings = (options: Options): Either.Either<Settings, Rejected> 
     if (!(Predicate.isNumber(hedgeBudget) && hedgeBudget >= 0 && hedgeBudget <= 1)) {
       return yield* Either.left(invalid(`hedgeBudget must be a share from 0 to 1, such as 0.05, not ${hedgeBudget}.`))
     }
-    const retryAfter = yield* toBudget(options.retryAfter ?? "1 second", "retryAfter")
-    if (retryAfter === undefined) return yield* Either.left(invalid("retryAfter must be finite."))
+    const retryAfter = toMillis(yield* toBudget(options.retryAfter ?? "1 second", "retryAfter"))
+    if (retryAfter === Infinity) return yield* Either.left(invalid("retryAfter must be finite."))
     const delay = () => toDelay(options.hedgeAfter ?? { percentile: 98 })
     const delays = { read: yield* delay(), readAfter: yield* delay(), run: yield* delay() }
     return { name, delays, hedgeBudget, retryAfter, lag: options.lag && (yield* toLag(options.lag)) }

@@ -4,6 +4,7 @@ import type { DeadlineNode } from "../deadline/deadlineNode.js"
 import type { Running } from "../host/fibers.js"
 import type { WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
+import type { Wishes } from "../pool/waiter.js"
 import type { StatementFacts } from "../sql/facts.js"
 
 /** A transaction or a savepoint, as its statements see it. */
@@ -28,10 +29,8 @@ export interface Enclosure {
 }
 
 /** A pool, or one held connection on which waiters take turns. */
-export interface Source {
+export interface Source extends Wishes<PooledConnection> {
   readonly pooled: boolean
-  /** A statement that its server provably did not run may ask for another connection. */
-  readonly resends?: boolean
   readonly connecting: boolean
   readonly enclosure?: Enclosure | undefined
   /** The one connection on which waiters take turns. */

@@ -14,6 +14,7 @@ import type { PoolWaiter } from "../pool/pooledConnection.js"
 import { toSettings } from "../runtime/settings.js"
 import { withDetour } from "../routing/placement.js"
 import type { Target } from "../routing/target.js"
+import { Server } from "../server/server.js"
 import type { Members } from "./members.js"
 import type { Shard } from "./shard.js"
 
@@ -30,12 +31,12 @@ const wrongShard = (): Rejected =>
 class NoShard implements Lender {
   readonly pooled = true
   readonly connecting = false
-  readonly health = { answers: 0, fault: undefined }
   readonly check = Effect.failSync(() => this.refusal())
 
   constructor(
     private readonly members: Members,
-    private readonly refusal: () => Rejected
+    private readonly refusal: () => Rejected,
+    readonly server: Server
   ) {}
 
   get stats(): Stats {
@@ -103,7 +104,7 @@ export class CurrentShard {
     const attributes = { "db.system.name": target.attributes["db.system.name"] }
     // Nothing runs on this target, so its background starts no task that would have to be stopped.
     return Effect.flatMap(makeBackground(settings), (background) => {
-      const pool = new NoShard(members, noShard)
+      const pool = new NoShard(members, noShard, new Server(background))
       const own: Target = { background, pool, schema: undefined, attributes, readOnly: false, isPlaceholder: true }
       // Without a ledger, `once` would ask for one in place of a shard.
       return Effect.as(Effect.orDie(addLedger(true, background)), new CurrentShard(members, own, transforms))
@@ -123,7 +124,8 @@ export class CurrentShard {
     const { target: to } = viewOf(shard.db) as ClientView
     const onBypass = (target: Target) => {
       if (target.pool === to.pool && target.schema === to.schema) return target
-      if (this.providedTargets.has(target)) return { ...this.target, pool: new NoShard(this.members, wrongShard) }
+      if (this.providedTargets.has(target))
+        return { ...this.target, pool: new NoShard(this.members, wrongShard, target.pool.server) }
       const others = this.members.at(target)
       const isOurs = others.some(({ view }) => view.target === target)
       if (others.length > 0 && !isOurs) this.target.background.warnOnce(bypassWarning)

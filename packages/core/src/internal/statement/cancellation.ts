@@ -147,12 +147,11 @@ export class Cancellation {
     const { home, link } = this.connection
     this.emit("Kill", target)
     return Effect.acquireUseRelease(
-      Effect.sync(() => home.health.asked()),
+      Effect.sync(() => home.server.silence.ask("roundTrip")),
       () => (this.patience === undefined ? link.kill(target) : link.kill(target, true)),
-      (asked, exit) =>
-        Effect.sync(() =>
-          home.health.settled(asked, Exit.isSuccess(exit) && !["doubt", "refused"].includes(exit.value))
-        )
+      // A KILL may have to log in first, so its time is no measure of a round trip.
+      (settle, exit) =>
+        Effect.sync(() => settle(Exit.isSuccess(exit) && !["doubt", "refused"].includes(exit.value) ? "other" : "none"))
     )
   }
 
@@ -167,7 +166,7 @@ export class Cancellation {
     if (answered) this.result = "closed"
     if (answered || this.policy._tag === "finish") return Effect.void
     // A retry goes to the new primary, so nobody has to wait until the old one lets go of its locks.
-    if (connection.deposed) this.dismiss()
+    if (connection.tenure === "deposed") this.dismiss()
     // The server does not notice a closed socket, and would go on to commit.
     const killed = Effect.map(this.send("connection"), (result) => {
       if (result === "acknowledged" || result === "absent") this.result = "closed"

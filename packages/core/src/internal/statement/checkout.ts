@@ -11,6 +11,7 @@ import type { Party, PartyOwner } from "../pool/policy/party.js"
 import type { PooledConnection, PoolWaiter } from "../pool/pooledConnection.js"
 import type { Activity, CallerGroup, Refusal } from "../pool/waiter.js"
 import { currentPlacement } from "../routing/placement.js"
+import { hasGone } from "../server/server.js"
 import type { StatementFacts } from "../sql/facts.js"
 import type { Cancellation } from "./cancellation.js"
 import type { Source } from "../routing/source.js"
@@ -45,6 +46,8 @@ export interface Borrower {
   crowd?(): void
 }
 
+const mostRetries = 2
+
 export class Checkout implements PoolWaiter {
   queue: LinkedQueue<PoolWaiter> | undefined
   previous: PoolWaiter | undefined
@@ -58,6 +61,7 @@ export class Checkout implements PoolWaiter {
   readonly group: CallerGroup | undefined
 
   private asking = false
+  private retries = 0
   private waitSpan: Tracer.Span | undefined
   private stopWaiting: (() => void) | undefined
 
@@ -128,7 +132,16 @@ export class Checkout implements PoolWaiter {
 
   refuse(error: Refusal): void {
     this.stopAsking(Exit.fail(error))
-    this.whenLive(() => this.borrower.refused(error))
+    if (error._tag === "SqlError" && hasGone(error) && this.takeRetry()) this.start()
+    else this.whenLive(() => this.borrower.refused(error))
+  }
+
+  /**
+   * The one rule for work that provably did not run because it missed a cluster's primary, whether at the login or at
+   * the statement: it may ask again twice. By then the server's role is in doubt, so it waits for the next answer.
+   */
+  takeRetry(): boolean {
+    return this.source.followsPrimary === true && this.retries++ < mostRetries
   }
 
   evict(error: Rejected): void {

@@ -57,7 +57,6 @@ const queued: State = { _tag: "Queued" }
 const unsent: Ending = { _tag: "Unsent" }
 const unanswered: Ending = { _tag: "Unanswered" }
 const toTheEnd: Policy = { _tag: "finish", budget: Infinity }
-const mostResends = 2
 const ignore = (): void => {}
 
 export class Execution implements Borrower, Passenger, Tracked, Abandonable {
@@ -72,7 +71,6 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
   /** Set when a write is sent. */
   private record: WriteRecord | undefined
   private overflowed = false
-  private resent = 0
   private over: Deferred.Deferred<Ending> | undefined
 
   constructor(
@@ -274,7 +272,7 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
     if (this.state._tag === "Running") {
       this.emit("Ready", reply._tag === "Failure" ? "error" : undefined)
       if (reply._tag === "Result") return this.succeed(connection, reply, ending, uncommitted && source.pooled)
-      if (this.mayResend(reply, ending)) return this.resend(connection, ending)
+      if (this.mayResend(reply, ending)) return this.askAgain(connection, ending)
       if (reply.fate !== "lost") return this.fail(connection, this.faultOf(reply, ending), ending)
       this.cancel(connection, this.policy === toTheEnd ? toTheEnd : atOnce)
       this.deliver(Exit.fail(this.faultOf(reply, ending)))
@@ -296,13 +294,8 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
 
   /** A stream may have given rows already. */
   private mayResend(failure: Driver.Failure, ending: Ending): boolean {
-    const isFree = this.source.resends === true && this.resent < mostResends && this.listener?.rows === undefined
-    return isFree && missedPrimary(failure, proofOf(this.spec, ending))
-  }
-
-  private resend(connection: PooledConnection, ending: Ending): void {
-    this.resent++
-    this.askAgain(connection, ending)
+    const missed = this.listener?.rows === undefined && missedPrimary(failure, proofOf(this.spec, ending))
+    return missed && this.checkout.takeRetry()
   }
 
   private askAgain(connection: PooledConnection, ending: Ending): void {

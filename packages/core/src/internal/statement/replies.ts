@@ -20,13 +20,15 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   const { home, link } = connection
   connection.dirty ||= spec.request.facts.mayLeaveState && spec.own !== true
   connection.dirty ||= reply.effects?.changedSession === true
-  if (reply._tag === "Result" || reply.fate === "answered") home.health.heard()
-  if (home.onCommit !== undefined && spec.kind !== "read") {
+  if (reply._tag === "Result" || reply.fate === "answered") home.server.silence.heard()
+  const { role } = home.server
+  // A declared read can write through a stored function, though not on a replica.
+  if (role.isWatched && (spec.kind !== "read" || (spec.own !== true && role.last?.writable === true))) {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
     // A procedure that fails keeps what its earlier steps have committed.
     const ran = reply._tag === "Result" || (reply.fate === "answered" && spec.request.facts.hasSteps)
     const mayHaveWritten = ran && source.enclosure?.undoable !== true && spec.request.facts.mayWrite
-    if (gtids !== undefined || mayHaveWritten) home.onCommit(gtids)
+    if (gtids !== undefined || mayHaveWritten) home.server.committed(gtids)
   }
   if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply
   if (isLocal(reply, source, link)) return { ...reply, lasting: true }

@@ -25,10 +25,10 @@ export const afterLoss = (
   savepoint: Savepoint,
   then: () => void
 ): void => {
-  const { deposed, isKilled, link } = connection
+  const { isKilled, link, tenure } = connection
   const { unconfirmed } = savepoint.transaction
   const asks = savepoint.undoable && unconfirmed.size > 0
-  if (deposed || (isKilled && !asks)) return then()
+  if (tenure === "deposed" || (isKilled && !asks)) return then()
   const steps = Effect.gen(function* () {
     if (!isKilled) yield* link.kill("connection")
     if (asks && (yield* link.mayKeepWrites(connection.schema, [...unconfirmed]))) savepoint.taint(undefined)

@@ -1,6 +1,6 @@
 // A fake server as a member of a cluster: it numbers its commits, and applies those of the others after its lag.
-import type { ClusterCommands, GtidRange } from "../../internal/driver/driver.js"
-import { covers, type Gtids, union } from "../../internal/cluster/gtids.js"
+import type { ClusterCommands, GtidRange, Role } from "../../internal/driver/driver.js"
+import { covers, type Gtids, union } from "../../internal/server/gtids.js"
 import type { Ask, Extension } from "./extension.js"
 import type { Statement } from "./record.js"
 import type { Server } from "./server.js"
@@ -15,7 +15,7 @@ interface Commit {
 export interface Group {
   readonly members: Array<Member>
   readonly gtids: boolean
-  readonly multiPrimary: boolean
+  readonly membership: Role["group"]
 }
 
 export class Member implements Extension {
@@ -46,25 +46,23 @@ export class Member implements Extension {
   }
 
   readonly clusterCommands = (ask: Ask): ClusterCommands => ({
-    role: ask("role", (thread, answer) => {
-      const { gtids, multiPrimary } = this.group
-      const executed = gtids ? this.executed : undefined
-      return void answer({ writable: !thread.readOnly, multiPrimaryGroup: multiPrimary ? "fake" : undefined, executed })
-    }),
+    role: ask("role", (thread, answer) => void answer(this.roleFor(thread))),
     reach: (gtids, millis) =>
-      ask("reach", (_, answer) => {
-        const isReached = () => (gtids.length === 0 ? this.backlog.length === 0 : covers(this.executed, gtids))
-        if (isReached() || millis === 0) return void answer(isReached())
+      ask("reach", (thread, answer) => {
+        const isInStep = () => this.group.membership?.multiPrimary !== true || this.backlog.length === 0
+        const isReached = () => (gtids.length === 0 ? isInStep() : covers(this.executed, gtids))
+        const limit = gtids.length === 0 ? Infinity : millis
+        if (isReached() || limit === 0) return void answer(this.roleFor(thread))
         const stop = () => {
           this.waiting.delete(check)
           cancel()
         }
         const end = () => {
           stop()
-          answer(isReached())
+          answer(this.roleFor(thread))
         }
         const check = () => isReached() && end()
-        const cancel = this.server.time.after(millis, end)
+        const cancel = this.server.time.after(limit, end)
         this.waiting.add(check)
         return stop
       })
@@ -81,6 +79,11 @@ export class Member implements Extension {
 
   dropBacklog(): void {
     this.backlog = []
+  }
+
+  private roleFor({ readOnly }: { readonly readOnly: boolean }): Role {
+    const executed = this.group.gtids ? this.executed : undefined
+    return { writable: !readOnly, group: this.group.membership, source: this.server.name, executed, proven: executed }
   }
 
   private receive(commit: Commit): void {

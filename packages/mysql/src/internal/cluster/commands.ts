@@ -1,133 +1,161 @@
-// What a cluster asks of a server. None of it needs a grant.
+// What a cluster asks of a server. Only a MySQL replica without a binary log needs a grant for it.
+//
+// A session's `sql_select_limit` also cuts SHOW short. So each SELECT has a LIMIT, and each SHOW gives one row.
 import type { Driver } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
-import { failure } from "../wire/failure.js"
-import { isOn } from "../wire/peer.js"
+import { failure, isRefusal } from "../wire/failure.js"
+import { firstRow, isOn } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"
-import { format, parseMariadb, parseMysql } from "./gtids.js"
+import { format, parseMariadb, parseMysql, replicated } from "./gtids.js"
 
-type Row = ReadonlyArray<string>
+type Asked<A> = Effect.Effect<A, Driver.Failure>
 
-/** How a server shares its writes, if not by plain replication. */
-type Grouping = "groupReplication" | "galera" | "none"
+/** The commands for one kind of server. `reach` is given a text that is safe in SQL. */
+interface Dialect {
+  readonly role: Asked<Driver.Role>
+  readonly reach: (gtids: string, seconds: string) => Asked<Driver.Progress>
+  readonly catchUp: Asked<Driver.Progress>
+}
 
-const rowsOf = (wire: Wire, sql: string): Effect.Effect<ReadonlyArray<Row>, Driver.Failure> =>
-  Effect.flatMap(wire.script([sql]), ({ failure, parts: [rows] }) =>
-    failure === undefined
-      ? Effect.succeed(Array.isArray(rows) ? rows.map((row) => (row as Array<unknown>).map(String)) : [])
-      : Effect.fail(failure)
+const run = (wire: Wire, sql: string): Asked<ReadonlyArray<string>> =>
+  Effect.flatMap(wire.script([sql]), ({ failure, parts }) =>
+    failure === undefined ? Effect.succeed(firstRow(parts[0])?.map(String) ?? []) : Effect.fail(failure)
   )
 
-/** The LIMIT overrides the session's `sql_select_limit`. */
-const select = (wire: Wire, columns: string): Effect.Effect<Row, Driver.Failure> =>
-  Effect.map(rowsOf(wire, `SELECT ${columns} LIMIT 1`), ([row = []]) => row)
+/** `undefined` if the server has no such variable. */
+const variable = (wire: Wire, name: string): Asked<string | undefined> =>
+  Effect.map(run(wire, `SHOW GLOBAL VARIABLES LIKE '${name}'`), ([, value]) => value)
 
-const show = (wire: Wire, kind: "STATUS" | "VARIABLES", ...names: ReadonlyArray<string>) =>
-  Effect.map(
-    rowsOf(wire, `SHOW GLOBAL ${kind} WHERE Variable_name IN ('${names.join("', '")}')`),
-    (rows) => new Map(rows.map(([name, value]) => [name, value]))
-  )
-
-const findGrouping = (wire: Wire): Effect.Effect<Grouping, Driver.Failure> =>
-  Effect.map(show(wire, "VARIABLES", "group_replication_group_name", "wsrep_on", "wsrep_provider"), (variables) => {
-    if (variables.has("group_replication_group_name")) return "groupReplication"
-    const provider = variables.get("wsrep_provider") ?? "none"
-    return provider !== "none" && variables.get("wsrep_on") !== "OFF" ? "galera" : "none"
-  })
-
-const unavailable = (code: string, message: string): Effect.Effect<never, Driver.Failure> =>
+const unavailable = (code: string, message: string): Asked<never> =>
   Effect.fail({ ...failure("answered", new Error(message)), code })
 
+/** The place of `Replica_SQL_Running` in SHOW REPLICA STATUS. */
+const sqlRunningColumn = 11
 const readOnly = "@@read_only, @@innodb_read_only"
 
-const mysqlRole = (wire: Wire, inGroup: boolean): Effect.Effect<Driver.Role, Driver.Failure> => {
-  const group = inGroup ? ", @@group_replication_single_primary_mode, @@group_replication_group_name" : ""
-  return Effect.flatMap(
-    select(wire, `${readOnly}, @@offline_mode, @@gtid_mode, @@GLOBAL.gtid_executed${group}`),
-    ([server, engine, offline, mode, executed = "", singlePrimary, name]) =>
-      isOn(offline)
-        ? unavailable("OFFLINE_MODE", "The server is in offline mode.")
-        : Effect.succeed({
-            writable: !isOn(server) && !isOn(engine),
-            multiPrimaryGroup: inGroup && !isOn(singlePrimary) && name !== "null" ? name : undefined,
-            executed: mode === "ON" ? parseMysql(executed) : undefined
-          })
-  )
+const mysql = (wire: Wire, hasGroupPlugin: boolean, logs: boolean): Dialect => {
+  const group = hasGroupPlugin ? ", @@group_replication_group_name, @@group_replication_single_primary_mode" : ""
+  const sets = "@@GLOBAL.gtid_executed, @@GLOBAL.gtid_purged"
+  const columns = `${readOnly}, @@offline_mode, @@gtid_mode, @@server_uuid, ${sets}${group}`
+  let hasGrant = true
+  const isApplying = Effect.gen(function* () {
+    const { failure, parts } = hasGrant ? yield* wire.script(["SHOW REPLICA STATUS"]) : { parts: [] }
+    if (failure !== undefined && !isRefusal(failure)) return yield* Effect.fail(failure)
+    hasGrant &&= failure === undefined
+    return String(firstRow(parts[0])?.[sqlRunningColumn]) === "Yes"
+  })
+  const roleAfter = (first: string): Asked<Driver.Role> =>
+    Effect.gen(function* () {
+      const row = yield* run(wire, `SELECT ${first}, ${columns} LIMIT 1`)
+      const [, server, engine, offline, mode, uuid, listed = "", purged = "", name = "null", singlePrimary] = row
+      if (isOn(offline)) return yield* unavailable("OFFLINE_MODE", "The server is in offline mode.")
+      const writable = !isOn(server) && !isOn(engine)
+      const group = name === "null" || name === "" ? undefined : { name, multiPrimary: !isOn(singlePrimary) }
+      const executed = mode === "ON" ? parseMysql(listed) : undefined
+      // A replica that logs nothing lists all as purged, and only its running applier shows that it is no restore.
+      const proven =
+        executed &&
+        (logs || writable ? replicated(executed, parseMysql(purged)) : (yield* isApplying) ? executed : undefined)
+      return { writable, group, source: (group?.name ?? uuid)?.toLowerCase(), executed, proven }
+    })
+  const role = roleAfter("0")
+  return {
+    role,
+    reach: (gtids, seconds) => roleAfter(`WAIT_FOR_EXECUTED_GTID_SET('${gtids}', ${seconds}) AS late`),
+    catchUp: Effect.tap(role, ({ group, writable }) =>
+      writable && group?.multiPrimary === true ? catchUpWithGroup(wire) : Effect.void
+    )
+  }
 }
 
-/** A replica records what it has applied even without a binary log, but a primary numbers nothing without one. */
-const mariadbRole = (wire: Wire): Effect.Effect<Driver.Role, Driver.Failure> =>
-  Effect.map(select(wire, `${readOnly}, @@log_bin, @@gtid_current_pos`), ([server, engine, logs, executed = ""]) => {
-    const writable = !isOn(server) && !isOn(engine)
-    return {
-      writable,
-      multiPrimaryGroup: undefined,
-      executed: writable && !isOn(logs) ? undefined : parseMariadb(executed)
-    }
+/** With this consistency, a statement that could begin a transaction waits for all that the group has committed. */
+const catchUpWithGroup = (wire: Wire): Asked<unknown> =>
+  Effect.gen(function* () {
+    const level = "@@SESSION.group_replication_consistency"
+    const [usual] = yield* run(wire, `SELECT ${level} LIMIT 1`)
+    yield* run(wire, `SET ${level} = 'BEFORE'`)
+    const waited = yield* Effect.exit(run(wire, "ROLLBACK AND NO CHAIN NO RELEASE"))
+    yield* run(wire, `SET ${level} = ${wire.connection.escape(usual)}`)
+    yield* waited
   })
+
+/**
+ * `gtid_current_pos` counts what was logged on a replica itself, such as OPTIMIZE TABLE, so only `gtid_slave_pos` proves
+ * anything there. A restore sets that while replication is stopped.
+ */
+const mariadb = (wire: Wire): Dialect => {
+  const appliers = "SELECT VARIABLE_VALUE FROM information_schema.GLOBAL_STATUS WHERE VARIABLE_NAME = 'SLAVES_RUNNING'"
+  const roleAfter = (first: string): Asked<Driver.Role> =>
+    Effect.map(
+      run(wire, `SELECT ${first}, ${readOnly}, @@log_bin, @@gtid_current_pos, @@gtid_slave_pos, (${appliers}) LIMIT 1`),
+      ([, server, engine, logs, current = "", applied = "", running]) => {
+        const writable = !isOn(server) && !isOn(engine)
+        // A primary numbers nothing without a binary log.
+        const executed = writable && !isOn(logs) ? undefined : parseMariadb(current)
+        const proven = Number(running) > 0 ? parseMariadb(applied) : undefined
+        // Domains replicate independently of each other, so no source implies another.
+        return { writable, group: undefined, source: undefined, executed, proven }
+      }
+    )
+  const role = roleAfter("0")
+  // The wait counts none of a server's own writes, so on the primary it would only run out.
+  const isPrimary = "CONCAT(@@read_only) IN ('0', 'OFF')"
+  return {
+    role,
+    reach: (gtids, seconds) => roleAfter(`IF(${isPrimary}, 0, MASTER_GTID_WAIT('${gtids}', ${seconds})) AS late`),
+    catchUp: role
+  }
+}
 
 /** The members of a Galera cluster may each number their binary log in their own way, so its GTIDs are not used. */
-const galeraRole = (wire: Wire): Effect.Effect<Driver.Role, Driver.Failure> =>
-  Effect.gen(function* () {
-    const status = yield* show(wire, "STATUS", "wsrep_ready", "wsrep_cluster_state_uuid")
-    if (status.get("wsrep_ready") !== "ON")
+const galera = (wire: Wire): Dialect => {
+  const status = (name: string) => Effect.map(run(wire, `SHOW GLOBAL STATUS LIKE '${name}'`), ([, value = ""]) => value)
+  const progress = (select: string): Asked<Driver.Progress> =>
+    Effect.flatMap(run(wire, `${select} @@wsrep_reject_queries, ${readOnly} LIMIT 1`), ([rejects, ...flags]) =>
+      rejects === "NONE"
+        ? Effect.succeed({ writable: !flags.some(isOn), executed: undefined, proven: undefined })
+        : unavailable("WSREP_REJECT_QUERIES", "The member rejects queries.")
+    )
+  const role = Effect.gen(function* () {
+    if ((yield* status("wsrep_ready")) !== "ON")
       return yield* unavailable("WSREP_NOT_READY", "The member is not in a quorum.")
-    const writable = !(yield* select(wire, readOnly)).some(isOn)
-    return { writable, multiPrimaryGroup: status.get("wsrep_cluster_state_uuid"), executed: undefined }
+    const group = { name: yield* status("wsrep_cluster_state_uuid"), multiPrimary: true }
+    return { ...(yield* progress("SELECT")), group, source: undefined }
   })
-
-const roleOf = (wire: Wire, grouping: Grouping): Effect.Effect<Driver.Role, Driver.Failure> =>
-  grouping === "galera"
-    ? galeraRole(wire)
-    : wire.flavor === "mariadb"
-      ? mariadbRole(wire)
-      : mysqlRole(wire, grouping === "groupReplication")
-
-/** One read that waits until the member has applied all that its cluster has committed. */
-const catchUpWithGalera = (wire: Wire): Effect.Effect<boolean, Driver.Failure> =>
-  Effect.as(
-    rowsOf(wire, "/*M! SET STATEMENT wsrep_sync_wait = 1 FOR */ SELECT /*+ SET_VAR(wsrep_sync_wait = 1) */ 1"),
-    true
-  )
-
-const reach = (
-  wire: Wire,
-  gtids: ReadonlyArray<Driver.GtidRange>,
-  millis: number
-): Effect.Effect<boolean, Driver.Failure> => {
-  const text = format(gtids, wire.flavor)
-  if (text === undefined) return Effect.succeed(false)
-  // To MySQL, 0 means no limit.
-  const wait = `('${text}', ${(Math.max(millis, 1) / 1000).toFixed(3)})`
-  if (wire.flavor !== "mariadb") {
-    return Effect.map(select(wire, `WAIT_FOR_EXECUTED_GTID_SET${wait} AS late`), ([late]) => late === "0")
-  }
-  // MariaDB's wait counts only what a server has replicated, and none of its own writes.
-  const isPrimary = "CONCAT(@@read_only) IN ('0', 'OFF')"
-  return Effect.map(
-    select(wire, `IF(${isPrimary}, -1, MASTER_GTID_WAIT${wait}) AS late, @@gtid_current_pos`),
-    ([late, executed = ""]) =>
-      late === "0" ||
-      gtids.every(({ last, source }) => parseMariadb(executed).some((own) => own.source === source && own.last >= last))
-  )
+  const catchUp = progress("/*M! SET STATEMENT wsrep_sync_wait = 1 FOR */ SELECT /*+ SET_VAR(wsrep_sync_wait = 1) */")
+  return { role, reach: () => catchUp, catchUp }
 }
+
+const findDialect = (wire: Wire): Asked<Dialect> =>
+  Effect.gen(function* () {
+    const provider = (yield* variable(wire, "wsrep_provider")) ?? "none"
+    if (provider !== "none" && (yield* variable(wire, "wsrep_on")) !== "OFF") return galera(wire)
+    if (wire.flavor === "mariadb") return mariadb(wire)
+    const logs = [yield* variable(wire, "log_bin"), yield* variable(wire, "log_%_updates")]
+    return mysql(wire, (yield* variable(wire, "group_replication_group_name")) !== undefined, !logs.includes("OFF"))
+  })
 
 /** `onWire` runs a command on the link's connection, or fails if that is not open. */
 export const clusterCommands = (
-  onWire: <A>(use: (wire: Wire) => Effect.Effect<A, Driver.Failure>) => Effect.Effect<A, Driver.Failure>
+  onWire: <A>(use: (wire: Wire) => Asked<A>) => Asked<A>,
+  isProxied: () => boolean
 ): Driver.ClusterCommands => {
-  let known: Grouping | undefined
-  const grouping = (wire: Wire) =>
-    known === undefined ? Effect.map(findGrouping(wire), (found) => (known = found)) : Effect.succeed(known)
+  let known: Dialect | undefined
+  const command = <A extends Driver.Progress>(use: (dialect: Dialect, wire: Wire) => Asked<A>): Asked<A> =>
+    onWire((wire) =>
+      Effect.gen(function* () {
+        const answer = yield* use((known ??= yield* findDialect(wire)), wire)
+        // A proxy that reads SQL may send this question and the next statement to different servers.
+        return isProxied() ? { ...answer, executed: undefined, proven: undefined } : answer
+      })
+    )
   return {
-    role: onWire((wire) => Effect.flatMap(grouping(wire), (found) => roleOf(wire, found))),
+    role: command(({ role }) => role),
     reach: (gtids, millis) =>
-      onWire((wire) =>
-        gtids.length > 0
-          ? reach(wire, gtids, millis)
-          : Effect.flatMap(grouping(wire), (found) =>
-              found === "galera" ? catchUpWithGalera(wire) : Effect.succeed(true)
-            )
-      )
+      command(({ catchUp, reach, role }, { flavor }): Asked<Driver.Progress> => {
+        const text = format(gtids, flavor)
+        // To MySQL, a limit of 0 means none.
+        return text === undefined ? role : text === "" ? catchUp : reach(text, (Math.max(millis, 1) / 1000).toFixed(3))
+      })
   }
 }

@@ -1,25 +1,45 @@
 // GTIDs in each server's own text.
-import type { Driver } from "@effect-fanout/core/internal"
+import { type Driver, Gtids as Sets } from "@effect-fanout/core/internal"
 import type { ResultSetHeader } from "mysql2"
 
 type Gtids = ReadonlyArray<Driver.GtidRange>
 
 /** MySQL's `uuid:1-5:7,uuid:1:tag:1-3`. A tag starts a source of its own. */
 export const parseMysql = (text: string): Gtids =>
-  text.split(",").flatMap((one) => {
-    const [uuid = "", ...parts] = one.trim().toLowerCase().split(":")
-    let source = uuid
-    return parts.flatMap((part) => {
-      const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? []
-      if (first !== undefined) return { source, first: Number(first), last: Number(last) }
-      source = `${uuid}:${part}`
-      return []
+  Sets.union(
+    [],
+    text.split(",").flatMap((one) => {
+      const [uuid = "", ...parts] = one.trim().toLowerCase().split(":")
+      let source = uuid
+      return parts.flatMap((part) => {
+        const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(part) ?? []
+        if (first !== undefined) return { source, first: Number(first), last: Number(last) }
+        source = `${uuid}:${part}`
+        return []
+      })
     })
-  })
+  )
+
+/**
+ * What a MySQL server has surely applied. The restore of a dump sets `gtid_purged` before it loads any table, so a
+ * purged range counts only once a later transaction of its source is in the binary log.
+ */
+export const replicated = (executed: Gtids, purged: Gtids): Gtids => {
+  const logged = executed.filter((range) => !Sets.holds(purged, { ...range, first: range.last }))
+  const highest = new Map(logged.map(({ last, source }) => [source, last]))
+  return executed.filter(({ last, source }) => last <= (highest.get(source) ?? 0))
+}
 
 /** MariaDB's `domain-server-sequence,…`. A domain's transactions are in one order, whichever server made them. */
 export const parseMariadb = (text: string): Gtids =>
-  [...text.matchAll(/(\d+)-\d+-([1-9]\d*)/g)].map(([, source = "", last]) => ({ source, first: 1, last: Number(last) }))
+  Sets.union(
+    [],
+    [...text.matchAll(/(\d+)-\d+-([1-9]\d*)/g)].map(([, source = "", last]) => ({
+      source,
+      first: 1,
+      last: Number(last)
+    }))
+  )
 
 const mysqlSource = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(:[a-z_]\w{0,31})?$/
 

@@ -48,6 +48,8 @@ export class KillConnections {
   #dialing: Deferred.Deferred<Dialed, Driver.Failure> | undefined
   /** `Seatless`: the server has no connection to spare. `Anonymous`: it does not say which server it is. */
   private state: "Ready" | "Seatless" | "Anonymous" | "Closed" = "Ready"
+  /** Whether a working connection has ever been open beside one of these. */
+  private hadRoom = false
 
   static make(settings: Settings, route: Route): Effect.Effect<KillConnections, never, Scope.Scope> {
     return Effect.flatMap(FiberSet.makeRuntime(), (run) =>
@@ -70,19 +72,25 @@ export class KillConnections {
     return this.state === "Seatless"
   }
 
-  /** Opens the first. A link waits for it, so that the pool cannot take the server's last free connection. */
-  readonly ready: Effect.Effect<void, Driver.Failure> = Effect.suspend(() =>
-    this.#open.size > 0 || this.state === "Anonymous"
-      ? Effect.void
-      : Effect.catchAll(Effect.asVoid(this.dial), (failure) =>
-          isFull(failure) && this.#settings.cancel !== "required" ? Effect.void : Effect.fail(failure)
-        )
-  )
+  /**
+   * Opens the first. A link waits for it, so that the pool cannot take the server's last free connection. Once there has
+   * been room for both, a head start is enough, and a reconnect costs the time of one login and not of two.
+   */
+  readonly ready: Effect.Effect<void, Driver.Failure> = Effect.suspend(() => {
+    if (this.#open.size > 0 || this.state === "Anonymous") return Effect.void
+    const required = this.#settings.cancel === "required"
+    if (this.hadRoom && this.state === "Ready" && !required)
+      return Effect.sync(() => this.fork(Effect.ignore(this.dial)))
+    return Effect.catchAll(Effect.asVoid(this.dial), (failure) =>
+      isFull(failure) && !required ? Effect.void : Effect.fail(failure)
+    )
+  })
 
   /** Keeps one open for this link, until the returned function is called. */
   watch(victim: Victim, wasActive: () => boolean): () => void {
     if (this.state === "Closed") return constVoid
     const watcher = { key: keyOf(victim), thread: victim.thread, wasActive }
+    this.hadRoom ||= this.#open.size > 0
     this.keepAlive.add(watcher)
     this.missedAt.delete(watcher.key)
     if (!this.live(watcher.key)) this.fork(this.reopen(watcher.key))

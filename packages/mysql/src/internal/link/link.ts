@@ -175,7 +175,10 @@ export class Link implements Driver.Link {
     return (victim && this.host.killer?.threadIsBusy(victim)) ?? Effect.succeed(undefined)
   })
 
-  readonly clusterCommands: Driver.ClusterCommands = clusterCommands((use) => this.onWire(use))
+  readonly clusterCommands: Driver.ClusterCommands = clusterCommands(
+    (use) => this.onWire(use),
+    () => this.host.route.proxied
+  )
 
   use(schema: string | undefined): Effect.Effect<void, Driver.Failure> {
     const name = schema ?? this.configuredSchema

@@ -3,6 +3,8 @@ import type { Party } from "./party.js"
 
 const keptSamples = 128
 const leastSamples = 8
+/** After this long with nothing finished, the next queue is of other work than the last. */
+const rest = 250
 
 /** How long callers of one kind have taken, from their first connection to giving back their last. */
 class Need {
@@ -13,6 +15,10 @@ class Need {
 
   add(millis: number): void {
     this.samples[this.seen++ % keptSamples] = millis
+  }
+
+  forget(): void {
+    this.estimate = this.seen = this.estimatedAt = 0
   }
 
   /** The 95th percentile, leaving out as many slow ones as one stall of the whole pool would give. */
@@ -36,6 +42,7 @@ export class Overload {
   /** How long the last callers without a visible deadline had waited when they gave up. */
   private readonly patiences: Array<number> = []
   private patience: number | undefined
+  private finishedAt = 0
 
   constructor(private readonly poolSize: number) {}
 
@@ -49,7 +56,13 @@ export class Overload {
     this.until = Math.max(this.until, now + Math.min(30_000, Math.max(1000, 5 * this.budgetOf(party))))
   }
 
+  /** A queue begins to form. Unless an overload goes on, only the work that ends from now on tells what it needs. */
+  queueBegins(now: number): void {
+    if (!this.isOn(now) || now - this.finishedAt > rest) for (const need of this.needs.values()) need.forget()
+  }
+
   finished(party: Party, now: number): void {
+    this.finishedAt = now
     const kind = kindOf(party)
     let need = this.needs.get(kind)
     if (need === undefined) this.needs.set(kind, (need = new Need()))

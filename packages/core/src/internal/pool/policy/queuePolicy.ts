@@ -185,13 +185,15 @@ export class QueuePolicy {
 
   private knownParty({ party, partyOwner }: Ticket): Party | undefined {
     const known = partyOwner?.parties
-    if (party !== undefined || known === undefined) return party
+    // A cluster moves tickets from one pool to another.
+    if (party?.policy === this) return party
+    if (known === undefined) return undefined
     if (known instanceof Party) return known.policy === this ? known : undefined
     return (known as Map<object, Party>).get(this)
   }
 
   private partyOf(ticket: Ticket, now: number): Party {
-    return (ticket.party ??= this.knownParty(ticket) ?? this.newParty(ticket, now))
+    return (ticket.party = this.knownParty(ticket) ?? this.newParty(ticket, now))
   }
 
   private newParty(ticket: Ticket, now: number): Party {
