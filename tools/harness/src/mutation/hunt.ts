@@ -1,17 +1,21 @@
 // Runs the simulation on one mutant, in a process of its own, until a promise breaks.
 import { Effect } from "effect"
 import { register } from "node:module"
+import { fleetMutants } from "./fleetMutants.js"
 import { mutants } from "./mutants.js"
 
 const mostRuns = 5000
 
-register("./hooks.js", import.meta.url, { data: mutants[Number(process.argv[2])] })
+const index = Number(process.argv[2])
+
+register("./hooks.js", import.meta.url, { data: [...mutants, ...fleetMutants][index] })
 const { judge, scenarioOf, seedOf } = await import("../simulation/simulate.js")
-const { pool } = await import("../simulation/simulations.js")
+const { simulations } = await import("../simulation/simulations.js")
+const simulation = simulations[index < mutants.length ? "pool" : "fleet"]
 
 const hunt = async (): Promise<string | undefined> => {
   for (let run = 1; run <= mostRuns; run++) {
-    const [first] = (await Effect.runPromise(judge(pool, scenarioOf(pool, seedOf(1, run - 1)), "virtual"))).violations
+    const [first] = (await Effect.runPromise(judge(simulation, scenarioOf(simulation, seedOf(1, run - 1)), "virtual"))).violations
     if (first !== undefined) return `run ${run}, ${first.promise}: ${first.message.split("\n")[0]}`
   }
   return undefined

@@ -1,11 +1,12 @@
 // pnpm mutate [words of a mutant's name]
 import { spawnSync } from "node:child_process"
 import { fileURLToPath } from "node:url"
+import { fleetMutants } from "./fleetMutants.js"
 import { mutants } from "./mutants.js"
 
 const hunt = fileURLToPath(new URL("hunt.js", import.meta.url))
 const words = process.argv.slice(2).join(" ")
-const chosen = [...mutants.entries()].filter(([, { name }]) => name.includes(words))
+const chosen = [...[...mutants, ...fleetMutants].entries()].filter(([, { name }]) => name.includes(words))
 let caught = 0
 
 for (const [index, { name }] of chosen) {

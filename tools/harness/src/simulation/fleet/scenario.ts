@@ -159,20 +159,21 @@ const mixed: fc.Arbitrary<Scenario> = fc.record({
   )
 })
 
-/** The primary is lost with all its writes, some of which are looked for afterwards. */
-const lossy = fc.tuple(mixed, list(write, 1, 3)).map(([rest, writes]): Scenario => {
-  const early = writes.map((step): Caller => ({ at: 50, client: 0, within: 1500, step }))
-  return {
-    ...rest,
-    replication: "asynchronous",
-    gtids: true,
-    lags: { a: Infinity, b: Infinity, c: Infinity },
-    callers: [...early, ...rest.callers],
-    failovers: [{ after: 100, kind: "loss", gap: 50, step: 1 }]
-  }
-})
+/** Some writes at the moment when a rare failover makes them hardest. */
+const aimed = (at: number, failover: Failover) =>
+  fc.tuple(mixed, list(write, 1, 3)).map(
+    ([rest, writes]): Scenario => ({
+      ...rest,
+      replication: "asynchronous",
+      gtids: true,
+      lags: { a: Infinity, b: Infinity, c: Infinity },
+      callers: [...writes.map((step): Caller => ({ at, client: 0, within: 1500, step })), ...rest.callers],
+      failovers: [failover]
+    })
+  )
 
 export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
-  { weight: 7, arbitrary: mixed },
-  { weight: 1, arbitrary: lossy }
+  { weight: 17, arbitrary: mixed },
+  { weight: 2, arbitrary: aimed(50, { after: 100, kind: "loss", gap: 50, step: 1 }) },
+  { weight: 1, arbitrary: aimed(1200, { after: 100, kind: "split", gap: 1400, step: 1 }) }
 )
