@@ -37,8 +37,6 @@ export interface Plan<B extends Branch> {
   readonly role: "deadline" | "optional" | "fanout"
   /** In the order that they start. */
   readonly branches: ReadonlyArray<B>
-  /** The order in which a deadline names those that are unfinished, if it is another. */
-  readonly listed?: ReadonlyArray<B> | undefined
   readonly concurrency: number
   readonly budget: Budget
   /** When set, the branches end this long before an enclosing deadline, so that what they have gets out. */
@@ -214,7 +212,7 @@ class BranchRunner<B extends Branch> implements Ended, Abandonable {
     // When an outer deadline has passed too, its error is the only one.
     const outer = plan.reserve === undefined ? passed(node.outer, caller.clock) : undefined
     if (outer !== undefined) return void outer.block(() => this.expire())
-    const unfinished = (plan.listed ?? plan.branches)
+    const unfinished = plan.branches
       .filter(({ exit, name }) => exit === undefined && name !== undefined)
       .map(({ name }) => pathOf(node, name as string))
     this.expiry = new Expiry(node, this.budget ?? 0n, Host.nanos(caller.clock) - this.startedAt, unfinished)

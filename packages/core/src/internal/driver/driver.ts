@@ -117,8 +117,6 @@ export interface Request {
   readonly columns?: ((columns: ReadonlyArray<Column>) => void) | undefined
   /** Asks for rows of the form `row[table][column]`. A driver may decline. If it obliges, each `Column` has a `table`. */
   readonly nested?: boolean | undefined
-  /** What the statement of a merge does to the rows of the SELECT that it wraps. Only FakeServer looks inside it. */
-  readonly outline?: object | undefined
 }
 
 /** A column of a result. */

@@ -77,7 +77,6 @@ export interface QueryInput {
   readonly route?: Route | undefined
   readonly columns?: Request["columns"]
   readonly nested?: boolean
-  readonly outline?: Request["outline"]
 }
 
 const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts): Kind => {
@@ -92,10 +91,10 @@ const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts
 const changesData = ({ kind, request: { facts } }: Spec): boolean =>
   facts.isRowChange || (kind !== "read" && facts.mayChangeData && !facts.looksLikeRead && !facts.onlySetsState)
 
-const sharingOf = ({ method, options, outline, route }: QueryInput, { facts, maxRows }: Request): Spec["sharing"] => {
+const sharingOf = ({ columns, method, options, route }: QueryInput, { facts, maxRows }: Request): Spec["sharing"] => {
   const isRead = facts.isPureSelect && facts.tail !== undefined && method !== "executeStream" && maxRows === Infinity
   // A session sends its statements one by one, and a merge has one for each schema.
-  const isApart = route !== undefined || outline !== undefined || options?.cleanup !== undefined
+  const isApart = route !== undefined || columns !== undefined || options?.cleanup !== undefined
   if (!isRead || isApart || options?.pipeline === false) return undefined
   return options?.pipeline === true ? "declaredShort" : "ifShort"
 }
@@ -130,8 +129,7 @@ const toSpec = (input: QueryInput, target: Target): Spec | Rejected => {
     datesAsText: builder?.datesAsText,
     maxRows: streamed ? Infinity : maxRows,
     columns,
-    nested,
-    outline: input.outline
+    nested
   }
   const transform = untransformed || asValues ? undefined : input.view.transform
   const kind = kindOf(input, facts)
