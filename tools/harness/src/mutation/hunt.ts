@@ -15,7 +15,8 @@ const simulation = simulations[index < mutants.length ? "pool" : "fleet"]
 
 const hunt = async (): Promise<string | undefined> => {
   for (let run = 1; run <= mostRuns; run++) {
-    const [first] = (await Effect.runPromise(judge(simulation, scenarioOf(simulation, seedOf(1, run - 1)), "virtual"))).violations
+    const [first] = (await Effect.runPromise(judge(simulation, scenarioOf(simulation, seedOf(1, run - 1)), "virtual")))
+      .violations
     if (first !== undefined) return `run ${run}, ${first.promise}: ${first.message.split("\n")[0]}`
   }
   return undefined

@@ -161,16 +161,14 @@ const mixed: fc.Arbitrary<Scenario> = fc.record({
 
 /** Some writes at the moment when a rare failover makes them hardest. */
 const aimed = (at: number, failover: Failover) =>
-  fc.tuple(mixed, list(write, 1, 3)).map(
-    ([rest, writes]): Scenario => ({
-      ...rest,
-      replication: "asynchronous",
-      gtids: true,
-      lags: { a: Infinity, b: Infinity, c: Infinity },
-      callers: [...writes.map((step): Caller => ({ at, client: 0, within: 1500, step })), ...rest.callers],
-      failovers: [failover]
-    })
-  )
+  fc.tuple(mixed, list(write, 1, 3)).map(([rest, writes]): Scenario => ({
+    ...rest,
+    replication: "asynchronous",
+    gtids: true,
+    lags: { a: Infinity, b: Infinity, c: Infinity },
+    callers: [...writes.map((step): Caller => ({ at, client: 0, within: 1500, step })), ...rest.callers],
+    failovers: [failover]
+  }))
 
 export const scenario: fc.Arbitrary<Scenario> = fc.oneof(
   { weight: 17, arbitrary: mixed },
