@@ -102,3 +102,20 @@ onBoth("MysqlMigrator runs DDL and data changes once, and reports one that fails
   expect(yield* sql`SELECT owner_id FROM pets`).toEqual(Array(3).fill({ ownerId: 1 }))
   expect(yield* sql`SELECT MAX(migration_id) FROM effect_sql_migrations`.values).toEqual([[3]])
 })
+
+onBoth("a Model's insert gives the row whose id the program chose", function* (sql, { client }) {
+  // The stock client gives another row, or none.
+  if (client === "stock") return
+  class Tag extends Model.Class<Tag>("Tag")({ id: Schema.String, deletedAt: Schema.Null }) {}
+  yield* sql`CREATE TABLE tags (id VARCHAR(20) PRIMARY KEY, deleted_at DATETIME)`
+  const options = { tableName: "tags", idColumn: "id", spanPrefix: "Tags" } as const
+  const plain = yield* SqlModel.makeRepository(Tag, options)
+  const soft = yield* SqlModel.makeRepository(Tag, { ...options, softDeleteColumn: "deletedAt" })
+  for (const [id, tags] of [
+    ["c", plain],
+    ["b", soft],
+    ["a", plain]
+  ] as const) {
+    expect(yield* tags.insert({ id, deletedAt: null })).toMatchObject({ id })
+  }
+})

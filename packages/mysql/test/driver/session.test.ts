@@ -170,8 +170,8 @@ describe("the cache of prepared statements", () => {
         for (let n = 0; n < limit + 20; n++) {
           const schema = n % 3 === 0 ? a : b
           yield* link.use(schema)
-          expect(yield* value(`SELECT CONCAT(name, ${n >> 1}) FROM t`)).toBe(`${schema}${n >> 1}`)
-          yield* value(`SELECT ${n}`)
+          expect(yield* value(`SELECT CONCAT(name, ?, ${n >> 1}) FROM t`, [""])).toBe(`${schema}${n >> 1}`)
+          yield* value(`SELECT ? + ${n}`, [0])
         }
         expect((yield* status(text, "Com_stmt_prepare")) - (yield* status(text, "Com_stmt_close"))).toBe(limit)
       })
@@ -195,8 +195,7 @@ describe("the options for values", () => {
     large: "9007199254740993",
     money: "0.10",
     at: new Date(2024, 0, 2, 3, 4, 5, 123),
-    // From Node 21 on, JSON.parse shows mysql2 the digits.
-    doc: [Number.parseInt(process.versions.node) > 20 ? "9007199254740993" : 9007199254740992]
+    doc: ["9007199254740993"]
   }
 
   it.scopedLive("default to the stock client's, and can be exact", () =>

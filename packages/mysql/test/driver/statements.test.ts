@@ -168,7 +168,7 @@ describe("a placeholder", () => {
 
   it.scopedLive("is prepared once while its type stays the same, or is null", () =>
     Effect.gen(function* () {
-      const { rows, text } = yield* prepare()
+      const { rows, text } = yield* prepare({ protocol: "prepared" })
       for (const values of [
         [null, "a"],
         [1, null],
@@ -177,7 +177,8 @@ describe("a placeholder", () => {
       ]) {
         yield* rows("SELECT v FROM t WHERE id = ? AND v = ?", values)
       }
-      expect(yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_close'")).toMatchObject([{ Value: "0" }])
+      // The one that is closed asked for the table's columns.
+      expect(yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_close'")).toMatchObject([{ Value: "1" }])
     })
   )
 })
@@ -231,7 +232,7 @@ describe.each(["prepared", "text"])("values in the %s protocol", (protocol) => {
     Effect.gen(function* () {
       const { text, value } = yield* prepare({ protocol })
       expect(yield* value("SELECT v FROM t WHERE id = ?", [2])).toBe("b")
-      const [status] = yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_prepare'")
+      const [status] = yield* text("SHOW SESSION STATUS LIKE 'Com_stmt_execute'")
       expect(status.Value).toBe(protocol === "text" ? "0" : "1")
     })
   )

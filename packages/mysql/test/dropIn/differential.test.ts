@@ -8,7 +8,7 @@ const bytes = Buffer.from([0, 39, 92, 255])
 const moment = new Date(2024, 1, 29, 23, 59, 58, 123)
 const texts = ["", "it's \\ ? \0 \n", "é🛒"]
 
-/** Every column type, with values at its edges. */
+/** Every column type, with values at its edges. Those that the stock client changes are tested under values/. */
 const columns = {
   "TINYINT(1)": [true, false],
   TINYINT: [-128, 127],
@@ -19,7 +19,7 @@ const columns = {
   BIGINT: [1, 9007199254740991, 9007199254740993n, "-9223372036854775808"],
   "BIGINT UNSIGNED": [18446744073709551615n],
   "DECIMAL(40, 10)": [0.1, "-123456789012345678901234567890.0123456789"],
-  FLOAT: [0.1, -3.4e38],
+  FLOAT: [0.5, -1024],
   DOUBLE: [0.1, 5e-324, 1.7976931348623157e308],
   "BIT(1)": [0, 1],
   "BIT(64)": [Buffer.alloc(8, 255)],
@@ -45,7 +45,7 @@ const columns = {
   LONGBLOB: [bytes],
   "ENUM('a', 'é')": ["a", "é"],
   "SET('a', 'b')": ["", "a,b"],
-  JSON: ['{"snake_key": [1, null, {"b": "é"}]}', "9007199254740993", '"text"', "null"],
+  JSON: ['{"snake_key": [1, null, {"b": "é"}]}', "9007199254740991", '"text"', "null"],
   GEOMETRY: [(sql) => sql`ST_GeomFromText(${"LINESTRING(0 0, 1 2)"})`],
   POINT: [(sql) => sql`POINT(${1.5}, ${-2})`]
 }
@@ -108,12 +108,19 @@ it.live("expressions, parameters and the session's settings", () =>
         sql`SELECT 1 FROM DUAL WHERE FALSE`,
         sql`SELECT 1 UNION SELECT 2 LIMIT ${1}`,
         sql`SELECT @@sql_mode, @@time_zone, @@autocommit, @@collation_connection, @@character_set_results`,
-        ...[1, -0.5, 2n ** 62n, true, null, "é🛒", bytes, moment].map((value) =>
-          distinct(sql, sql`SELECT ${value} AS value`)
-        )
+        ...[1, 2n ** 62n, true, null, "é🛒"].map((value) => distinct(sql, sql`SELECT ${value} AS value`))
       ],
       everyForm
     )
+  })
+)
+
+it.live("a fraction, bytes and a Date come back as they were bound, which they do not on the stock client", () =>
+  runOn("ours", {}, function* (sql) {
+    for (const value of [-0.5, bytes, moment]) {
+      const { values, ...forms }: Untyped = yield* everyForm(sql`SELECT ${value} AS value`)
+      expect([values, ...Object.values(forms)]).toEqual([[[value]], ...Array(4).fill([{ value }])])
+    }
   })
 )
 

@@ -122,3 +122,14 @@ describe.each(Object.keys(layers))("%s", (client) => {
     expect(yield* sql`SELECT MAX(migration_id) FROM effect_sql_migrations`.values).toEqual([[3]])
   })
 })
+
+it.live.each([
+  ["INT", [7, 3]],
+  ["VARCHAR(20)", ["b-2", "a-1"]]
+] as Array<[string, Array<unknown>]>)("a Model's insert gives the row whose %s id the program chose", ([type, ids]) =>
+  runOn("ours", { schema: `CREATE TABLE pets (id ${type} PRIMARY KEY)` }, function* () {
+    class Tag extends Model.Class<Tag>("Tag")({ id: Schema.Any }) {}
+    const tags = yield* Model.makeRepository(Tag, table)
+    for (const id of ids) expect(yield* tags.insert({ id })).toMatchObject({ id })
+  })
+)

@@ -45,7 +45,7 @@ describe("P10: everything is bounded", () => {
 
   it.scoped("prepared statements: the server keeps no more than the cache holds", () =>
     Effect.gen(function* () {
-      const { db } = yield* shop({ maxConnections: 1, maxPreparedStatements: 8 })
+      const { db } = yield* shop({ maxConnections: 1, maxPreparedStatements: 8, protocol: "prepared" })
       for (let n = 0; n < 50; n++) yield* db.unsafe(`SELECT ${n}`)
       const status = yield* db`SHOW SESSION STATUS WHERE Variable_name IN ('Com_stmt_prepare', 'Com_stmt_close')`
         .unprepared

@@ -320,7 +320,11 @@ describe("a set from configuration", () => {
 
   it.scopedLive("keeps a busy schema's statement prepared while more schemas than the cache holds pass by", () =>
     Effect.gen(function* () {
-      const { names, schema, shards } = yield* freshShards(10, { maxConnections: 1, maxPreparedStatements: 3 })
+      const { names, schema, shards } = yield* freshShards(10, {
+        maxConnections: 1,
+        maxPreparedStatements: 3,
+        protocol: "prepared"
+      })
       for (const name of names.slice(1).flatMap((other) => ["s0", other])) {
         expect(yield* shards.only([name]).scatter(() => schemaName)).toEqual(
           new Map([[name, [{ name: schema(name) }]]])

@@ -10,6 +10,9 @@ type Row = Readonly<Record<string, unknown>>
 /** What a value becomes in a template: a fragment's or a helper's own segments, and else one parameter. */
 type ToSegments = (value: unknown) => Segments
 
+const modelSelect = ";\nselect * from "
+const modelCalls = [" = LAST_INSERT_ID();", " = LAST_INSERT_ID()"]
+
 const columnsOf = (rows: ReadonlyArray<Row>): Array<string> => {
   const columns = new Set<string>()
   for (const row of rows) for (const key of Object.keys(row)) columns.add(key)
@@ -92,10 +95,28 @@ class Compilation {
   }
 }
 
+/**
+ * Effect's models read a new row back by `id = LAST_INSERT_ID()`. That finds another row or none if the program has
+ * given the id, so its value takes the place of the call.
+ */
+const withGivenId = (segments: Segments, toSegments: ToSegments): Segments => {
+  const [, , , insert, select] = segments
+  if (insert?._tag !== "RecordInsertHelper" || select?._tag !== "Literal" || select.value !== modelSelect)
+    return segments
+  return segments.flatMap((segment, at) => {
+    const name = segments[at - 1]
+    if (name?._tag !== "Identifier" || segment._tag !== "Literal") return segment
+    const id = insert.value[0]?.[name.value]
+    // For these, the server makes the id.
+    if (!modelCalls.includes(segment.value) || id === undefined || id === null || id === 0 || id === 0n) return segment
+    return [{ ...segment, value: " = " }, ...toSegments(id)]
+  })
+}
+
 export const withRecords = (stock: Statement.Compiler, toSegments: ToSegments): Statement.Compiler =>
   Object.assign(Object.create(stock) as Statement.Compiler, {
     compile: ({ segments }: Statement.Fragment, withoutTransform = false) => {
       const compilation = new Compilation(stock, toSegments, withoutTransform)
-      return [compilation.all(segments), compilation.params] as const
+      return [compilation.all(withGivenId(segments, toSegments)), compilation.params] as const
     }
   })

@@ -12,6 +12,8 @@ export interface StatementFacts extends Sure, Possible {
    * space and semicolons it ends in.
    */
   readonly tail: number | undefined
+  /** SQL modes can read it differently. */
+  readonly dependsOnMode: boolean
 }
 
 type Analysis = readonly [Sure, Possible]
@@ -63,6 +65,7 @@ const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
     ...possible,
     parts: first.length > 1 ? first.map(([one, other]) => ({ ...one, ...other })) : undefined,
     placeholders: tokens.filter(({ kind }) => kind === "placeholder").map(({ start }) => start),
+    dependsOnMode: dependsOnMode(text),
     tail: givesOneResult && endsPlainly ? text.length - last.end : undefined
   }
 }

@@ -17,7 +17,8 @@ export interface Settings {
   readonly names: string
   readonly variables: ReadonlyArray<readonly [string, unknown]>
   readonly statementTimeoutMillis: number | undefined
-  readonly prepared: boolean
+  /** When a statement that can go by either protocol is prepared. */
+  readonly prepares: "never" | "whenRepeated" | "atOnce"
   /** Set for the servers of a cluster, whose replies must carry their GTIDs. */
   readonly tracksGtids?: boolean
   readonly cancel: "off" | "ifAllowed" | "required"
@@ -101,6 +102,13 @@ const statementTimeoutOf = ({ statementTimeout }: Options): Checked<number | und
     yield* check(usable, "statementTimeout must be a duration above zero and of at most 49 days")
     return millis
   })
+
+const preparesOf = ({ disablePreparedStatements, protocol }: Options): Settings["prepares"] =>
+  protocol === "text" || disablePreparedStatements === true
+    ? "never"
+    : protocol === "prepared"
+      ? "atOnce"
+      : "whenRepeated"
 
 /** The character set and collation that mysql2 asks for at login. A reset can lose them. */
 const namesOf = (charsetNumber: number): string => {
@@ -195,7 +203,7 @@ export const makeSettings = (input: Options): Checked<Settings> =>
       names: namesOf(charsetNumber),
       variables: timeZone === undefined ? variables : [...variables, ["time_zone", timeZone] as const],
       statementTimeoutMillis: yield* statementTimeoutOf(config),
-      prepared: config.protocol !== "text" && config.disablePreparedStatements !== true,
+      prepares: preparesOf(config),
       cancel: config.cancel === undefined ? "ifAllowed" : config.cancel ? "required" : "off",
       credentials,
       tlsIsOptional: tls.optional,

@@ -33,12 +33,12 @@ export interface Options extends MysqlClientConfig, Database.Options {
   readonly credentials?: Effect.Effect<Credentials, unknown> | undefined
   /**
    * `"UTC"` or an offset such as `"+02:00"`: the session's time zone, and the one in which a Date is written and read.
-   * By default the session has the server's, and a Date this process's.
+   * By default both are this process's.
    */
   readonly timeZone?: string | undefined
   /**
-   * `"text"` escapes values in the client, for proxies that refuse prepared statements. Either way an object or an
-   * array is sent as JSON. Default: `"prepared"`.
+   * By default each statement goes as text or is prepared, whichever is faster, with the same result. `"text"` never
+   * prepares, for proxies that refuse it. `"prepared"` does not wait for a statement to repeat.
    */
   readonly protocol?: "prepared" | "text" | undefined
   /** Effect 4's name for `protocol: "text"`. */

@@ -1,7 +1,7 @@
 // One command on the wire, and the statements in it. Each gets its own reply, as soon as that has arrived.
 import type { Driver } from "@effect-fanout/core/internal"
 import type { ResultSetHeader } from "mysql2"
-import { toColumns } from "../wire/columns.js"
+import { isFloat, toColumns } from "../wire/columns.js"
 import { type Result, summarize } from "../wire/result.js"
 import { type Observer, statusFlags, Tally } from "../wire/resultEnds.js"
 import type { Sink } from "../wire/wire.js"
@@ -13,6 +13,9 @@ export interface Outgoing {
   /** Called as the command ends, before any reply is given. */
   readonly onAnswer?: ((reply: Driver.Reply) => void) | undefined
 }
+
+/** Why rows may not be what the statement asked for. */
+export type Doubt = "isRounded" | "hasWarnings"
 
 export const skipped: Driver.Failure = {
   _tag: "Failure",
@@ -30,10 +33,16 @@ const returnedRows = ({ facts }: Driver.Request, { parts }: Tally): number => {
   return counts.reduce((sum, count) => sum + count)
 }
 
+export const canRepeat = ({ request, sink }: Outgoing): boolean => request.facts.isPureSelect && sink === undefined
+
 export class Exchange implements Observer {
   tally: Tally = new Tally()
   /** How many of the statements have their reply. */
   private answered = 0
+  /** `current` has given a FLOAT. */
+  hasFloat = false
+  /** `current` is in doubt, and must be sent again by itself. The results after it are dropped. */
+  isHalted = false
 
   constructor(
     private readonly statements: ReadonlyArray<Outgoing>,
@@ -48,11 +57,21 @@ export class Exchange implements Observer {
     return this.statements[this.answered] as Outgoing
   }
 
+  /** `current` and those after it. */
+  get unanswered(): ReadonlyArray<Outgoing> {
+    return this.statements.slice(this.answered)
+  }
+
   resultEnded(fields: ReadonlyArray<unknown> | undefined): void {
     const { current, tally } = this
+    if (this.isHalted) return
+    this.hasFloat = fields?.some(isFloat) === true
     if (this.sent === 1) return
+    const isLast = this.answered === this.sent - 1
+    const isInDoubt = fields !== undefined && (this.hasFloat || tally.warnings > 0)
+    this.isHalted = isInDoubt && !isLast && this.statements.slice(this.answered, this.sent).every(canRepeat)
     if (fields !== undefined) current.request.columns?.(toColumns(fields as never, this.nested))
-    if (this.answered === this.sent - 1) return
+    if (isLast || this.isHalted) return
     if (fields === undefined) (tally.parts[0] as ResultSetHeader).serverStatus &= ~statusFlags.moreResults
     process.nextTick(this.answerEarly, current, this.resultOf(undefined), tally.status)
     this.answered++

@@ -2,14 +2,17 @@
 import { Effect } from "effect"
 import type { KillConnections } from "../kill/killConnections.js"
 import { Lookout } from "../kill/lookout.js"
+import type { HomeZone } from "../values/sessionZone.js"
 import type { Route } from "../wire/peer.js"
+import type { Experience } from "./planner.js"
 
 /** What they have found out about the host at their address, so that each thing is tried and said only once. */
 export class Host {
   /** Whether a KILL of each kind was carried out. */
   readonly kills: { byNumber?: boolean; byLock?: boolean } = {}
   takesPrepared: boolean | undefined
-  timeZoneChecked = false
+  homeZone: HomeZone | undefined
+  experience: Experience | undefined
   /** How many links are open or opening. */
   links = 0
   readonly lookout: Lookout

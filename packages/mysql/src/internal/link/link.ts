@@ -4,6 +4,7 @@ import { constVoid } from "effect/Function"
 import { clusterCommands } from "../cluster/commands.js"
 import type { Settings } from "../config/settings.js"
 import type { Victim } from "../kill/killConnection.js"
+import { findHomeZone } from "../values/sessionZone.js"
 import { isFull, isRefusal, lost, neverSent } from "../wire/failure.js"
 import { logIn } from "../wire/login.js"
 import { realPause } from "../wire/pause.js"
@@ -13,11 +14,11 @@ import { makeValve } from "../wire/valve.js"
 import type { Sink, Wire } from "../wire/wire.js"
 import type { Host } from "./host.js"
 import { cannotCancel, findProof, learnFrom, takeLock, warnOfNoCancel } from "./killProof.js"
+import { Experience, Planner } from "./planner.js"
 import { makeSchemaMarks } from "./schemaMarks.js"
 import { type Done, Sender } from "./sender.js"
 import { effectsQuery, noSchema, restore, type Session, setUp, useSchema } from "./setup.js"
 import { namesTableWithoutTransactions } from "./tableEngines.js"
-import { checkTimeZone } from "./timeZone.js"
 
 /** The server frees a seat a moment after its socket has closed. These are the pauses before each login for it. */
 const seatPauses = [10, 50, 200]
@@ -129,14 +130,22 @@ export class Link implements Driver.Link {
     const wire = yield* Effect.catchAll(this.logIn(), (failure) => this.takeSeat(failure))
     const session = yield* setUp(wire, settings, host.route)
     const victim = yield* this.findVictim(wire, session)
-    const prepared = settings.prepared && (yield* this.takesPrepared(wire))
-    yield* checkTimeZone(wire, host)
+    const prepares = settings.prepares !== "never" && (yield* this.takesPrepared(wire)) ? settings.prepares : "never"
+    const hasChosenZone = settings.variables.some(([name]) => name.toLowerCase() === "time_zone")
+    const homeZone = (host.homeZone ??= yield* findHomeZone(wire, hasChosenZone))
     if (wire.failure !== undefined) return yield* Effect.fail(wire.failure)
 
     const readOnly = settings.variables.some(
       ([name, value]) => /^(transaction|tx)_read_only$/i.test(name) && /^(1|on|true)$/i.test(String(value))
     )
-    const options = { peer: session.peer, prepared, readOnly, lock: victim?.lock }
+    const planner = new Planner(wire, {
+      experience: (host.experience ??= new Experience(settings.connection.maxPreparedStatements)),
+      prepares,
+      homeZone,
+      ansiQuotes: session.sqlModes.includes("ANSI_QUOTES"),
+      schema: this.configuredSchema
+    })
+    const options = { peer: session.peer, planner, readOnly, lock: victim?.lock }
     const more = {
       markOf: this.markOf,
       joins: this.takesMultipleStatements,
@@ -161,7 +170,7 @@ export class Link implements Driver.Link {
     Effect.gen(this, function* () {
       yield* wire.call((done) => wire.connection.reset(done))
       yield* restore(wire, this.#settings, this.host.route, session)
-      sender.mark = ""
+      sender.planner.reset()
       if (victim?.lock === undefined || (yield* takeLock(wire, victim.lock))) return
       return yield* Effect.fail(lost("LOCK_NOT_GRANTED", "The server did not grant a named lock."))
     }).pipe(
@@ -186,7 +195,7 @@ export class Link implements Driver.Link {
       name === undefined
         ? this.abandon(wire, noSchema())
         : Effect.flatMap(wire.script([useSchema(name)]), ({ failure }) =>
-            failure ? Effect.fail(failure) : Effect.sync(() => void (sender.mark = this.markOf(name)))
+            failure ? Effect.fail(failure) : Effect.sync(() => void (sender.planner.schema = name))
           )
     )
   }

@@ -1,24 +1,29 @@
 // Sends the user's statements on one connection. It runs on callbacks, since this path is hot.
 import type { Driver } from "@effect-fanout/core/internal"
+import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import { toColumns } from "../wire/columns.js"
+import { isRefusal, neverSent } from "../wire/failure.js"
 import type { Callback, Command } from "../wire/mysql2.js"
-import { checkExecutions, checkText } from "../wire/packetLimit.js"
+import { checkExecutions, oversized } from "../wire/packetLimit.js"
 import { guardParameterTypes } from "../wire/parameterTypes.js"
 import type { Peer } from "../wire/peer.js"
 import type { Result } from "../wire/result.js"
 import { observe, Tally } from "../wire/resultEnds.js"
+import { readTimestampsIn } from "../wire/rowReader.js"
 import { boundBySize } from "../wire/statementCache.js"
-import { forText, forUnprepared } from "../wire/values.js"
-import type { Wire } from "../wire/wire.js"
-import { Exchange, type Outgoing } from "./exchange.js"
+import { plainRows, type Wire } from "../wire/wire.js"
+import { canRepeat, Exchange, type Outgoing } from "./exchange.js"
+import { groundworkFor } from "./groundwork.js"
 import { InsertIdGuard } from "./insertId.js"
+import type { Plan, Planner } from "./planner.js"
+import { faultIn } from "./warnings.js"
 
 export type Done = (reply: Driver.Reply) => void
 
 export interface Options {
   readonly peer: Peer | undefined
-  readonly prepared: boolean
+  readonly planner: Planner
   /** The host takes several statements in one text. */
   readonly joins: boolean
   readonly effectsQuery: string | undefined
@@ -29,11 +34,11 @@ export interface Options {
   readonly lock: string | undefined
 }
 
+const cannotBePrepared = 1295
 const queryInterrupted = 1317
 const tooManyPlaceholders = 1390
 const tooManyStatements = 1461
 const readOnlyTransaction = 1792
-const maxPlaceholders = 65_535
 /** How often a question is asked, when KILLs meant for the statement before keep hitting it. */
 const attempts = 10
 
@@ -55,8 +60,7 @@ export class Sender {
   /** The status flags of the reply that is being given, if they are not the connection's latest. */
   status: number | undefined
   private gathered: Array<Outgoing> | undefined
-  /** Ends each prepared statement's text. See `makeSchemaMarks`. */
-  mark = ""
+  readonly planner: Planner
   /** The wire holds the password. Unlike `private`, `#` keeps it out of a session or a query that is printed. */
   readonly #wire: Wire
   private readonly maxPacket: number
@@ -68,6 +72,7 @@ export class Sender {
     private readonly options: Options
   ) {
     this.#wire = wire
+    this.planner = options.planner
     this.maxPacket = options.peer?.maxPacket ?? Infinity
     checkExecutions(wire.connection, this.maxPacket)
     boundBySize(wire.connection)
@@ -87,12 +92,35 @@ export class Sender {
     else this.gathered.push(statement)
   }
 
-  private sendAll(given: ReadonlyArray<Outgoing>): void {
+  /** `wrote` is news of the statement before these, which came with the reply to some groundwork. */
+  private sendAll(given: ReadonlyArray<Outgoing>, wrote?: Driver.Effects["wrote"]): void {
+    const groundwork = groundworkFor(given, this.planner, this.#wire)
+    if (groundwork !== undefined) return this.afterGroundwork(groundwork, given, wrote)
     const statements = this.insertId.guard(given)
-    const [{ request }] = statements as [Outgoing]
     const joined = statements.length > 1 && this.options.joins ? this.join(statements) : undefined
-    const bound = request.prepared && this.options.prepared && request.params.length <= maxPlaceholders
-    this.dispatch(statements, joined, bound && joined === undefined)
+    const exchange = this.dispatch(statements, joined)
+    if (wrote !== undefined) exchange.tally.note({ wrote })
+  }
+
+  /** The fiber ends with the wire at the latest, since that ends every command. */
+  private afterGroundwork(
+    groundwork: (tally: Tally) => Effect.Effect<void, Driver.Failure>,
+    statements: ReadonlyArray<Outgoing>,
+    wrote: Driver.Effects["wrote"]
+  ): void {
+    const tally = new Tally()
+    const onFailure = (failure: Driver.Failure) => {
+      const exchange = new Exchange(statements, 1, false, this.answerEarly)
+      this.answer(exchange, failure.fate === "lost" ? neverSent(failure) : failure)
+    }
+    const onSuccess = () => this.sendAll(statements, tally.effects?.wrote ?? wrote)
+    // Callers' callbacks must not run in this fiber, which would swallow what they throw.
+    Effect.runFork(
+      Effect.match(groundwork(tally), {
+        onFailure: (failure) => process.nextTick(onFailure, failure),
+        onSuccess: () => process.nextTick(onSuccess)
+      })
+    )
   }
 
   /** The first statements as one text, as many as fit. `undefined` if that is only one. */
@@ -103,39 +131,39 @@ export class Sender {
       const { looksLikeRead, parts, returnsChangedRows, runsOthers, tail } = request.facts
       const givesRows = looksLikeRead || returnsChangedRows || runsOthers || parts !== undefined
       const fits = sink === undefined && !(givesRows && shape !== undefined && !haveSameShape(shape, request))
-      const text = fits ? this.toText(request) : undefined
+      const text = fits ? this.planner.toText(request) : undefined
       if (text === undefined || (sql.length + text.length) * 3 >= Math.min(this.maxPacket, longestJoined)) break
       if (givesRows) shape ??= request
       sql += (count++ === 0 ? "" : "; ") + (tail ? text.slice(0, -tail) : text)
-      if (tail === undefined) break
+      if (tail === undefined || this.planner.mayWarn(request)) break
     }
     return count > 1 ? { sql, count, shape: shape ?? (statements[0] as Outgoing).request } : undefined
   }
 
-  /** The request with its values written in, or `undefined` if it must go by itself. */
-  private toText(request: Driver.Request): string | undefined {
-    try {
-      return this.format(request)
-    } catch {
-      return undefined
-    }
+  private plan({ request }: Outgoing, force: "text" | undefined): Plan {
+    const { connection } = this.#wire
+    const plan = this.planner.plan(request, force)
+    // Escaping makes a value longer, so it may still fit as a parameter.
+    const mayShrink = force === undefined && plan.parameters === undefined && request.prepared
+    const isTooLong = mayShrink && oversized(connection, plan.sql, false, this.maxPacket) !== undefined
+    return isTooLong ? this.planner.plan(request, "prepared") : plan
   }
 
-  private format({ params, prepared, sql }: Driver.Request): string {
-    return this.#wire.connection.format(sql, params.map(prepared ? forText : forUnprepared))
-  }
-
-  private dispatch(statements: ReadonlyArray<Outgoing>, joined: Joined | undefined, bound: boolean): void {
+  private dispatch(statements: ReadonlyArray<Outgoing>, joined: Joined | undefined, force?: "text"): Exchange {
     const wire = this.#wire
     const first = statements[0] as Outgoing
     const request = joined?.shape ?? first.request
     const nested = request.nested === true && !wire.connection.config.nestTables
     const exchange = new Exchange(statements, joined?.count ?? 1, nested, this.answerEarly)
     let command: Command | undefined
+    let isPrepared = false
     wire.run(
       (callback) => {
-        const sql = joined?.sql ?? (bound ? request.sql + this.mark : this.format(request))
-        observe((command = this.start(sql, request, bound, nested, callback)), exchange)
+        const plan: Plan = joined ?? this.plan(first, force)
+        isPrepared = plan.parameters !== undefined
+        observe((command = this.start(plan, request, nested, callback)), exchange)
+        const { driver, session } = this.planner.zones
+        if (session !== driver) readTimestampsIn(session, command)
         if (request.columns !== undefined && joined === undefined) {
           command.once("fields", (fields) => request.columns?.(toColumns(fields, nested)))
         }
@@ -143,55 +171,100 @@ export class Sender {
       },
       (reply) => {
         // Only a prepare that failed is sent again. A procedure can fail with the same numbers after it has written.
-        if (reply._tag === "Failure" && bound && command?.statement === undefined && this.fallsBack(reply)) {
-          return this.dispatch(statements, undefined, false)
+        if (reply._tag === "Failure" && isPrepared && command?.statement === undefined && this.fallsBack(reply)) {
+          return void this.dispatch(statements, undefined, "text")
         }
-        const { current } = exchange
-        const done: Done = (last) => {
-          this.insertId.note(current.request, last)
-          exchange.dismissOthers(last)
-          current.done(last)
-        }
-        current.onAnswer?.(reply)
-        if (reply._tag === "Failure") return this.failed(current.request, reply, exchange.tally, done)
-        const result = exchange.resultOf(reply)
-        if (result.schema !== undefined) this.mark = this.options.markOf(result.schema)
-        this.finish(current.request, result, done)
+        if (!isPrepared && this.mustRepeat(exchange, reply)) return this.sendAll(exchange.unanswered)
+        this.answer(exchange, reply)
       },
       first.sink
     )
+    return exchange
+  }
+
+  /** Whether a read must be sent again: prepared, for its FLOAT, or last, so that its warnings can be read. */
+  private mustRepeat({ current, hasFloat, isHalted }: Exchange, reply: Result | Driver.Failure): boolean {
+    if (reply._tag === "Failure" && !(isHalted && isRefusal(reply))) return false
+    const gains = hasFloat && this.planner.noteDoubt(current.request, "isRounded")
+    if (isHalted) this.planner.noteDoubt(current.request, "hasWarnings")
+    return isHalted || (gains && canRepeat(current))
+  }
+
+  private answer(exchange: Exchange, reply: Result | Driver.Failure): void {
+    const { current, tally } = exchange
+    const { request } = current
+    const done: Done = (last) => {
+      this.insertId.note(request, last)
+      exchange.dismissOthers(last)
+      current.done(last)
+    }
+    current.onAnswer?.(reply)
+    const own = reply._tag === "Failure" ? reply : exchange.resultOf(reply)
+    this.planner.note(request, own)
+    if (own._tag === "Failure") return this.failed(request, own, tally, done)
+    // A statement that may have written has been applied, and an error would say otherwise.
+    if (own.warnings === 0 || request.facts.mayWrite || request.facts.readsLastResult)
+      return this.finish(request, own, done)
+    this.checkWarnings(current, own, done)
+  }
+
+  private checkWarnings({ request, sink }: Outgoing, result: Result, done: Done): void {
+    const { planner } = this
+    const tally = new Tally()
+    const judge = () => {
+      const isEmpty = Array.isArray(result.raw) && (sink?.count ?? result.raw.length) === 0
+      const fault = faultIn(tally.parts.at(-1) as Array<unknown>, planner.usageOf(request), isEmpty)
+      // The cause may be a column that has become text since it was looked up.
+      if (fault !== undefined) planner.forgetTables()
+      this.finish(request, fault === undefined ? result : { ...fault, effects: result.effects }, done)
+    }
+    planner.noteDoubt(request, "hasWarnings")
+    this.follow("SHOW WARNINGS", result, judge, done, tally)
   }
 
   /** Later statements of the text may have changed the connection's flags by now. */
   private readonly answerEarly = ({ done, request }: Outgoing, result: Result, status: number): void => {
-    if (result.schema !== undefined) this.mark = this.options.markOf(result.schema)
+    this.planner.note(request, result)
+    if (result.warnings > 0) this.planner.noteDoubt(request, "hasWarnings")
     this.insertId.note(request, result)
     this.status = status
     done(result)
     this.status = undefined
   }
 
-  private start(sql: string, request: Driver.Request, bound: boolean, nested: boolean, callback: Callback): Command {
+  private start(
+    { parameters, sql: text }: Plan,
+    request: Driver.Request,
+    nested: boolean,
+    callback: Callback
+  ): Command {
     const { connection } = this.#wire
     const { datesAsText, rowsAsArray } = request
-    const values = request.params as Array<never>
-    checkText(connection, sql, bound, this.maxPacket)
+    const { schema } = this.planner
+    const values = parameters as Array<never> | undefined
+    const sql = values === undefined || schema === undefined ? text : text + this.options.markOf(schema)
+    const tooLarge = oversized(connection, sql, values !== undefined, this.maxPacket)
+    if (tooLarge !== undefined) throw tooLarge
     // Given an object, mysql2 copies it in a way that costs a twentieth of a point read.
-    if (bound && !nested && !rowsAsArray && !datesAsText && !connection.config.rowsAsArray) {
-      return connection.execute(sql, values, callback) as never
+    if (!nested && !rowsAsArray && !datesAsText && !connection.config.rowsAsArray) {
+      return (
+        values === undefined ? connection.query(sql, callback) : connection.execute(sql, values, callback)
+      ) as never
     }
     // The `nestTables` of the configuration would leave the arrays empty.
     const nesting = (nested || (rowsAsArray && request.nested !== true)) && { nestTables: nested }
     const shape = { rowsAsArray, ...nesting, ...(datesAsText && { dateStrings: true }) }
     return (
-      bound ? connection.execute({ sql, values, ...shape }, callback) : connection.query({ sql, ...shape }, callback)
+      values === undefined
+        ? connection.query({ sql, ...shape }, callback)
+        : connection.execute({ sql, values, ...shape }, callback)
     ) as never
   }
 
   private fallsBack({ errno }: Driver.Failure): boolean {
     // The room that this makes lets a statement that is in use take the place of an old one.
     if (errno === tooManyStatements) this.#wire.connection._statements.evict(1)
-    return errno === tooManyStatements || errno === tooManyPlaceholders
+    return errno === tooManyStatements || errno === tooManyPlaceholders || errno === cannotBePrepared
   }
 
   private failed(request: Driver.Request, failure: Driver.Failure, tally: Tally, done: Done): void {
@@ -225,7 +298,10 @@ export class Sender {
     const wire = this.#wire
     wire.run(
       (callback) =>
-        observe(wire.connection.query(sql ?? this.flagsQuery, callback) as never, { tally, resultEnded: constVoid }),
+        observe(wire.connection.query({ sql: sql ?? this.flagsQuery, ...plainRows }, callback) as never, {
+          tally,
+          resultEnded: constVoid
+        }),
       (own) => {
         if (own._tag === "Result") return next()
         const interrupted = own.errno === queryInterrupted

@@ -64,13 +64,17 @@ const readDefaults = (row: ReadonlyArray<unknown> | undefined): Defaults | undef
     hasInitConnect: Number(row[3]) > 0
   }
 
-const assignments = (wire: Wire, settings: Settings, sqlMode: string | undefined): string => {
-  // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
-  const variables = [...(sqlMode === undefined ? [] : [["sql_mode", sqlMode] as const]), ...settings.variables]
+/** Without these, the server cuts values and results, and says so in a warning at most. */
+const uncut = (sqlMode: string): string =>
+  `, sql_mode = CONCAT_WS(',', NULLIF(${sqlMode}, ''), 'STRICT_TRANS_TABLES')` +
+  ", group_concat_max_len = 1073741824, sql_select_limit = 18446744073709551615"
+
+/** The user's variables come after `ours`, and so win. */
+const assignments = (wire: Wire, settings: Settings, ours: string): string => {
   const millis = settings.statementTimeoutMillis
   return (
-    "SET autocommit = 1" +
-    variables.map(([name, value]) => `, @@SESSION.${name} = ${wire.connection.escape(value)}`).join("") +
+    `SET autocommit = 1${ours}` +
+    settings.variables.map(([name, value]) => `, @@SESSION.${name} = ${wire.connection.escape(value)}`).join("") +
     (settings.tracksGtids === true ? tracking : "") +
     // Each server reads only its own comment.
     (millis === undefined
@@ -95,7 +99,7 @@ const run = (wire: Wire, statement: string): Effect.Effect<void, Driver.Failure>
 /** Sets up a new session. On a host that is known to be a plain server, it takes one round trip. */
 export const setUp = (wire: Wire, settings: Settings, route: Route): Effect.Effect<Session, Driver.Failure> =>
   Effect.gen(function* () {
-    const [names, variables] = [`SET NAMES ${settings.names}`, assignments(wire, settings, undefined)]
+    const [names, variables] = [`SET NAMES ${settings.names}`, assignments(wire, settings, uncut("@@sql_mode"))]
     const statements = [names, peerQuery, defaultsQuery, variables, ownVariables, modeQuery]
     if (fitInOneText(settings, route, statements)) {
       const { failure, parts } = yield* wire.script(statements)
@@ -108,7 +112,7 @@ export const setUp = (wire: Wire, settings: Settings, route: Route): Effect.Effe
     }
     yield* run(wire, names)
     const [peer, defaults] = [yield* findPeer(wire, route), readDefaults(yield* ask(wire, defaultsQuery))]
-    yield* run(wire, variables)
+    yield* Effect.catchIf(run(wire, variables), isRefusal, () => run(wire, assignments(wire, settings, "")))
     // A proxy that shares connections would tie this one to a server for a variable that it does not know.
     const refusal = route.proxied ? undefined : (yield* wire.script([ownVariables])).failure
     if (refusal !== undefined && !isRefusal(refusal)) return yield* Effect.fail(refusal)
@@ -128,7 +132,8 @@ export const restore = (
     const statements = [
       `SET NAMES ${settings.names}`,
       defaultsQuery,
-      assignments(wire, settings, defaults.sqlMode),
+      // The login adds IGNORE_SPACE to the SQL mode, and a reset takes it away.
+      assignments(wire, settings, uncut(wire.connection.escape(defaults.sqlMode))),
       ...(isTracked ? [ownVariables] : []),
       ...(database === undefined ? [] : [useSchema(database)])
     ]

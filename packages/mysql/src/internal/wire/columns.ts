@@ -1,5 +1,6 @@
 import type { Driver } from "@effect-fanout/core/internal"
 import Mysql2 from "mysql2"
+import type { ColumnKind } from "../values/catalog.js"
 
 /** MariaDB tells of its JSON, UUID and INET types only in these fields. */
 interface Field extends Mysql2.FieldPacket {
@@ -27,3 +28,36 @@ export const toColumns = (fields: ReadonlyArray<Field> = [], nested: boolean): R
     computed: field.schema === "",
     table: nested ? field.table : undefined
   }))
+
+const { DATE, DATETIME, FLOAT, JSON: json, TIMESTAMP, VECTOR } = Mysql2.Types
+const corrected: ReadonlySet<number | undefined> = new Set([DATE, DATETIME, FLOAT, json, TIMESTAMP, VECTOR])
+
+/** Whether mysql2 alone would change some of its values. */
+export const isCorrected = (field: Field): boolean => corrected.has(field.columnType) || field.extendedFormat === "json"
+
+/** As text, the server gives only six of its digits. */
+export const isFloat = (field: unknown): boolean => (field as Field).columnType === FLOAT
+
+const kinds: Readonly<Record<string, ColumnKind>> = {
+  BINARY: "text",
+  BIT: "bit",
+  DATE: "datetime",
+  DATETIME: "datetime",
+  DECIMAL: "decimal",
+  DOUBLE: "double",
+  ENUM: "text",
+  FLOAT: "float",
+  INTEGER: "integer",
+  JSON: "json",
+  SET: "text",
+  TEXT: "text",
+  TIMESTAMP: "timestamp"
+}
+
+/** The `decimals` of a DOUBLE that has no fixed number of them. */
+const floating = 31
+
+export const kindOf = (field: Field): ColumnKind => {
+  const kind = kinds[typeOf(field)] ?? "other"
+  return kind === "double" && field.decimals < floating ? "rounded" : kind
+}

@@ -11,24 +11,38 @@ export interface Greeting {
 }
 
 export interface Packet {
-  readonly buffer: Buffer
+  buffer: Buffer
+  start: number
   /** With its header of four bytes. */
   length(): number
   isEOF(): boolean
   eofWarningCount(): number
   eofStatusFlags(): number
   offset: number
-  readonly end: number
+  end: number
   peekByte(): number
   skip(bytes: number): void
   readInt8(): number
   readInt16(): number
   readLengthCodedNumber(asText?: boolean): number
+  readLengthCodedString(encoding: string): string | null
+  /** A row parser reads values with these: `read` in the binary protocol, and `parse` in text. */
+  readFloat(): number
+  readDateTime(timezone: string): Date | null
+  readDateTimeString(decimals: number): string
+  parseDate(timezone: string): Date | null
+  parseDateTime(timezone: string): Date | null
+  parseJson(encoding: string, supportBigNumbers: boolean): unknown
+}
+
+export interface RowParser {
+  next(packet: Packet, fields: unknown, options: unknown): unknown
 }
 
 export interface PreparedStatement {
   readonly query: string
   readonly parameterCount: number
+  readonly columns: ReadonlyArray<Mysql2.FieldPacket>
   /** Ours: the types that its placeholders have taken on. */
   stickyTypes?: Array<string | undefined>
 }
@@ -70,7 +84,11 @@ export interface Command extends EventEmitter {
   /** Set once a statement that is to be executed has been prepared. */
   readonly statement?: PreparedStatement | undefined
   execute: (packet: Packet | undefined, connection: Connection) => boolean
-  /** Three of the steps that `next` can be: each waits for one kind of packet. */
+  /** Its parser is built from these, after the `fields` event and at the latest in the step `fieldsEOF`. */
+  readonly options: Mysql2.ConnectionOptions
+  _rowParser: RowParser
+  /** Four of the steps that `next` can be: each waits for one kind of packet. */
+  readonly fieldsEOF: unknown
   readonly resultsetHeader: unknown
   readonly infileOk: unknown
   readonly row: unknown

@@ -13,14 +13,19 @@ const tooLarge = (bytes: number, limit: number): Error =>
     sqlState: "08S01"
   })
 
-/** Throws if the text cannot fit in a packet. */
-export const checkText = (connection: Connection, sql: string, toPrepare: boolean, limit: number): void => {
-  if (sql.length * 3 + 3 < limit) return
+/** The error for a text that cannot fit in a packet. */
+export const oversized = (
+  connection: Connection,
+  sql: string,
+  toPrepare: boolean,
+  limit: number
+): Error | undefined => {
+  if (sql.length * 3 + 3 < limit) return undefined
   const { clientEncoding, serverCapabilityFlags } = connection
   // The command takes one byte. In a query to MySQL, an empty list of attributes takes two more.
   const lead = !toPrepare && (serverCapabilityFlags & queryAttributes) !== 0 ? 3 : 1
   const bytes = lead + (clientEncoding === "utf8" ? Buffer.byteLength(sql) : sql.length)
-  if (bytes >= limit) throw tooLarge(bytes, limit)
+  return bytes >= limit ? tooLarge(bytes, limit) : undefined
 }
 
 /** Checks bound values once mysql2 has encoded them. It reports what is thrown here as that command's error. */

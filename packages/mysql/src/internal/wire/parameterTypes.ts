@@ -1,11 +1,16 @@
 // Once MySQL has been given a number or a Date for a placeholder, it converts whatever comes there later to that type.
 // `name = ?` with "bob" then matches every name, and "007" is stored as 7. So such a statement is prepared anew.
+import type { TypedParameterValue } from "mysql2"
 import type { Connection, Prepare, PreparedStatement } from "./mysql2.js"
 
 const none: ReadonlyArray<unknown> = []
 
-const stickyTypeOf = (value: unknown): string | undefined =>
-  typeof value === "number" || typeof value === "boolean" ? "number" : value instanceof Date ? "date" : undefined
+/** A typed parameter has the protocol's number for its type. */
+const stickyTypeOf = (value: unknown): string | undefined => {
+  if (typeof value !== "object" || value === null || Buffer.isBuffer(value))
+    return typeof value === "boolean" ? "boolean" : undefined
+  return value instanceof Date ? "date" : String((value as TypedParameterValue).type)
+}
 
 /** Notes the types of these values on the statement. `false` if it would convert one of them. */
 const admit = (statement: PreparedStatement, values: ReadonlyArray<unknown>): boolean => {

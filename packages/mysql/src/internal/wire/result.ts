@@ -6,9 +6,10 @@ import { trackedIn } from "../cluster/gtids.js"
 /** One result of a reply: its rows, or the header that stands for none. */
 export type Part = Array<unknown> | ResultSetHeader
 
-/** A result, and the default schema if the statement changed it. */
+/** A result, and the default schema and the time zone if the statement changed them. */
 export interface Result extends Types.Mutable<Driver.Result> {
   readonly schema: string | undefined
+  readonly timeZone: string | undefined
 }
 
 const none: ReadonlyArray<Part> = []
@@ -25,6 +26,7 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
   let warnings = 0
   let insertId: number | string = 0
   let schema: string | undefined
+  let timeZone: string | undefined
   let gtids: ReadonlyArray<Driver.GtidRange> | undefined
   // Rows carry no GTID, though their statement may have written. Only a later GTID covers that write.
   let isCovered = true
@@ -40,6 +42,7 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     // The protocol's id is unsigned, and mysql2 reads one from 2^63 up as negative.
     if (id !== 0) insertId = id > 0 && Number.isSafeInteger(id) ? id : String(BigInt.asUintN(64, BigInt(part.insertId)))
     schema = part.stateChanges?.schema ?? schema
+    timeZone = part.stateChanges?.systemVariables?.time_zone ?? timeZone
     const committed = part.stateChanges && trackedIn(part.stateChanges)
     if (committed === undefined || committed.length === 0) continue
     gtids = [...(gtids ?? []), ...committed]
@@ -55,6 +58,7 @@ export const summarize = (raw: unknown, parts: ReadonlyArray<Part>): Result => {
     usedNoIndex: false,
     effects: undefined,
     schema,
+    timeZone,
     gtids
   }
 }

@@ -1,6 +1,7 @@
 // Reads what mysql2 drops from the last packet of each result: its flags, its warnings and the session's trackers.
 import type { Driver } from "@effect-fanout/core/internal"
 import type { Command, Connection, Packet } from "./mysql2.js"
+import { correctRows } from "./rowReader.js"
 import type { Part } from "./result.js"
 
 export const statusFlags = {
@@ -86,6 +87,7 @@ function observedExecute(this: Observed, packet: Packet | undefined, connection:
   if (isEof) observer.tally.addEof(packet)
   else if (isOk) observer.tally.addOk(packet)
   const finished = this.unobservedExecute(packet, connection)
+  if (next === this.fieldsEOF && !finished) correctRows(this, this._fields[index] as never)
   // After a row that it cannot decode, mysql2 reads on and keeps nothing.
   if ((isEof || isOk) && !this._failed()) {
     observer.tally.parts.push(this._rows[index] as Part)

@@ -4,7 +4,7 @@ import { constVoid } from "effect/Function"
 import * as Mysql2 from "mysql2"
 import { isIP } from "node:net"
 import { classify, failure, lost, neverSent } from "./failure.js"
-import type { Callback, Command, Connection, Greeting } from "./mysql2.js"
+import type { Callback, Command, Connection, Greeting, PreparedStatement } from "./mysql2.js"
 import { type Part, partsOf, type Result, summarize } from "./result.js"
 
 type Reply = Result | Driver.Failure
@@ -17,6 +17,8 @@ interface Pending {
 /** Takes a reply piece by piece. `row` decides whether a row is kept in `rows`, which is the last of `parts`. */
 export interface Sink {
   readonly parts: Array<Part>
+  /** How many rows it has been given. */
+  count?: number
   readonly row: (row: unknown, rows: Array<unknown>) => void
 }
 
@@ -27,7 +29,11 @@ export interface Transcript {
 }
 
 /** The driver reads its own rows in one way, whatever decoding the user has configured. */
-const plainRows = { rowsAsArray: true, nestTables: false, typeCast: (_: unknown, next: () => unknown) => next() }
+export const plainRows: Omit<Mysql2.QueryOptions, "sql"> = {
+  rowsAsArray: true,
+  nestTables: false,
+  typeCast: (_: unknown, next: () => unknown) => next()
+}
 
 /**
  * One mysql2 connection, whose commands are answered in order. mysql2 may throw, call back at once, twice or never.
@@ -135,7 +141,9 @@ export class Wire {
    * Turns a command from buffering to events. It starts with a callback all the same, since an error emitted before a
    * listener can be added would take the connection down.
    */
-  private divert(command: Command, { parts, row }: Sink): void {
+  private divert(command: Command, sink: Sink): void {
+    const { parts, row } = sink
+    let count = 0
     const callback = command.onResult as Callback
     command.onResult = undefined
     let rows: Array<unknown> | undefined
@@ -146,7 +154,10 @@ export class Wire {
     })
     command.on("result", (result: unknown) => {
       if (rows === undefined) parts.push(result as Part)
-      else if (this.failure === undefined) row(result, rows)
+      else if (this.failure === undefined) {
+        sink.count = ++count
+        row(result, rows)
+      }
     })
     command.on("error", (error: unknown) => {
       failed = true
@@ -167,6 +178,25 @@ export class Wire {
         (reply) => resume(reply._tag === "Failure" ? Effect.fail(reply) : Effect.void)
       )
     )
+  }
+
+  /** The columns of a SELECT. With `prepares`, it is not run. */
+  fieldsOf(sql: string, prepares: boolean): Effect.Effect<ReadonlyArray<Mysql2.FieldPacket>, Driver.Failure> {
+    let found: ReadonlyArray<Mysql2.FieldPacket> = []
+    const asked = this.call((done) =>
+      prepares
+        ? this.connection.prepare(sql, (error, statement) => {
+            if (error) return done(error)
+            found = (statement as unknown as PreparedStatement).columns
+            statement.close()
+            process.nextTick(done)
+          })
+        : this.connection.query(sql, (error, _, fields) => {
+            found = fields
+            done(error)
+          })
+    )
+    return Effect.map(asked, () => found)
   }
 
   /** Runs the driver's own statements in one round trip. The server stops at the first that fails. */
