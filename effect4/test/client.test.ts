@@ -20,12 +20,12 @@ describe("batch", () => {
     expect(yield* sent).toEqual(["SELECT 1", "SELECT 2", "SELECT other"])
   })
 
-  onTestClock("is cut by a deadline, which kills its statement and sends no more", function* () {
-    const { db, killed, sent } = yield* onFake()
+  onTestClock("is cut by a deadline, which kills its statement and runs no more", function* () {
+    const { db, server } = yield* onFake()
     const batch = db.batch([db`UPDATE a`, db`UPDATE hang`, db`UPDATE never`])
     const error = yield* after(1000, Effect.flip(Deadline.within(batch, 100)))
     expect(error).toMatchObject({ _tag: "DeadlineExceeded", retryable: false })
-    expect([yield* sent, yield* killed]).toEqual([["UPDATE a", "UPDATE hang"], ["UPDATE hang"]])
+    expect((yield* server.statements).map(({ status }) => status)).toEqual(["completed", "killed", "skipped"])
     expect(yield* db.stats).toMatchObject({ inUse: 0 })
   })
 

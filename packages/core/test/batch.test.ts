@@ -30,6 +30,14 @@ describe("BEGIN", () => {
     expect(yield* applied).toEqual([])
   })
 
+  story("is sent again if it takes the KILL of a read that was given up", function* () {
+    const { applied, db, server } = yield* setUp()
+    yield* server.once("BEGIN", { delay: 50 })
+    yield* db.transaction(Effect.all([Effect.timeoutOption(db`SELECT 1`, 10), db`INSERT a`]))
+    expect(yield* trips(server)).toEqual([["BEGIN", "SELECT 1"], ["BEGIN", "INSERT a"], ["COMMIT"]])
+    expect(yield* applied).toEqual(["INSERT a"])
+  })
+
   story("also comes before a finalizer's write, when that is the first and the deadline has passed", function* () {
     const { applied, db, sent } = yield* setUp()
     yield* exceeded(100, db.transaction(Effect.ensuring(Effect.never, Effect.orDie(db`INSERT a`))))

@@ -22,6 +22,8 @@ export interface Lending extends Source {
   readonly lastInLine?: PoolWaiter | undefined
   /** Gives the one cancellation of a round trip. */
   share?(make: () => Cancellation): Cancellation
+  /** Whether another statement of the round trip is being cancelled. */
+  isCancelling?(): boolean
   /** A borrower has stopped gathering. */
   dispatch?(): void
 }

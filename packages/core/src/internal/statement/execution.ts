@@ -11,7 +11,7 @@ import type { Event } from "../deadline/recorder.js"
 import { Progress } from "../diagnosis/progress.js"
 import { type Fault, outcomeUnknown, sqlError, statementError, unretryable } from "../outcome/errors.js"
 import type { StatementFacts } from "../sql/facts.js"
-import { meaning } from "../outcome/reasons.js"
+import { meaning, meaningOf } from "../outcome/reasons.js"
 import { type Ending, leavesDoubt, proofOf, verdictOf } from "../outcome/verdict.js"
 import { changedNothing, type Proof, WriteRecord } from "../outcome/writeRecord.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
@@ -294,6 +294,8 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
 
   /** A stream may have given rows already. */
   private mayResend(failure: Driver.Failure, ending: Ending): boolean {
+    // The KILL was meant for the statement behind this BEGIN, whose transaction may yet go on.
+    if (this.leads && this.source.isCancelling?.() === true && meaningOf(failure).reason === "interrupted") return true
     const missed = this.listener?.rows === undefined && missedPrimary(failure, proofOf(this.spec, ending))
     return missed && this.checkout.takeRetry()
   }

@@ -15,7 +15,7 @@ import { selfDeadlock, standstill } from "../pool/selfDeadlock.js"
 import { tend } from "../pool/upkeep.js"
 import type { Activity, Refusal } from "../pool/waiter.js"
 import type { Cancellation } from "../statement/cancellation.js"
-import { type Borrower, Checkout } from "../statement/checkout.js"
+import { type Borrower, Checkout, type Lending } from "../statement/checkout.js"
 import type { Source } from "../routing/source.js"
 import type { Target } from "../routing/target.js"
 import type { Savepoint } from "./savepoint.js"
@@ -65,12 +65,13 @@ export class HeldConnection implements Source, Borrower, Tracked {
   /** Queues the statements that must come before the first. */
   beforeFirst: (() => void) | undefined
   /** For BEGIN and COMMIT, which are no statements of the transaction that they begin and end. */
-  readonly control: Source = {
+  readonly control: Lending = {
     pooled: false,
     connecting: false,
     request: (waiter) => this.enqueue(waiter),
     withdraw: (waiter) => this.withdraw(waiter),
-    release: () => this.release()
+    release: () => this.release(),
+    isCancelling: () => this.turn?.cancellation !== undefined
   }
   /** Set once only `control` takes statements. */
   private sealed: Rejected | undefined
