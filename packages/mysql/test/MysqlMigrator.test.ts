@@ -135,10 +135,31 @@ it.scopedLive("a migration keeps its session state from statement to statement, 
   })
 )
 
+it.scopedLive("a migration may commit by any means, also after it has written", () =>
+  Effect.gen(function* () {
+    const { db, quantities } = yield* shop()
+    const all = {
+      "1_procedure": steps("CREATE PROCEDURE grow() CREATE TABLE IF NOT EXISTS more (id INT)"),
+      "2_call": steps("CALL grow()", take),
+      "3_write_and_call": steps(take, "CALL grow()"),
+      "4_execute": steps(take, "SET @ddl = CONCAT('DR', 'OP TABLE more')", "PREPARE step FROM @ddl", "EXECUTE step"),
+      "5_by_hand": steps(take, "START TRANSACTION", take, "COMMIT"),
+      "6_locks": steps("LOCK TABLES stock WRITE", take, "UNLOCK TABLES"),
+      "7_script": steps(`SET @a = 1; ${take}; CALL grow(); DROP TABLE more`)
+    }
+    expect(yield* runOn(db, all)).toHaveLength(7)
+    expect([yield* runOn(db, all), yield* quantities]).toEqual([[], [3, 10, 10]])
+
+    const undone = steps("CREATE PROCEDURE give_up() ROLLBACK", "START TRANSACTION", take, "CALL give_up()")
+    expect((yield* Effect.flip(runOn(db, { ...all, "8_undone": undone }))).message).toContain('"8_undone" failed')
+  })
+)
+
 it.scopedLive("takes over the table of Effect's Migrator, and writes the schema", () =>
   Effect.gen(function* () {
     const { db, site } = yield* shop()
-    const before = Migrator.make({})({ loader: Migrator.fromRecord({ "1_note": addNote }), table: "steps" })
+    const byExecute = steps("SET @ddl = 'ALTER TABLE stock ADD note INT'", "PREPARE step FROM @ddl", "EXECUTE step")
+    const before = Migrator.make({})({ loader: Migrator.fromRecord({ "1_note": byExecute }), table: "steps" })
     yield* Effect.provideService(before, SqlClient.SqlClient, db)
     const schemaDirectory = mkdtempSync(join(tmpdir(), "schema-"))
     yield* Effect.addFinalizer(() => Effect.sync(() => rmSync(schemaDirectory, { recursive: true })))

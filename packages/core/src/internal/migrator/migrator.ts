@@ -41,23 +41,28 @@ const lock = (sql: SqlClient, table: string, isOurs: boolean) =>
     while (Number((yield* attempt)[0]?.[0]) !== 1) yield* Effect.logInfo("Waiting for another runner of migrations")
   })
 
-/** Effect's `Migrator` needs DDL to be finished, since it has written the row by then. This one writes it afterwards. */
-const letDdlBeCancelled = (sql: SqlClient): Effect.Effect<void> =>
+const markAsMigration = (sql: SqlClient): Effect.Effect<void> =>
   withCaller((caller) => {
     const view = viewOf(sql as Database)
     const savepoint = view && savepointOn(routeOf(view.target, caller))
-    if (savepoint !== undefined) savepoint.transaction.cancelsDdl = true
+    if (savepoint !== undefined) savepoint.transaction.isMigration = true
     return Effect.void
   })
+
+/** A procedure's reply is the same whether its DDL has committed the transaction or its handler has rolled it back. */
+const rollbacks = (sql: SqlClient): Effect.Effect<unknown, SqlError> =>
+  Effect.map(sql`SHOW SESSION STATUS LIKE 'Com_rollback'`.values, (rows) => rows[0]?.[1])
 
 /** The row is written last, so a migration without DDL commits together with it. */
 const apply = (sql: SqlClient, table: string, { effect, id, name }: Step) => {
   const failed = (cause: unknown) =>
     migrationError("Failed", `Migration "${id}_${name}" failed, and will run again from its start.`, cause)
   const body = Effect.gen(function* () {
-    yield* letDdlBeCancelled(sql)
+    yield* markAsMigration(sql)
     yield* Effect.logDebug("Running migration")
+    const before = yield* rollbacks(sql)
     yield* Effect.mapError(Effect.catchAllDefect(effect, Effect.fail), failed)
+    if ((yield* rollbacks(sql)) !== before) yield* Effect.fail(failed("It ran a ROLLBACK, perhaps in a procedure."))
     yield* sql`INSERT INTO ${sql.literal(table)} (migration_id, name) VALUES (${id}, ${name})`
   })
   return sql

@@ -43,8 +43,8 @@ export class ServerTransaction {
   mentionedDdl = false
   /** Statements that would end it are refused, since `db.once` could no longer take its key back. */
   indivisible = false
-  /** DDL, and a write after it, is cancelled like any statement when its caller has gone. */
-  cancelsDdl = false
+  /** `MysqlMigrator` runs it. Its DDL can be cancelled, and any statement may commit it. */
+  isMigration = false
 
   constructor(readonly characteristics: Characteristics) {}
 
@@ -105,8 +105,8 @@ export class Savepoint implements Enclosure {
   }
 
   mustFinish(facts: StatementFacts): boolean {
-    const { cancelsDdl, isOpen, mentionedDdl } = this.transaction
-    if (cancelsDdl) return false
+    const { isMigration, isOpen, mentionedDdl } = this.transaction
+    if (isMigration) return false
     if (!isOpen) return !facts.looksLikeRead
     return facts.commitsImplicitly || (mentionedDdl && facts.runsInnerText)
   }
@@ -140,9 +140,11 @@ export class Savepoint implements Enclosure {
     const beganAnew = effects?.beganTransaction === true && facts.mayCommit && !facts.onlySetsState
     if (!isLost && ((link.inTransaction && !beganAnew) || !transaction.isOpen || this.isAborted)) return
     if (reply._tag === "Result") {
-      if (beganAnew && (facts.commits || !hadWritten)) return
+      const runsDdl = transaction.mentionedDdl && facts.runsInnerText
+      const losesNothing = facts.commits || runsDdl || transaction.isMigration || !hadWritten
+      if (beganAnew && losesNothing) return
       transaction.state = facts.commits ? "over" : "gone"
-      return facts.commits || !hadWritten ? undefined : this.abort(endedHalfway(), "The transaction cannot go on.")
+      return losesNothing ? undefined : this.abort(endedHalfway(), "The transaction cannot go on.")
     }
     if (isLost || !facts.commitsImplicitly) return this.abort(statementError(reply, this.undoable))
     // If it was the implicit commit that failed, the server has rolled back the writes before this statement.
