@@ -3,7 +3,7 @@
  * its column fails the call with `Inexact`. NULL comes first in ascending order, and last in descending order.
  */
 import type { Shards } from "@effect-fanout/core"
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType } from "@effect-fanout/core/internal"
 import * as Scalar from "./internal/keys/scalar.js"
 import * as Text from "./internal/keys/text.js"
 import * as Time from "./internal/keys/time.js"
@@ -15,7 +15,7 @@ export type Constructor = <const Column extends string>(
 ) => Shards.SortKey<Column>
 
 const constructor =
-  (type: Driver.KeyType): Constructor =>
+  (type: KeyType): Constructor =>
   (column, direction = "asc") => ({ column, direction, type })
 
 /** Any integer type, DECIMAL or YEAR. */

@@ -1,12 +1,12 @@
 import { Shards } from "@effect-fanout/core"
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType } from "@effect-fanout/core/internal"
 import type { FakeServer } from "@effect-fanout/core/testing"
 import { expect } from "@effect/vitest"
 import { Effect, Logger, Record } from "effect"
 import { onFake } from "./onFake.js"
 
 /** A key as simple as can be. MySQL's own are tested on real servers. */
-const integer: Driver.KeyType = {
+const integer: KeyType = {
   name: "integer",
   hasExtremes: true,
   tokenIsValue: true,

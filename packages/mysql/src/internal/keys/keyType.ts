@@ -1,5 +1,5 @@
 // What the key types have in common.
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType, Ranking } from "@effect-fanout/core/internal"
 import { BigDecimal } from "effect"
 
 /** The key that orders each family of columns. */
@@ -21,10 +21,10 @@ const keyFor: Readonly<Record<string, string>> = {
 export const keyType = (
   name: string,
   parts: Pick<
-    Driver.KeyType,
+    KeyType,
     "token" | "isToken" | "condition" | "ranking" | "ordinal" | "cursorToken" | "incomparable" | "tokenIsValue"
   >
-): Driver.KeyType => ({
+): KeyType => ({
   ...parts,
   name,
   hasExtremes: true,
@@ -62,5 +62,5 @@ export const compareDecimals = (a: string, b: string): number => {
 
 /** For tokens that can be compared as they are. */
 export const byTokens =
-  (compare: Driver.Ranking["compare"]): Driver.KeyType["ranking"] =>
+  (compare: Ranking["compare"]): KeyType["ranking"] =>
   () => ({ rank: (token) => token, compare })

@@ -1,8 +1,8 @@
 // Numbers, and ENUM, which sorts as one.
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType } from "@effect-fanout/core/internal"
 import { byTokens, compareDecimals, keyType } from "./keyType.js"
 
-export const number: Driver.KeyType = keyType("number", {
+export const number: KeyType = keyType("number", {
   tokenIsValue: true,
   token: (sql, column) => sql`CAST(${column} AS CHAR)`,
   isToken: (text) => /^-?\d{1,65}(\.\d{1,38})?$/.test(text),
@@ -22,7 +22,7 @@ export const number: Driver.KeyType = keyType("number", {
   ranking: byTokens(compareDecimals)
 })
 
-export const float: Driver.KeyType = keyType("float", {
+export const float: KeyType = keyType("float", {
   tokenIsValue: true,
   // A FLOAT alone is written with six digits.
   token: (sql, column) => sql`CAST(${column} + 0e0 AS CHAR)`,
@@ -34,7 +34,7 @@ export const float: Driver.KeyType = keyType("float", {
 const positionOf = (token: string) => Number.parseInt(token)
 
 /** The token is `position:label`. The label shows up shards whose lists differ. */
-export const enumeration: Driver.KeyType = {
+export const enumeration: KeyType = {
   ...keyType("enumeration", {
     token: (sql, column) => sql`CONCAT(${column} + 0, ':', CAST(${column} AS CHAR))`,
     isToken: (text) => /^\d{1,5}:/.test(text),

@@ -1,5 +1,5 @@
 // Strings. The server gives each value's weight in its collation, and weights compare byte by byte.
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType, Ranking } from "@effect-fanout/core/internal"
 import type { Fragment } from "@effect/sql/Statement"
 import { compareText, keyType, refused } from "./keyType.js"
 
@@ -13,7 +13,7 @@ const unsendable = {
   detail: "a value has characters that the connection's character set lacks, so no cursor can hold it. Use utf8mb4"
 } as const
 
-export const binary: Driver.KeyType = keyType("binary", {
+export const binary: KeyType = keyType("binary", {
   // Up to four bytes of a sort key hold the value's length.
   token: (sql, column) => sql`IF(LENGTH(${column}) + 4 > @@max_sort_length, '!', CAST(HEX(${column}) AS CHAR))`,
   isToken: (text) => /^([\dA-F]{2})*$/.test(text),
@@ -31,7 +31,7 @@ const irreproducible = [
 /** `collation:weight of the padding:weight:value`. A NO PAD collation has no padding. */
 const form = /^(\w+):([\dA-F]*):([\dA-F]*):/
 
-const ranking = (): Driver.Ranking => {
+const ranking = (): Ranking => {
   let collation: string | undefined
   let padding = ""
   let padsWithZeros = false
@@ -59,7 +59,7 @@ const ranking = (): Driver.Ranking => {
   }
 }
 
-const token: Driver.KeyType["token"] = (sql, column) => {
+const token: KeyType["token"] = (sql, column) => {
   const weight = sql`WEIGHT_STRING(${column})`
   const empty = sql`LEFT(${column}, 0)`
   const space = sql`CONCAT(${empty}, ' ')`
@@ -72,7 +72,7 @@ const token: Driver.KeyType["token"] = (sql, column) => {
   return sql`IF(${cut}, '!', CONCAT(${joined}))`
 }
 
-export const text: Driver.KeyType = keyType("text", {
+export const text: KeyType = keyType("text", {
   token,
   // A character that the connection lacks arrives as "?", and the next page would start in the wrong place.
   cursorToken: (sql, column) => {

@@ -1,6 +1,6 @@
 // Dates and times. Their tokens are the server's own text, since a JS Date has no microseconds. They ask for all six
 // digits, since MySQL sorts a computed value by more than it shows.
-import type { Driver } from "@effect-fanout/core/internal"
+import type { KeyType } from "@effect-fanout/core/internal"
 import { compareDecimals, compareText, keyType, refused } from "./keyType.js"
 import { number } from "./scalar.js"
 
@@ -17,7 +17,7 @@ const isInCalendar = (token: string): boolean => {
  * Counts days in a calendar of 13 months of 32 days, which has a place for every date that a table can hold, and adds
  * the time's digits. From 1950 to 2129 that is a safe integer. Each operator costs the server more than an EXTRACT.
  */
-export const ordinal: NonNullable<Driver.KeyType["ordinal"]> = {
+export const ordinal: NonNullable<KeyType["ordinal"]> = {
   name: "datetime ordinal",
   ranking: number.ranking,
   token: (sql, column) => {
@@ -27,11 +27,11 @@ export const ordinal: NonNullable<Driver.KeyType["ordinal"]> = {
   }
 }
 
-const written: Driver.KeyType["token"] = (sql, column) =>
+const written: KeyType["token"] = (sql, column) =>
   sql`COALESCE(CAST(CAST(${column} AS DATETIME(6)) AS CHAR), CAST(${column} AS CHAR))`
 
 /** An expression such as GREATEST can make of a date that is in no calendar a value that is NULL only for some purposes. */
-const incomparable: Driver.KeyType["token"] = (sql, column) =>
+const incomparable: KeyType["token"] = (sql, column) =>
   sql`(NOT (${column} <=> NULL) AND ((${column} < '2000-01-01') IS NULL OR CAST(${column} AS CHAR) IS NULL))`
 
 const outOfCalendar = {
@@ -42,7 +42,7 @@ const outOfCalendar = {
 const compareDates = (a: string, b: string) =>
   a.length === b.length ? compareText(a, b) : compareText(inFull(a), inFull(b))
 
-export const datetime: Driver.KeyType = keyType("datetime", {
+export const datetime: KeyType = keyType("datetime", {
   tokenIsValue: true,
   ordinal,
   token: written,
@@ -58,7 +58,7 @@ export const datetime: Driver.KeyType = keyType("datetime", {
   ranking: () => ({ rank: (token) => (token === refused ? outOfCalendar : token), compare: compareDates })
 })
 
-export const time: Driver.KeyType = keyType("time", {
+export const time: KeyType = keyType("time", {
   tokenIsValue: true,
   token: (sql, column) => sql`CAST(CAST(${column} AS TIME(6)) AS CHAR)`,
   isToken: (text) => /^-?\d{2,3}(:[0-5]\d){2}(\.\d{1,6})?$/.test(text),
@@ -76,7 +76,7 @@ const ambiguous = {
 } as const
 
 /** The token is seconds since 1970. Local time differs between shards, and repeats when the clocks go back. */
-export const timestamp: Driver.KeyType = keyType("timestamp", {
+export const timestamp: KeyType = keyType("timestamp", {
   token: (sql, column) => {
     // MySQL passes a TIMESTAMP out of a derived table as local time, which loses the instant when that is ambiguous.
     const repeats = sql`LOCATE('MariaDB', VERSION()) = 0

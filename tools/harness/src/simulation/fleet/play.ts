@@ -3,7 +3,7 @@ import { Shards } from "@effect-fanout/core"
 import type { FakeServer } from "@effect-fanout/core/testing"
 import { Effect, Exit, Logger, LogLevel, Random } from "effect"
 import { withoutFiberMetrics } from "../../edition.js"
-import { Journal } from "../journal.js"
+import { errorOf, Journal } from "../journal.js"
 import { type Call, perform, type Process, type World } from "./calls.js"
 import { type Caller, type Member, memberNames, type Scenario, type Shard } from "./scenario.js"
 import { makeServers, type Servers, type Term } from "./servers.js"
@@ -73,7 +73,7 @@ export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
           journal.expect(
             "recovery",
             failed === undefined,
-            `with every server well, a ${probe.step._tag} gave ${failed}`
+            `with every server well, a ${probe.step._tag} gave ${errorOf(failed)}`
           )
         }
       })
