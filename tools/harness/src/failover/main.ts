@@ -5,24 +5,33 @@ import { NodeContext, NodeRuntime } from "@effect/platform-node"
 import { Console, Effect, Schema } from "effect"
 import { report } from "./report.js"
 import { soak } from "./soak.js"
-import { groupReplication, replication } from "./topology.js"
+import { galera, groupReplication, replication } from "./topology.js"
 
 const flags = {
-  seed: Options.integer("seed").pipe(Options.withDescription("Fixes the load."), Options.withDefault(1)),
+  seed: Options.integer("seed").pipe(
+    Options.withDescription("Fixes the load, and the first fault."),
+    Options.withDefault(1)
+  ),
   failovers: Options.integer("failovers").pipe(
     Options.withSchema(Schema.Positive),
     Options.withDescription("How many, by turns a switchover, a kill and a pause. Default 20."),
     Options.withDefault(20)
   ),
-  cluster: Options.choice("cluster", ["group", "mysql", "mariadb"]).pipe(
-    Options.withDescription("MySQL's Group Replication, or plain replication on either server. Default group."),
+  cluster: Options.choice("cluster", ["group", "galera", "mysql", "mariadb"]).pipe(
+    Options.withDescription(
+      "MySQL's Group Replication, MariaDB's Galera, or plain replication on either server. Default group."
+    ),
     Options.withDefault("group" as const)
   )
 }
 
 const command = Command.make("soak:failover", flags, ({ cluster, failovers, seed }) =>
   Effect.gen(function* () {
-    const topology = yield* cluster === "group" ? groupReplication : replication(cluster)
+    const topology = yield* cluster === "group"
+      ? groupReplication
+      : cluster === "galera"
+        ? galera
+        : replication(cluster)
     yield* Console.log(`Soaking ${topology.name} with seed ${seed}, through ${failovers} failovers`)
     const result = yield* soak(topology, { seed, failovers, calm: 2000 })
     yield* Console.log(report(result))

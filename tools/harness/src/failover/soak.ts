@@ -68,15 +68,19 @@ export const soak = (topology: Topology, options: Options): Effect.Effect<Result
         const others = [1, 2].map((step) => (former + step) % admins.length)
         const successor = at(others, yield* Random.nextIntBetween(0, 2))
         const [from, faultAt] = [acknowledged.length - 1, yield* Clock.currentTimeMillis]
-        const elected = Effect.raceAll(
-          others.map((index) => Effect.as(patiently(isWritable(at(admins, index)), 10), index))
-        )
-        const [[winner, writableAt]] = yield* Effect.all(
-          [Effect.zip(elected, Clock.currentTimeMillis), topology.depose(kind, former, successor)],
+        const elected = Effect.raceAll(others.map((index) => patiently(isWritable(at(admins, index)), 10)))
+        const [writableAt] = yield* Effect.all(
+          [Effect.zipRight(elected, Clock.currentTimeMillis), topology.depose(kind, former, successor)],
           { concurrency: 2 }
         )
-        primary = winner
-        yield* waitUntil(() => at(acknowledged, acknowledged.length - 1) >= writableAt)
+        // Where all members are writable, it is the clients who choose.
+        const chosen = Effect.map(at(clusters, 0).status, (all) => all.findIndex(({ role }) => role === "primary"))
+        primary = yield* patiently(
+          Effect.filterOrFail(chosen, (index) => others.includes(index)),
+          5
+        )
+        const chosenAt = yield* Clock.currentTimeMillis
+        yield* waitUntil(() => at(acknowledged, acknowledged.length - 1) >= chosenAt)
         yield* topology.repair(kind, former, primary)
         const times = acknowledged.slice(from)
         return {
@@ -86,7 +90,9 @@ export const soak = (topology: Topology, options: Options): Effect.Effect<Result
           outage: times.reduce((most, time, index) => Math.max(most, time - (times[index - 1] ?? time)), 0)
         }
       })
-    const plan = Array.from({ length: options.failovers }, (_, index) => at(kinds, index % kinds.length))
+    const plan = Array.from({ length: options.failovers }, (_, index) =>
+      at(kinds, Math.abs(options.seed - 1 + index) % kinds.length)
+    )
     const failovers = yield* Effect.forEach(plan, failOver)
 
     yield* Effect.sleep(options.calm)

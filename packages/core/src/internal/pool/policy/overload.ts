@@ -66,7 +66,7 @@ export class Overload {
     const kind = kindOf(party)
     let need = this.needs.get(kind)
     if (need === undefined) this.needs.set(kind, (need = new Need()))
-    need.add(now - party.firstServedAt)
+    if (party.begun !== undefined) need.add(now - party.begun.since)
   }
 
   /** A caller has left the queue unserved. Three in a short time mean overload. */
@@ -87,7 +87,7 @@ export class Overload {
 
   /** A caller has left while it was being served. That counts like giving up, if much of its time went on waiting. */
   cutShort(party: Party, now: number): void {
-    if (party.firstServedAt - party.arrivedAt > (now - party.arrivedAt) / 3) this.gaveUp(party, now)
+    if ((party.begun?.since ?? 0) - party.arrivedAt > (now - party.arrivedAt) / 3) this.gaveUp(party, now)
   }
 
   /** It has used a quarter of its time waiting. */

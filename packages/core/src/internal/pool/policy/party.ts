@@ -3,7 +3,8 @@ import { type Linked, LinkedQueue } from "../../runtime/linkedQueue.js"
 
 /** Holds the parties of one deadline or fan-out, so that they go when it does. */
 export interface PartyOwner {
-  parties: object | undefined
+  /** Most callers use one pool, and need no Map. */
+  parties: Party | Map<object, Party> | undefined
 }
 
 /** A request for a connection, as the policy sees it. */
@@ -23,25 +24,46 @@ export interface Ticket {
   queuedAt: number
 }
 
+/** A party's tickets, oldest first. Those that have left are skipped when they come to the front. */
+class Tickets {
+  length = 0
+  private all: Array<Ticket> = []
+  private front = 0
+
+  get first(): Ticket | undefined {
+    while (this.front < this.all.length && this.all[this.front]?.queue === undefined) this.front++
+    return this.all[this.front]
+  }
+
+  add(ticket: Ticket): void {
+    if (this.all.push(ticket) < 2 * ++this.length + 64) return
+    this.all = [...new Set(this.all)].filter((one) => one.queue !== undefined)
+    this.front = 0
+  }
+}
+
+type Stage =
+  | { readonly _tag: "New" }
+  /** It has had `served` connections, the first of them at `since`. */
+  | { readonly _tag: "Begun"; readonly since: number; served: number; releasedAt: number }
+
+const isNew: Stage = { _tag: "New" }
+
 /** One caller at one pool. Serving only some of its statements is wasted work. */
 export class Party implements Linked<Party> {
   queue: LinkedQueue<Party> | undefined
   previous: Party | undefined
   next: Party | undefined
-  waiting = 0
   held = 0
-  served = 0
   /** The most statements that it has had waiting or running at once. */
   width = 0
-  firstServedAt = 0
-  releasedAt = 0
+  /** Whether it has been counted among those who gave up. */
   gaveUp = false
   /** Set while it waits for or holds a connection. */
   lane: Lane | undefined
   readonly expiresAt: number
-  /** Those that have left are skipped when they come to the front. */
-  private tickets: Array<Ticket> | undefined
-  private front = 0
+  private stage = isNew
+  private tickets: Tickets | undefined
 
   constructor(
     readonly policy: object,
@@ -55,23 +77,36 @@ export class Party implements Linked<Party> {
   }
 
   get first(): Ticket | undefined {
-    const { tickets = [] } = this
-    while (this.front < tickets.length && tickets[this.front]?.queue === undefined) this.front++
-    return tickets[this.front]
+    return this.tickets?.first
+  }
+
+  get waiting(): number {
+    return this.tickets?.length ?? 0
+  }
+
+  get begun(): Extract<Stage, { _tag: "Begun" }> | undefined {
+    return this.stage._tag === "Begun" ? this.stage : undefined
   }
 
   add(ticket: Ticket): void {
-    this.waiting++
-    ;(this.tickets ??= []).push(ticket)
-    if (this.tickets.length < 2 * this.waiting + 64) return
-    this.tickets = [...new Set(this.tickets)].filter((one) => one.queue !== undefined)
-    this.front = 0
+    ;(this.tickets ??= new Tickets()).add(ticket)
   }
 
   removeOne(): void {
-    if (--this.waiting > 0) return
-    this.tickets = undefined
-    this.front = 0
+    if (this.tickets !== undefined && --this.tickets.length === 0) this.tickets = undefined
+  }
+
+  step(event: "lent" | "released" | "startOver", now: number): void {
+    const { begun } = this
+    if (event === "startOver") [this.stage, this.arrivedAt] = [isNew, now]
+    else if (event === "released") {
+      this.held--
+      if (begun !== undefined) begun.releasedAt = now
+    } else {
+      this.held++
+      if (begun === undefined) this.stage = { _tag: "Begun", since: now, served: 1, releasedAt: now }
+      else begun.served++
+    }
   }
 }
 

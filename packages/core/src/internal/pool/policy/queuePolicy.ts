@@ -40,10 +40,7 @@ export class QueuePolicy {
     this.widen(party)
     if (party.queue !== undefined) return
     // A caller that goes on and on takes its turn like a new one.
-    if (party.served > 4 * this.narrow && party.lane?.size === 0) {
-      party.served = 0
-      party.arrivedAt = now
-    }
+    if ((party.begun?.served ?? 0) > 4 * this.narrow && party.lane?.size === 0) party.step("startOver", now)
     this.enqueue(party)
   }
 
@@ -58,20 +55,17 @@ export class QueuePolicy {
 
   lent(ticket: Ticket, now: number): void {
     const party = this.partyOf(ticket, now)
-    party.held++
+    party.step("lent", now)
     if (party.lane !== undefined) party.lane.held++
     this.widen(party)
-    if (party.served++ > 0) return
-    party.firstServedAt = now
-    if (party.queue === undefined) return
+    if (party.queue === undefined || party.begun?.served !== 1) return
     party.queue.remove(party)
     this.enqueue(party)
   }
 
   released(ticket: Ticket, now: number): void {
     const party = ticket.party as Party
-    party.held--
-    party.releasedAt = now
+    party.step("released", now)
     ;(party.lane as Lane).held--
     if (ticket.abandoned) this.overload.cutShort(party, now)
     else if (party.budget === Infinity && this.overload.isOn(now)) this.byFiber.set(ticket.fiber, party)
@@ -81,21 +75,16 @@ export class QueuePolicy {
   }
 
   hasBegun(ticket: Ticket): boolean {
-    return (this.knownParty(ticket)?.served ?? 0) > 0
+    return this.knownParty(ticket)?.begun !== undefined
   }
 
   /** The ticket to serve, given the two ends of the queue. None if all who wait are hopeless. */
   next(oldest: Ticket, newest: Ticket, now: number): Ticket | undefined {
     const { overload } = this
     const party = oldest.party as Party
-    if (party.served === 0 && party.budget !== Infinity && party.queue !== this.hopeless) {
+    if (!party.begun && party.budget !== Infinity && party.queue !== this.hopeless) {
       if (overload.isHopeless(party, now)) overload.enter(party, now)
-    } else if (
-      party.served > 0 &&
-      party.held === 0 &&
-      party.lane?.size === 0 &&
-      now - oldest.queuedAt > party.budget / 4
-    ) {
+    } else if (party.begun && party.held === 0 && party.lane?.size === 0 && now - oldest.queuedAt > party.budget / 4) {
       // A sequence waits this long for each of its statements, so few will reach their last.
       overload.enter(party, now)
     }
@@ -121,7 +110,7 @@ export class QueuePolicy {
       const following: Lane | undefined = lane.next
       if (lane.isEmpty) turns.remove(lane)
       if (party !== undefined) {
-        const late = overloaded && party.served === 0 && overload.isStale(party, now) && !overload.isPatient(party, now)
+        const late = overloaded && !party.begun && overload.isStale(party, now) && !overload.isPatient(party, now)
         const quiet = 4 * lane.parties < (newest.lane?.parties ?? 0)
         const cost = lane.held + (late && !quiet ? poolSize : 0)
         if (cost < least) [best, least] = [party, cost]
@@ -129,12 +118,12 @@ export class QueuePolicy {
       }
       lane = following
     }
-    if (least >= poolSize && overloaded && newest.served === 0 && !overload.isStale(newest, now)) best = newest
+    if (least >= poolSize && overloaded && !newest.begun && !overload.isStale(newest, now)) best = newest
     const lane = best?.lane
     if (lane?.queue !== undefined) {
       turns.remove(lane)
       turns.push(lane)
-      if (best?.served === 0) lane.patientTurn = !lane.patientTurn
+      if (best?.begun === undefined) lane.patientTurn = !lane.patientTurn
     }
     return best
   }
@@ -175,11 +164,11 @@ export class QueuePolicy {
 
   private enqueue(party: Party): void {
     const lane = party.lane as Lane
-    if (party.served > 0) (lane.size === 0 ? this.begun : lane.begun).push(party)
+    if (party.begun) (lane.size === 0 ? this.begun : lane.begun).push(party)
     else (party.budget === Infinity ? lane.untimed : lane.timed).push(party)
     if (lane.queue !== undefined) return
     // Under overload, a tenant that has nothing else waiting or running gets the next turn.
-    if (lane.parties === 1 && party.served === 0 && this.overload.isOn(party.arrivedAt)) this.turns.unshift(lane)
+    if (lane.parties === 1 && !party.begun && this.overload.isOn(party.arrivedAt)) this.turns.unshift(lane)
     else this.turns.push(lane)
   }
 
@@ -187,9 +176,8 @@ export class QueuePolicy {
     const known = partyOwner?.parties
     // A cluster moves tickets from one pool to another.
     if (party?.policy === this) return party
-    if (known === undefined) return undefined
     if (known instanceof Party) return known.policy === this ? known : undefined
-    return (known as Map<object, Party>).get(this)
+    return known?.get(this)
   }
 
   private partyOf(ticket: Ticket, now: number): Party {
@@ -202,10 +190,9 @@ export class QueuePolicy {
     const resumed = budget === Infinity ? this.resumed(ticket, now) : undefined
     if (owner === undefined) return resumed ?? this.looseParty(tenant, now)
     const party = resumed ?? new Party(this, tenant, now, budget, this.horizonOf(budget, now))
-    // Most callers use one pool, and need no Map.
     if (owner.parties instanceof Party) owner.parties = new Map([[owner.parties.policy, owner.parties]])
     if (owner.parties === undefined) owner.parties = party
-    else (owner.parties as Map<object, Party>).set(this, party)
+    else owner.parties.set(this, party)
     return party
   }
 
@@ -226,7 +213,9 @@ export class QueuePolicy {
   /** A fiber that asks again at once is most likely on the next step of the same request. */
   private resumed({ fiber, tenant }: Ticket, now: number): Party | undefined {
     const party = this.overload.isOn(now) ? this.byFiber.get(fiber) : undefined
-    return party !== undefined && party.tenant === tenant && now - party.releasedAt < shortWait ? party : undefined
+    return party?.begun !== undefined && party.tenant === tenant && now - party.begun.releasedAt < shortWait
+      ? party
+      : undefined
   }
 
   /** Puts the party in the lane for its width. Each lane is for parties four times as wide as the one before. */
