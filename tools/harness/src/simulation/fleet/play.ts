@@ -66,6 +66,7 @@ export const play = (scenario: Scenario): Effect.Effect<Evidence> =>
         const world: World = { journal, servers, processes, calls }
         const callers = scenario.callers.map((caller) => Effect.asVoid(Effect.delay(perform(world, caller), caller.at)))
         yield* Effect.all([servers.suffer, ...callers], { concurrency: "unbounded" })
+        for (const name of memberNames) yield* servers.cluster.lag(name, 0)
         yield* Effect.sleep(settling)
         for (const probe of probes) {
           const { exit = Exit.void, seen = Exit.void } = yield* perform(world, probe)

@@ -22,7 +22,7 @@ export interface Servers {
   readonly terms: ReadonlyArray<Term>
   /** By `troubleKey`. Each befalls one statement. */
   readonly troubles: Map<string, FakeServer.Behavior>
-  /** Plays the scenario's faults, and leaves every server well. */
+  /** Plays the scenario's faults, and leaves every server up. */
   readonly suffer: Effect.Effect<void>
 }
 
