@@ -94,6 +94,14 @@ describe("a batch of callers with different deadlines", () => {
     expect(yield* Effect.delay(killed, 1)).toEqual(["SELECT HANG"])
   })
 
+  story("P3: is killed when callers without a deadline have timed out, and answers one who stays", function* () {
+    const { db, killed } = yield* setUp()
+    const find = yield* sqlResolver((ids) => db.unsafe(`SELECT ${ids} AFTER 300`))
+    yield* all(Effect.timeoutOption(find(1), 100), find(2))
+    yield* all(Effect.timeoutOption(find(3), 100), Effect.timeoutOption(find(4), 200))
+    expect(yield* Effect.delay(killed, 1)).toEqual(["SELECT 3,4 AFTER 300"])
+  })
+
   story("P6: tells each of a write that was running", function* () {
     const { db, server } = yield* setUp()
     yield* server.on("INSERT", { delay: 300, onKill: "ignore", affectedRows: 2 })

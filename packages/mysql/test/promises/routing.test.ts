@@ -125,11 +125,11 @@ describe("a resolver's batch", () => {
     })
   )
 
-  it.scoped("P3: stops when its caller is interrupted without a deadline", () =>
+  it.scoped.each([true, false])("P3: stops when a caller with no deadline is interrupted (%s)", (acrossFibers) =>
     Effect.gen(function* () {
       const { endless, recovered, running } = yield* shop()
-      const find = yield* sqlResolver(() => endless, false)
-      yield* Fiber.interrupt(yield* startUntil(find(1), running(1)))
+      const find = yield* sqlResolver(() => endless, acrossFibers)
+      yield* Fiber.interrupt(yield* startUntil(find(1), afterWindow(running(1))))
       yield* recovered
     })
   )

@@ -1,5 +1,18 @@
 // The batches of RequestResolvers in Effect 3: keeping them apart, and finding their callers.
-import { Data, Deferred, Effect, Exit, Fiber, FiberId, FiberRef, GlobalValue, Option, Predicate, Request } from "effect"
+import {
+  Data,
+  Deferred,
+  Effect,
+  Exit,
+  Fiber,
+  FiberId,
+  FiberRef,
+  GlobalValue,
+  Option,
+  Predicate,
+  Request,
+  type Tracer
+} from "effect"
 import * as Host from "./fibers.js"
 import type { Requester, Requests } from "./requesters.js"
 
@@ -43,8 +56,20 @@ interface Asked extends Requester {
   readonly awaited: Entry
 }
 
+/** Outside a deadline, shard or transaction, we hear that a data loader's caller has left only by the end of its span. */
+const leaveWithSpan = ({ listeners, request, state }: Entry): void => {
+  const span = (request as { readonly spanLink?: Tracer.SpanLink }).spanLink?.span
+  if (span?._tag !== "Span" || !span.name.startsWith("sql.Resolver.execute")) return
+  const end = span.end.bind(span)
+  span.end = (time, exit) => {
+    end(time, exit)
+    if (!state.completed && listeners.count > 0 && Exit.isInterrupted(exit)) listeners.decrement()
+  }
+}
+
 const requesterOf = (entry: Entry, runner: Host.Running): Asked => {
   const origin = origins.get(identityOf(entry) ?? entry)
+  if (origin === undefined) leaveWithSpan(entry)
   const awaited = origin?.entry ?? entry
   const { listeners } = awaited
   const elsewhere = origin?.entry === entry ? undefined : origin?.fiber

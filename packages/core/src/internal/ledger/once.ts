@@ -151,7 +151,11 @@ export const once =
         if (unknown !== undefined) return yield* Effect.fail(unknown)
         if (ledger === undefined) return yield* Effect.fail(needsLedger("db.once"))
         if (route.source !== target.pool) {
-          return yield* Effect.fail(invalid("db.once cannot run inside another transaction, since it commits its own."))
+          return yield* Effect.fail(
+            invalid(
+              "db.once cannot run inside another transaction, since it commits its own. See Database.outsideTransaction."
+            )
+          )
         }
         const stray = strayWrite(route, caller)
         if (stray !== undefined) return yield* Effect.fail(stray)
