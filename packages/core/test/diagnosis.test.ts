@@ -100,7 +100,7 @@ story("a busy pool names each kind of holder, the longest first", function* () {
 })
 
 story("a statement behind another on one connection is not given that one's cause", function* () {
-  const { db, server } = yield* setUp()
+  const { db, server } = yield* setUp({ maxConnections: 1 })
   yield* server.on("stock", { delay: Infinity, diagnosis: rowLock(99) })
   const both = (pipeline: boolean) =>
     Fanout.all([db.query(db`SELECT * FROM stock`, { pipeline }), db.query(db`SELECT 1`, { pipeline })])
@@ -112,6 +112,15 @@ story("a statement behind another on one connection is not given that one's caus
     ])
     yield* cleanedUp
   }
+})
+
+story("a statement that went with BEGIN is not said to wait for it when only the network is slow", function* () {
+  const { db, read, server, write } = yield* setUp()
+  yield* read("SELECT 1")
+  yield* server.silence
+  const { unfinished } = yield* exceeded(50, db.transaction(write("UPDATE a SET b = 1")))
+  const update = unfinished.find(({ writes }) => writes) as Work
+  expect(yield* update.diagnosis).toMatchObject({ _tag: "Unknown", reason: "silent" })
 })
 
 story("it is Unknown while connecting, on a silent server, and where the server is not running it", function* () {

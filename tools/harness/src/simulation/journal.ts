@@ -1,5 +1,5 @@
 // What the callers did and were told. The oracles hold this against the servers' own record.
-import { type DeadlineExceeded, SqlError, type Verdict, type Work } from "@effect-fanout/core"
+import { type DeadlineExceeded, type Diagnosis, SqlError, type Verdict, type Work } from "@effect-fanout/core"
 import * as Stock from "@effect/sql/SqlError"
 import { Cause, type Clock, Effect, Exit, FiberId, Option } from "effect"
 import { causeOf } from "../edition.js"
@@ -7,7 +7,13 @@ import type { Policy, Sql, Step, Target, Trouble } from "./scenario.js"
 
 /** `defect` is a throw, a defect or a hang, which no promise allows. The other words are promises of clusters and shards. */
 export type Promised =
-  `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 13}` | "defect" | "primary" | "position" | "shard" | "recovery"
+  | `P${1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9 | 10 | 11 | 13}`
+  | "defect"
+  | "diagnosis"
+  | "primary"
+  | "position"
+  | "shard"
+  | "recovery"
 
 export interface Violation {
   readonly promise: Promised
@@ -73,6 +79,7 @@ export interface Call extends Timed {
 export interface Told {
   readonly work: Work
   verdict?: Verdict
+  diagnosis?: Diagnosis.Diagnosis
 }
 
 /** A `DeadlineExceeded`, and the block that it first came out of. */

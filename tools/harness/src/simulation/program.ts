@@ -49,7 +49,11 @@ const expired = (world: World, block: Block, error: unknown): Effect.Effect<void
   if (!(error instanceof DeadlineExceeded) || journal.expiries.has(error.unfinished)) return Effect.void
   const works: Array<Told> = [...error.unfinished, ...error.finished].map((work) => ({ work }))
   journal.expiries.set(error.unfinished, { block, at: journal.now, error, works })
-  const collect = (told: Told) => world.collect(told.work.verdict, (verdict) => (told.verdict = verdict))
+  const collect = (told: Told) =>
+    Effect.zipRight(
+      world.collect(told.work.verdict, (verdict) => (told.verdict = verdict)),
+      world.collect(told.work.diagnosis, (diagnosis) => (told.diagnosis = diagnosis))
+    )
   return Effect.zipRight(Effect.forEach(works, collect), resolve(world, error.transactionId))
 }
 

@@ -58,7 +58,11 @@ export const makeServer = (
       if (top?.ranDdl === true && rows === undefined) call.trouble = finite(call.trouble)
       return { delay: call.sql.delay, rows, ...behavior(call.trouble, call.id) }
     }
-    const fake = yield* FakeServer.make({ ...host, script: [[() => true, script]] })
+    const waiting: FakeServer.Script = (statement, session) => ({
+      ...script(statement, session),
+      diagnosis: { _tag: "RowLock", schema: "app", table: String(statement.id), blocker: undefined }
+    })
+    const fake = yield* FakeServer.make({ ...host, script: [[() => true, waiting]] })
     const [kill, connect, inquiry] = [dealer(faults.kills), dealer(faults.connects), dealer(faults.inquiries)]
     const ledger = () => behavior(inquiry(), 0)
     const misbehave = fake.faults({ kill, connect, ledger, ping: upkeep, reset: upkeep, use: upkeep })

@@ -4,28 +4,19 @@ import type { Holder, SpanRef } from "../../Diagnosis.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { masked } from "../sql/masked.js"
 
-/** A statement on a connection. */
-export interface Sent {
-  readonly sql: string | undefined
-  readonly isRunning: boolean
-  /** The statement before it, if it was sent before that one was answered. */
-  readonly ahead: Sent | undefined
-}
-
 export interface Holding {
   readonly kind: Holder["kind"]
   readonly since: number
   /** When the connection was first lent, which for those who waited is when its login ended. */
   readonly firstLentAt: number
   readonly span: Tracer.AnySpan | undefined
-  latest: Sent | undefined
+  /** Its statements that have no reply yet. The server runs the first, and the others wait behind that. */
+  readonly unanswered: Array<{ readonly sql: string | undefined }>
+  lastSql: string | undefined
 }
 
 /** A connection that has never been lent has none. One that is back in the pool keeps its last. */
 export const holdings: WeakMap<PooledConnection, Holding> = new WeakMap()
-
-/** Of statements that share a connection, the server runs the first that is not answered. */
-export const foremost = (sent: Sent): Sent => (sent.ahead?.isRunning === true ? foremost(sent.ahead) : sent)
 
 const isLibrarys = ({ kind, name }: Tracer.Span): boolean =>
   kind === "client" || name === "sql.transaction" || name === "fanout" || name === "fanout.branch"
@@ -39,13 +30,13 @@ const refOf = (span: Tracer.AnySpan): SpanRef =>
 export const holderOf = (connection: PooledConnection, now: number): Holder | undefined => {
   const holding = connection.state === "Lent" ? holdings.get(connection) : undefined
   if (holding === undefined) return undefined
-  const sent = holding.latest && foremost(holding.latest)
+  const sql = holding.unanswered[0]?.sql ?? holding.lastSql
   return {
     kind: holding.kind,
     connection: connection.link.id,
     heldFor: Duration.millis(now - holding.since),
-    statement: sent?.sql === undefined ? undefined : masked(sent.sql),
-    running: sent?.isRunning === true,
+    statement: sql === undefined ? undefined : masked(sql),
+    running: holding.unanswered.length > 0,
     span: holding.span && refOf(holding.span)
   }
 }

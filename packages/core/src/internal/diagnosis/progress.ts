@@ -8,7 +8,7 @@ import type * as Driver from "../driver/driver.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { masked } from "../sql/masked.js"
 import { behind, notRunning, queueOf, silent, withOwnBlocker } from "./causes.js"
-import { holdings, type Sent } from "./holders.js"
+import { type Holding, holdings } from "./holders.js"
 import { nameOf, type Place, recorderOf } from "./recorder.js"
 
 /** Times are those of the place's `BackgroundTasks.now`. */
@@ -21,8 +21,7 @@ type Report = Pick<Work, "statement" | "database" | "connection" | "time" | "dia
 
 const waiting: State = { _tag: "Waiting" }
 
-export class Progress implements Sent {
-  ahead: Sent | undefined
+export class Progress {
   /** The rows that a stream has given. */
   streamed = 0
   /** The span of its clean-up, which is told the diagnosis. */
@@ -30,6 +29,8 @@ export class Progress implements Sent {
   private state: State = waiting
   private readonly askedAt: number
   private connecting = 0
+  /** Set while it is among the unanswered. */
+  private holding: Holding | undefined
   private diagnosis: Effect.Effect<Diagnosis> | undefined
   /** Set while the server is being asked. */
   private asked: Deferred.Deferred<Diagnosis> | undefined
@@ -42,26 +43,22 @@ export class Progress implements Sent {
     this.askedAt = place.background.now()
   }
 
-  get isRunning(): boolean {
-    return this.state._tag === "Running"
-  }
-
   /** The pool has lent a connection for it, or for several statements that are sent together. */
   lent(connection: PooledConnection, kind: Holder["kind"], span: Tracer.AnySpan | undefined): void {
     const before = holdings.get(connection)
     const since = this.place.background.now()
     const firstLentAt = before?.firstLentAt ?? since
     this.connecting = Math.max(0, firstLentAt - Math.max(this.askedAt, connection.openedAt))
-    if (before?.latest?.isRunning !== true)
-      holdings.set(connection, { kind, since, firstLentAt, span, latest: undefined })
+    if (before !== undefined && before.unanswered.length > 0) return
+    holdings.set(connection, { kind, since, firstLentAt, span, unanswered: [], lastSql: undefined })
   }
 
   sent(connection: PooledConnection): void {
-    const holding = holdings.get(connection)
+    const holding = (this.holding = holdings.get(connection))
     this.state = { _tag: "Running", connection, sentAt: this.place.background.now() }
     if (holding === undefined) return
-    this.ahead = holding.latest?.isRunning === true ? holding.latest : undefined
-    holding.latest = this
+    holding.unanswered.push(this)
+    holding.lastSql = this.sql
   }
 
   /** Its reply has come, or without one, we have stopped waiting for it. */
@@ -72,9 +69,8 @@ export class Progress implements Sent {
     const link = state._tag === "Running" ? state.connection.link : undefined
     const sentAt = state._tag === "Running" ? state.sentAt : endedAt
     this.state = { _tag: "Ended", thread: link?.id, sentAt, endedAt }
-    this.ahead = undefined
-    // The look still has its chance after a link is closed, since the statement runs on.
-    if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) this.conclude(notRunning)
+    // A statement runs on after its link has closed, so the look still has its chance.
+    if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) this.leave(notRunning)
     const recorder = recorderOf(place.background)
     if (link !== undefined) recorder.measure(place, link, reply, endedAt - sentAt)
     if (sql === undefined || endedAt - askedAt <= place.background.settings.slowStatement) return
@@ -83,14 +79,14 @@ export class Progress implements Sent {
 
   /** It was not run, and asks for another connection. */
   requeued(): void {
-    this.conclude(notRunning)
+    this.leave(notRunning)
     this.state = waiting
   }
 
   /** Its clean-up has ended, so a look that is still out is of no use. */
   finished(): void {
     this.ended()
-    this.conclude(silent)
+    this.leave(silent)
   }
 
   /** A deadline has passed. `turnOn` is set if it waits for its turn on a connection, and not for the pool. */
@@ -119,7 +115,8 @@ export class Progress implements Sent {
 
   private known(diagnosis: Diagnosis): Effect.Effect<Diagnosis> {
     this.place.background.metrics.diagnoses(diagnosis._tag)(1)
-    this.cleanupSpan?.attribute("fanout.diagnosis", diagnosis._tag)
+    // Statements that share a connection share their clean-up, and the one in front has the cause.
+    if (diagnosis._tag !== "PoolBusy") this.cleanupSpan?.attribute("fanout.diagnosis", diagnosis._tag)
     return Effect.succeed(diagnosis)
   }
 
@@ -128,13 +125,21 @@ export class Progress implements Sent {
     const asked = (this.asked = Deferred.unsafeMake<Diagnosis>(FiberId.none))
     this.place.background.soon(() => {
       if (this.asked === undefined) return
-      if (this.ahead?.isRunning === true) return this.conclude(behind(connection, now))
       const { link } = connection
-      link.look(mayLockRows || link.inTransaction || !link.autocommit, (seen) =>
-        this.conclude(seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen)
-      )
+      link.look(mayLockRows || link.inTransaction || !link.autocommit, (seen) => {
+        if (this.asked === undefined) return
+        if (seen._tag !== "Unknown" && this.holding?.unanswered[0] !== this) this.conclude(behind(connection, now))
+        else this.conclude(seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen)
+      })
     })
     return Deferred.await(asked)
+  }
+
+  private leave(unlessKnown: Diagnosis): void {
+    const unanswered = this.holding?.unanswered
+    this.holding = undefined
+    unanswered?.splice(unanswered.indexOf(this), 1)
+    this.conclude(unlessKnown)
   }
 
   private conclude(diagnosis: Diagnosis): void {

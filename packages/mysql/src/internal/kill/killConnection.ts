@@ -63,6 +63,8 @@ export class KillConnection {
   private readonly sent = new Set<Order>()
   /** `Overdue`: it stays open only for the reply that a patient KILL waits for. */
   private state: "Idle" | "Busy" | "Overdue" = "Idle"
+  /** The milliseconds of its quickest ping, once it has had one. */
+  roundTrip: number | undefined
   /** Set while a look has the wire. KILLs wait until it is `over`, and once it is late a new connection is wanted. */
   look: { readonly over: Deferred.Deferred<void>; isLate: boolean } | undefined
 
@@ -119,8 +121,10 @@ export class KillConnection {
     const { wire } = this
     if (this.state !== "Idle" || wire.isBusy) return
     const pinged = Effect.ignore(wire.call((done) => wire.connection.ping(done)))
+    const sentAt = performance.now()
+    const onSuccess = () => void (this.roundTrip = Math.min(this.roundTrip ?? Infinity, performance.now() - sentAt))
     const onTimeout = () => (this.state === "Idle" ? wire.fail(silent()) : undefined)
-    this.owner.fork(Effect.timeoutTo(pinged, { duration: limit, onSuccess: () => undefined, onTimeout }))
+    this.owner.fork(Effect.timeoutTo(pinged, { duration: limit, onSuccess, onTimeout }))
   }
 
   private readonly drain: Effect.Effect<void> = Effect.gen(this, function* () {

@@ -22,7 +22,7 @@ const maxFailedDials = 3
 const maxRepeats = 6
 /** After a search in vain, as for a server that the balancer has drained, later ones are shorter and further apart. */
 const afterMiss = { dials: 2, pauseMillis: 500 }
-/** How long a look may keep KILLs waiting before a new connection is opened for them. */
+/** For how long beyond a round trip a look may keep KILLs waiting before a new connection is opened for them. */
 const patienceMillis = 10
 const reopenDelay = "100 millis"
 const reopenSchedule = Schedule.union(Schedule.exponential(reopenDelay), Schedule.spaced("30 seconds"))
@@ -153,7 +153,10 @@ export class KillConnections {
       if (isReplaced) connection.retire()
       Deferred.unsafeDone(held.over, Exit.void)
     }
-    const first = Effect.raceFirst(look, Effect.zipRight(realPause(patienceMillis), replace))
+    const first = Effect.raceFirst(
+      look,
+      Effect.zipRight(realPause(patienceMillis + (connection.roundTrip ?? 0)), replace)
+    )
     this.fork(Effect.onExit(first, (exit) => Effect.sync(() => end(exit))))
   }
 

@@ -1,6 +1,7 @@
 import type { Evidence } from "../evidence.js"
 import { answersAreTrue } from "./answers.js"
 import { allIsBounded } from "./bounds.js"
+import { diagnosesAreTrue } from "./diagnoses.js"
 import { abandonedStatementsStop, noBystanderIsKilled } from "./kills.js"
 import { keysAreUsedOnce, ledgersAlwaysAnswer, resolutionsAreTrue } from "./ledger.js"
 import {
@@ -24,6 +25,7 @@ export const promises: ReadonlyArray<Oracle> = [
   noBystanderIsKilled,
   verdictsAreTrue,
   deadlinesTellOfWrites,
+  diagnosesAreTrue,
   retriesAreSafe,
   connectionsAreClean,
   transactionsAreWhole,
