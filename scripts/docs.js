@@ -21,9 +21,9 @@ const everyFile = () => {
 
 /** The editions that a file's blocks are for, unless a fence says `ts effect3` or `ts effect4`. The first match counts. */
 const defaults = [
-  [/^(README|docs\/start)\.md$/, [3, 4]],
-  [/^(docs\/)?effect4\b/, [4]],
-  [/^/, [3]]
+  [/^packages\b/, [3]],
+  [/^effect4\b/, [4]],
+  [/^/, [3, 4]]
 ]
 
 const isFor = ({ labels, path }, major) => {

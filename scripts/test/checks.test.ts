@@ -15,6 +15,8 @@ const file = (name: string, ...lines: Array<string>) => {
   return join(folder, name)
 }
 
+const onBoth = (fault: string) => `${fault}\n${fault} (Effect 4)\n`
+
 it("a block of the docs is a module of its own, and its fault has the page's line", () => {
   const blocks = [
     ["```ts", "const a = 1", "```"],
@@ -23,7 +25,13 @@ it("a block of the docs is a module of its own, and its fault has the page's lin
   ]
   const page = file("page.md", ...blocks.flat())
   const run = spawnSync(process.execPath, [join(root, "scripts/docs.js"), page], { encoding: "utf8" })
-  expect(run).toMatchObject({ status: 1, stderr: `${page}:9:13: Cannot find name 'a'.\n` })
+  expect(run).toMatchObject({ status: 1, stderr: onBoth(`${page}:9:13: Cannot find name 'a'.`) })
+})
+
+it("a block that names an edition is checked on that one alone", () => {
+  const page = file("editions.md", "```ts effect3", "three", "```", "```ts effect4", "four", "```")
+  const run = spawnSync(process.execPath, [join(root, "scripts/docs.js"), page], { encoding: "utf8" })
+  expect(run.stderr).toBe(`${page}:2:1: Cannot find name 'three'.\n${page}:5:1: Cannot find name 'four'. (Effect 4)\n`)
 })
 
 it("the examples of doc comments are checked, and a named block can be imported", () => {
@@ -35,7 +43,7 @@ it("the examples of doc comments are checked, and a named block can be imported"
     ...comment('import { one } from "./one.js"', "", "one.length")
   )
   const run = spawnSync(process.execPath, [join(root, "scripts/docs.js"), source], { encoding: "utf8" })
-  expect(run.stderr).toBe(`${source}:12:5: Property 'length' does not exist on type '1'.\n`)
+  expect(run.stderr).toBe(onBoth(`${source}:12:5: Property 'length' does not exist on type '1'.`))
 })
 
 it("the API's surface has the hidden types, and names what lacks a comment or has an any", () => {
