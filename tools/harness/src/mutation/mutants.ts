@@ -67,8 +67,8 @@ export const mutants: ReadonlyArray<Mutant> = [
   mutant(
     "a failed implicit commit goes unnoticed",
     "transaction/savepoint.js",
-    "transaction.writes > 1 &&",
-    "false &&"
+    "hadWritten && mayFailACommit",
+    "false && mayFailACommit"
   ),
   mutant("DDL in a transaction is killed", "statement/execution.js", "mustFinish ? toTheEnd", "false ? toTheEnd"),
   mutant("a stream never pauses its server", "statement/rowBuffer.js", "flow?.pause()", "void 0"),
@@ -112,5 +112,19 @@ export const mutants: ReadonlyArray<Mutant> = [
     'if (found === "Absent" && id.whole) return "NotApplied"; else'
   ),
   mutant("the ledger gives up at once", "ledger/resolver.js", "const budget = 30_000", "const budget = 0"),
+  mutant(
+    "a change that the server reports is ignored",
+    "statement/replies.js",
+    "reply.effects?.changedSession === true",
+    "false"
+  ),
+  mutant("a write follows a BEGIN that failed", "transaction/transaction.js", "savepoint.failToBegin(fault)", "fault"),
+  mutant("a batch goes on after a failure", "transaction/sequence.js", "stopAfter(at);", ";"),
+  mutant(
+    "a lost batch counts as rolled back",
+    "transaction/transaction.js",
+    "hasFailed && !(commit.sent && savepoint.transaction.hasWritten)",
+    "hasFailed"
+  ),
   mutant("db.once runs a repeat", "ledger/once.js", "if (!claimed)", "if (false)")
 ]

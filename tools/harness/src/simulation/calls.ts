@@ -54,6 +54,8 @@ export const statementOf = ({ databases }: World, { id, on, sql }: Call): Statem
     select: "SELECT * FROM t WHERE id = ?",
     insert: "INSERT INTO t VALUES (?)",
     ddl: "ALTER TABLE t COMMENT ?",
+    // Only the server knows that this one sets a variable, as through a trigger.
+    variable: "DO ?",
     begin: "BEGIN /* ? */",
     autocommit: "SET autocommit = 0 /* ? */"
   }

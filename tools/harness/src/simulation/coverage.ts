@@ -2,7 +2,7 @@
 import { OutcomeUnknown, Rejected, SqlError } from "@effect-fanout/core"
 import { Exit } from "effect"
 import { causeOf } from "../edition.js"
-import { type Evidence, isApplied, isCommit, isSharedRead, ranPast, type Sent } from "./evidence.js"
+import { type Evidence, isApplied, isCommit, precedesCommit, isSharedRead, ranPast, type Sent } from "./evidence.js"
 import { errorOf } from "./journal.js"
 import { mustFinish } from "./oracles/kills.js"
 import { dueAt } from "./program.js"
@@ -60,6 +60,14 @@ export const measures: Readonly<Record<string, Measure>> = {
   "answers on a deadline's tick": ({ sent }) =>
     count(sent, ({ call, endedAt, status }) => status === "completed" && call && endedAt === dueAt(call.place)),
   transactions: blocks("transaction"),
+  "statements sent with their COMMIT": (evidence) =>
+    count(evidence.sent, (one) => one.call?.batch !== undefined && precedesCommit(one, evidence)),
+  "statements skipped after a failure": ({ sent }) => count(sent, ({ status }) => status === "skipped"),
+  "variables left by pooled work": ({ sent }) =>
+    count(
+      sent,
+      ({ call, status }) => call?.sql.text === "variable" && call.session === undefined && status === "completed"
+    ),
   savepoints: ({ sent }) => count(sent, ({ sql }) => sql.startsWith("SAVEPOINT")),
   "commits of unknown outcome": ({ journal }) =>
     count(journal.blocks, ({ exit, step }) => step._tag === "transaction" && errorOf(exit) instanceof OutcomeUnknown),

@@ -76,5 +76,9 @@ export const ranPast = ({ endedAt, receivedAt }: Sent, time: number): boolean =>
 /** With a ledger, its row comes first in the same text. */
 export const isCommit = ({ sql }: FakeServer.Statement): boolean => sql.endsWith("COMMIT")
 
+/** Whether its transaction's COMMIT left in the same text, so that only a KILL or an error can keep it from running. */
+export const precedesCommit = ({ roundTrip, server }: Sent, { sent }: Evidence): boolean =>
+  roundTrip !== undefined && sent.some((one) => one.server === server && one.roundTrip === roundTrip && isCommit(one))
+
 export const describe = ({ call, id, sql }: Sent): string =>
   call === undefined ? `${sql.slice(0, 60)} (entry ${id})` : `${call.sql.text} ${call.id}`

@@ -96,7 +96,7 @@ const sqlOf = (text: fc.Arbitrary<Sql["text"]>, rows: fc.Arbitrary<number>, pipe
 
 const select = oneOf<Sql["text"]>("select")
 const sql = sqlOf(
-  weighted([8, select], [9, oneOf("insert")], [3, oneOf("ddl", "ddl", "begin", "autocommit")]),
+  weighted([8, select], [9, oneOf("insert")], [3, oneOf("ddl", "ddl", "begin", "autocommit", "variable", "variable")]),
   oneOf(1, 1, 0, 3, 6)
 )
 const read = sqlOf(select, oneOf(1, 3))
@@ -166,9 +166,24 @@ const cutMigration = anyDdl.map((one): Step => {
   }
 })
 
+const batch = fc.record({
+  _tag: tag("batch"),
+  on: oneOf("first"),
+  sqls: list(fc.oneof(tameWrite, sqlOf(oneOf("insert", "select"), oneOf(1))), 1, 3)
+})
+const batchCheckout = fc.record({
+  _tag: tag("transaction"),
+  on: oneOf("first"),
+  isolation: fc.constant(null),
+  key: fc.constant(null),
+  body: batch
+})
+
 const leaf = weighted<Step>(
   [14, statementOf(sql)],
   [2, checkout],
+  [1, batch],
+  [2, batchCheckout],
   [1, pipelined],
   [1, fc.oneof(migration, migration, cutMigration)],
   [1, impatient],

@@ -65,13 +65,15 @@ export interface Call extends Timed {
   /** The transactions of its own database that it is in, outermost first. */
   readonly levels: ReadonlyArray<Block>
   session?: number
+  /** Set for a statement of a batch. */
+  batch?: true
   /** For a replica read, which attempt it is, from 1. */
   hedge?: number
   /** Whether it is a branch of a fan-out, which errors then name by its `id`. */
   named?: boolean
   /** For a stream: the rows that the consumer got, the most it got at once, and how many it wanted. */
   stream?: { readonly got: Array<unknown>; largestChunk: number; readonly take: number | null }
-  /** The held session that had last used its connection, if no reset came between. */
+  /** The session, transaction or statement that had last left state on its connection, if no reset came between. */
   leftBy?: unknown
   readonly verdicts: Array<Verdict<unknown>>
 }
@@ -108,6 +110,9 @@ export const inside = ({ around, owners, stoppers }: Place, block: Block): Place
 /** `tenant` is a schema of `first`, and shares its transactions. */
 export const levelsOf = (place: Place, on: Target): ReadonlyArray<Block> =>
   place.around.filter(({ step }) => step._tag === "transaction" && (step.on === "second") === (on === "second"))
+
+/** The id of the session or the transaction that has the call's connection, or else its own. */
+export const borrowerOf = ({ id, levels, session }: Call): number => session ?? levels[0]?.id ?? id
 
 export class Journal {
   readonly calls = new Map<number, Call>()

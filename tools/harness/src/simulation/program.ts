@@ -1,6 +1,7 @@
 // Turns a step into the effect that a user would have written, and notes in the journal what it is told.
 import { Database, Deadline, DeadlineExceeded, Fanout, OutcomeUnknown, type Verdict } from "@effect-fanout/core"
 import { Data, Effect, Either, Exit, Fiber, Predicate, Schema, Stream } from "effect"
+import { batched } from "./batch.js"
 import { bare, hedged, makeCall, streamed, type World } from "./calls.js"
 import { type Block, errorOf, inside, levelsOf, type Place, type Told, untold } from "./journal.js"
 import type { Step } from "./scenario.js"
@@ -109,15 +110,18 @@ const fanout = (world: World, step: Of<"fanout">, block: Block, place: Place): P
 
 const transaction = (world: World, step: Of<"transaction">, block: Block, place: Place): Program => {
   const nested = levelsOf(block.place, step.on).length > 0
-  const body = Effect.tapError(program(world, step.body, place), (error) =>
-    Effect.sync(() => (block.bodyError = error))
+  const body = Effect.tapError(
+    Effect.suspend(() => program(world, step.body, place)),
+    (error) => Effect.sync(() => (block.bodyError = error))
   )
   const isolation = nested ? undefined : (step.isolation ?? undefined)
   const db = world.databases[step.on]
   if (world.pool.ledger && !nested && step.key !== null) block.key = step.key
   const run =
     block.key === undefined
-      ? db.transaction(body, { isolation })
+      ? step.body._tag === "batch"
+        ? batched(world, step.body, place, (batch) => db.transaction(batch, { isolation }))
+        : db.transaction(body, { isolation })
       : db.once(block.key, Effect.as(body, block.id), { isolation, result: Schema.Number })
   return Effect.tapError(run, (error) =>
     Effect.suspend(() => {
@@ -196,6 +200,8 @@ export const program = (world: World, step: Step, place: Place): Program => {
     }
     case "stream":
       return streamed(world, step, place)
+    case "batch":
+      return batched(world, step, place)
     case "hedge":
       return hedged(world, step, place)
     case "session":

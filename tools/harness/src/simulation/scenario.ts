@@ -25,8 +25,8 @@ export interface Trouble {
 }
 
 export interface Sql {
-  /** `begin` and `autocommit` leave their connection in a state that the next borrower must not see. */
-  readonly text: "select" | "insert" | "ddl" | "begin" | "autocommit"
+  /** The last three leave their connection in a state that the next borrower must not see. */
+  readonly text: "select" | "insert" | "ddl" | "begin" | "autocommit" | "variable"
   /** `declared` is `db.query` or `db.write`, and `plain` is the SqlClient's own way. */
   readonly via: "declared" | "atomic" | "plain"
   readonly delay: number
@@ -54,6 +54,7 @@ export type Step =
     }
   /** A replica read over both servers, each of which treats it in its own way. */
   | { readonly _tag: "hedge"; readonly after: number; readonly first: Sql; readonly second: Sql }
+  | { readonly _tag: "batch"; readonly on: Target; readonly sqls: ReadonlyArray<Sql> }
   | { readonly _tag: "session"; readonly on: Target; readonly steps: ReadonlyArray<SessionStep> }
   | { readonly _tag: "sleep"; readonly time: number }
   | { readonly _tag: "fail" }

@@ -1,7 +1,7 @@
 // Makes a FakeServer behave as a scenario says.
 import { FakeServer } from "@effect-fanout/core/testing"
 import { Effect, type Scope } from "effect"
-import type { Call, Journal } from "./journal.js"
+import { borrowerOf, type Call, type Journal } from "./journal.js"
 import type { Outage, Scenario, Trouble } from "./scenario.js"
 
 /** A row says whose it is and where it belongs. Those that a KILL made up have no place. */
@@ -51,7 +51,7 @@ export const makeServer = (
       if (call === undefined)
         return behavior(sql !== "COMMIT" ? control() : pool.ledger ? ending(commit()) : commit(), 0)
       call.leftBy = session.get("holder")
-      if (call.session !== undefined) session.set("holder", call.session)
+      if (call.session !== undefined || call.sql.text === "variable") session.set("holder", borrowerOf(call))
       const rows = call.sql.text === "select" ? rowsOf(call) : undefined
       const [top] = call.levels
       if (top !== undefined && call.sql.text === "ddl") top.ranDdl = true

@@ -43,7 +43,9 @@ export const abandonedStatementsStop = (evidence: Evidence): void => {
     const { call, kills, server, sql } = statement
     const name = describe(statement)
     if (mustFinish(statement)) {
-      journal.expect("P8", kills.length === 0, `${name} was killed, though it commits its transaction`)
+      // A transaction whose link is lost after the DDL has ended gets a KILL of its own.
+      const inTime = kills.filter(({ at, target }) => target === "query" || at < (statement.endedAt ?? Infinity))
+      journal.expect("P8", inTime.length === 0, `${name} was killed, though it commits its transaction`)
       continue
     }
     if (kills.length === 0 && mayFinish(statement, sent)) continue

@@ -1,8 +1,8 @@
 // P7 and P8: a statement runs where it should, and a transaction is all or nothing.
 import { OutcomeUnknown } from "@effect-fanout/core"
 import { Exit } from "effect"
-import { describe, type Evidence, isApplied, ranPast, type Sent } from "../evidence.js"
-import { type Block, errorOf, type Timed } from "../journal.js"
+import { describe, type Evidence, isApplied, precedesCommit, ranPast, type Sent } from "../evidence.js"
+import { type Block, borrowerOf, errorOf, type Timed } from "../journal.js"
 import { isWrite } from "./writes.js"
 
 const succeeded = ({ exit }: Timed) => exit !== undefined && Exit.isSuccess(exit)
@@ -19,8 +19,8 @@ export const connectionsAreClean = ({ journal, sent }: Evidence): void => {
     journal.expect("P8", !strays || !call.place.owners.includes(outermost), `${name} left the transaction around it`)
     if (receivedAt === undefined) continue
     journal.expect("P7", schema === (call.on === "tenant" ? "tenant" : "app"), `${name} ran in the schema ${schema}`)
-    const fresh = call.leftBy === undefined || call.leftBy === call.session
-    journal.expect("P7", fresh, `${name} found what session ${call.leftBy} left behind`)
+    const fresh = call.leftBy === undefined || call.leftBy === borrowerOf(call)
+    journal.expect("P7", fresh, `${name} found what borrower ${call.leftBy} left behind`)
     if (transaction === undefined) continue
     // A transaction has the number of the statement that opened it.
     const opener = sent.find((other) => other.server === server && other.id === transaction)
@@ -43,7 +43,8 @@ export const connectionsAreClean = ({ journal, sent }: Evidence): void => {
   }
 }
 
-const checkMembers = ({ journal }: Evidence, top: Block, members: ReadonlyArray<Sent>) => {
+const checkMembers = (evidence: Evidence, top: Block, members: ReadonlyArray<Sent>) => {
+  const { journal } = evidence
   const ddl = members.find(({ call }) => call?.sql.text === "ddl")
   const [first] = members
   for (const statement of members) {
@@ -68,7 +69,8 @@ const checkMembers = ({ journal }: Evidence, top: Block, members: ReadonlyArray<
       return error !== undefined && !(level === top && error instanceof OutcomeUnknown)
     })
     journal.expect("P8", failed === undefined, `${name} was applied, though level ${failed?.id} failed`)
-    journal.expect("P8", !ranPast(statement, call.endedAt ?? Infinity), `${name} was abandoned, and then committed`)
+    const abandoned = ranPast(statement, call.endedAt ?? Infinity) && !precedesCommit(statement, evidence)
+    journal.expect("P8", !abandoned, `${name} was abandoned, and then committed`)
   }
 }
 
