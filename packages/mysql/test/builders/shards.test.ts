@@ -78,10 +78,10 @@ describe("Drizzle on shards", () => {
         const { shards, whole } = yield* split
         const orderBy = [SortKey.number("id")]
         const all = yield* whole.query(
-          fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true }, orderBy: sales.id }))
+          fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true }, orderBy: ({ id }) => id }))
         )
         yield* expectMerges(shards, fromDrizzle(drizzle.query.sales.findMany({ with: { buyer: true } })), orderBy, all)
-        const latest = { orderBy: desc(sales.id), limit: 1, with: { buyer: true } } as const
+        const latest = { orderBy: ({ id }) => desc(id), limit: 1, with: { buyer: true } } as const
         const withLatest = fromDrizzle(drizzle.query.buyers.findMany({ with: { sales: latest } }))
         const apart: Map<string, Array<Untyped>> = yield* shards.scatter((db) => db.query(withLatest))
         expect(yield* shards.merge(withLatest, { orderBy })).toEqual(

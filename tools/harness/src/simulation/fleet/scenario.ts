@@ -165,6 +165,7 @@ const aimed = (at: number, failover: Failover) =>
     ...rest,
     replication: "asynchronous",
     gtids: true,
+    ledger: false,
     lags: { a: Infinity, b: Infinity, c: Infinity },
     callers: [...writes.map((step): Caller => ({ at, client: 0, within: 1500, step })), ...rest.callers],
     failovers: [failover]

@@ -56,6 +56,8 @@ export const makeServers = (scenario: Scenario, journal: Journal): Effect.Effect
     yield* cluster.on("FROM writes", (_, { writes }) => ({ rows: writes.map(({ params: [id] }) => ({ id })) }))
     for (const name of memberNames) yield* cluster.lag(name, lags[name])
 
+    // Without GTIDs nothing tells a client of a loss. The fakes share one ledger, whose row would outlive a lost write.
+    const mayLose = gtids && !scenario.ledger
     const isMulti = replication === "multiPrimary"
     const terms: Array<Term> = [{ at: 0, writable: isMulti ? memberNames : ["a"] }]
     const promote = (...writable: ReadonlyArray<Member>) =>
@@ -74,8 +76,7 @@ export const makeServers = (scenario: Scenario, journal: Journal): Effect.Effect
         if (kind === "silence") yield* cluster.servers[old].silence
         else if (kind === "crash" || kind === "loss") yield* cluster.servers[old].down
         else yield* kind === "split" && isAsynchronous ? promote(old, primary) : promote()
-        // Without GTIDs nothing tells a client that a write was lost, and no promise is made of that.
-        if (kind === "loss" && isAsynchronous && gtids) yield* cluster.loseBacklog(primary)
+        if (kind === "loss" && isAsynchronous && mayLose) yield* cluster.loseBacklog(primary)
         yield* Effect.sleep(gap)
         yield* isMulti ? promote(...memberNames.filter((name) => name !== old)) : promote(primary)
         yield* Effect.delay(cluster.servers[old].heal, 600)
