@@ -130,5 +130,6 @@ export const words = [
   [/`Left`/g, "`Failure`"],
   [/`Right`/g, "`Success`"],
   [/@effect\/sql(?![-\w])/g, "effect/sql"],
-  [/\bConfig\.redacted\b/g, "Config.Redacted"]
+  [/\bConfig\.redacted\b/g, "Config.Redacted"],
+  [/\bEffect\.forkDaemon\b/g, "Effect.forkDetach"]
 ]

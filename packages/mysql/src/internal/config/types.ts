@@ -57,9 +57,9 @@ export interface Options extends MysqlClientConfig, Database.Options {
   readonly statementTimeout?: Duration.DurationInput | undefined
   /** System variables to set on every connection, such as `{ innodb_lock_wait_timeout: 5 }`. */
   readonly sessionVariables?: Readonly<Record<string, string | number | bigint | boolean>> | undefined
-  /** Gives every BIGINT, DECIMAL and JSON value as a string, so that none is rounded. Default: `false`. */
+  /** Gives every BIGINT, DECIMAL and JSON value as a string, whatever its size. Default: `false`. */
   readonly exactNumbers?: boolean | undefined
-  /** Gives dates and times as strings, which keep their microseconds. Default: `false`. */
+  /** Gives dates and times as the server's strings, with their microseconds. Default: `false`. */
   readonly exactDates?: boolean | undefined
   /** Which rows an UPDATE counts: all that it matched, or only those it changed. Default: `"matched"`. */
   readonly affectedRows?: "matched" | "changed" | undefined
