@@ -54,6 +54,11 @@ const rules = [
     to: { path: "/src/testing/" }
   },
   {
+    name: "mysql2-internals-stay-in-wire",
+    from: { pathNot: "/internal/wire/" },
+    to: { path: "/internal/wire/mysql2\\.ts$" }
+  },
+  {
     name: "packages-meet-at-their-exports",
     from: { path: "^packages/([^/]+)/" },
     to: { path: "^packages/[^/]+/src/", pathNot: "^packages/$1/" }

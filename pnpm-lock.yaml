@@ -109,7 +109,7 @@ importers:
   effect4/mysql:
     dependencies:
       mysql2:
-        specifier: ^3.27.0
+        specifier: ~3.27.0
         version: 3.27.0(@types/node@20.19.43)
     devDependencies:
       '@effect-fanout/core':
@@ -205,7 +205,7 @@ importers:
   packages/mysql:
     dependencies:
       mysql2:
-        specifier: ^3.27.0
+        specifier: ~3.27.0
         version: 3.27.0(@types/node@20.19.43)
     devDependencies:
       '@effect-fanout/core':

@@ -2,7 +2,7 @@
 import { type Names, poolOptionNames, replicaOptionNames } from "@effect-fanout/core/internal"
 import { Either, Predicate, Record, Redacted } from "effect"
 import type { PoolOptions } from "mysql2"
-import { ConnectionConfig } from "./connectionConfig.js"
+import { ConnectionConfig } from "../wire/connectionConfig.js"
 import { check, type Checked, checkNames } from "./invalid.js"
 import type { TlsRequest } from "./tls.js"
 import type { Options } from "./types.js"

@@ -3,7 +3,7 @@ import type { Names } from "@effect-fanout/core/internal"
 import { Either, Predicate, Record } from "effect"
 import type { ConnectionOptions, SslOptions } from "mysql2"
 import { readFileSync } from "node:fs"
-import { ConnectionConfig } from "./connectionConfig.js"
+import { ConnectionConfig } from "../wire/connectionConfig.js"
 import { check, type Checked, checkNames, invalid } from "./invalid.js"
 
 /** From the weakest to the strictest. */

@@ -66,7 +66,7 @@ export class Lookout {
     const look: Look = { sentAt, threads, flavor, outcome: listeners }
     this.latest.set(connection, look)
     const asked = Effect.tap(connection.ask(questions(flavor, [...threads].join(), ++this.serial, locks)), () =>
-      (wire.connection.serverStatus ?? 0) & statusFlags.inTransaction ? connection.ask(["ROLLBACK"]) : Effect.void
+      wire.status & statusFlags.inTransaction ? connection.ask(["ROLLBACK"]) : Effect.void
     )
     killer.lend(victim, connection, asked, (answer) => {
       if (locks) this.locksReadAt = performance.now()

@@ -265,7 +265,7 @@ export class Link implements Driver.Link {
   }
 
   private has(flag: number): boolean {
-    return ((this.connected?.sender.status ?? this.#wire?.connection.serverStatus ?? 0) & flag) !== 0
+    return ((this.connected?.sender.status ?? this.#wire?.status ?? 0) & flag) !== 0
   }
 
   private wasActive(): boolean {

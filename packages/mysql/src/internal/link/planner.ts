@@ -192,7 +192,8 @@ export class Planner {
     const way = force ?? this.wayOf(request, usage, binding)
     const prepares = way === "either" ? this.gainsFromPreparing(request) : way === "prepared"
     if (prepares && this.isPreparable(request, binding)) {
-      return { sql: request.sql, parameters: binding.values.map(toParameter) }
+      const kinds = binding.way === "either" ? binding.meaning.kinds : []
+      return { sql: request.sql, parameters: binding.values.map((value, at) => toParameter(value, kinds[at])) }
     }
     return { sql: this.write(request, usage, binding) }
   }
@@ -233,8 +234,8 @@ export class Planner {
   }
 
   private get noBackslashEscapes(): boolean {
-    const { config, serverStatus } = this.#wire.connection
-    return (serverStatus & statusFlags.noBackslashEscapes) !== 0 || config.noBackslashEscapes === true
+    const { connection, status } = this.#wire
+    return (status & statusFlags.noBackslashEscapes) !== 0 || connection.config.noBackslashEscapes === true
   }
 
   private meaningOf(request: Driver.Request, usage: Usage): Meaning {
@@ -263,7 +264,7 @@ export class Planner {
       return "prepared"
     // Another character set cannot hold every character, and another SQL mode would move the placeholders.
     const isFragile =
-      (this.#wire.connection.clientEncoding !== "utf8" && !params.every(isAscii)) ||
+      (!this.#wire.speaksUtf8 && !params.every(isAscii)) ||
       (usage.dependsOnQuotes && params.length > 0)
     if (isFragile) return "prepared"
     // Only a read or a change of rows can surely be prepared, and gains from it.

@@ -4,15 +4,14 @@ import { Effect } from "effect"
 import { constVoid } from "effect/Function"
 import { toColumns } from "../wire/columns.js"
 import { isRefusal, neverSent } from "../wire/failure.js"
-import type { Callback, Command } from "../wire/mysql2.js"
 import { checkExecutions, oversized } from "../wire/packetLimit.js"
 import { guardParameterTypes } from "../wire/parameterTypes.js"
 import type { Peer } from "../wire/peer.js"
 import type { Result } from "../wire/result.js"
 import { observe, Tally } from "../wire/resultEnds.js"
 import { readTimestampsIn } from "../wire/rowReader.js"
-import { boundBySize } from "../wire/statementCache.js"
-import { plainRows, type Wire } from "../wire/wire.js"
+import { boundBySize, closeOldest, wasPrepared } from "../wire/statementCache.js"
+import { type Callback, type Command, plainRows, type Wire } from "../wire/wire.js"
 import { canRepeat, Exchange, type Outgoing } from "./exchange.js"
 import { groundworkFor } from "./groundwork.js"
 import { InsertIdGuard } from "./insertId.js"
@@ -171,7 +170,7 @@ export class Sender {
       },
       (reply) => {
         // Only a prepare that failed is sent again. A procedure can fail with the same numbers after it has written.
-        if (reply._tag === "Failure" && isPrepared && command?.statement === undefined && this.fallsBack(reply)) {
+        if (reply._tag === "Failure" && isPrepared && !wasPrepared(command) && this.fallsBack(reply)) {
           return void this.dispatch(statements, undefined, "text")
         }
         if (!isPrepared && this.mustRepeat(exchange, reply)) return this.sendAll(exchange.unanswered)
@@ -263,7 +262,7 @@ export class Sender {
 
   private fallsBack({ errno }: Driver.Failure): boolean {
     // The room that this makes lets a statement that is in use take the place of an old one.
-    if (errno === tooManyStatements) this.#wire.connection._statements.evict(1)
+    if (errno === tooManyStatements) closeOldest(this.#wire.connection)
     return errno === tooManyStatements || errno === tooManyPlaceholders || errno === cannotBePrepared
   }
 

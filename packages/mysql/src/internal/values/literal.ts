@@ -2,6 +2,7 @@
 import type { Usage } from "@effect-fanout/core/internal"
 import Mysql2 from "mysql2"
 import { Typed, type Value } from "./bind.js"
+import type { ColumnKind } from "./catalog.js"
 import { toWallClock, type Zone } from "./dates.js"
 
 export interface Dialect {
@@ -48,9 +49,10 @@ export const toText = (usage: Usage, values: ReadonlyArray<Value>, dialect: Dial
 
 const { DOUBLE, JSON: json, LONGLONG, NEWDECIMAL } = Mysql2.TypedParameter
 
-/** Left to itself, mysql2 sends a number as a DOUBLE. */
-export const toParameter = (value: Value): unknown => {
-  if (typeof value === "number") return LONGLONG(value)
+/** `beside` is the column that the value stands alone beside. */
+export const toParameter = (value: Value, beside: ColumnKind | undefined): unknown => {
+  // Left to itself, mysql2 sends a number as a DOUBLE, which is cheaper, and exact for an integer column.
+  if (typeof value === "number") return beside === "integer" ? value : LONGLONG(value)
   if (!(value instanceof Typed)) return value
   if (value.type === "datetime") return value.text
   if (value.type === "double") return DOUBLE(Number(value.text))

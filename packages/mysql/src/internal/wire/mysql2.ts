@@ -1,4 +1,5 @@
-// All that the driver uses of a mysql2 connection beyond its typings.
+// All that the driver uses of mysql2 beyond its typings. Only this directory may use it, and test/driver/mysql2.test.ts
+// checks each assumption.
 import type * as Mysql2 from "mysql2"
 import type { EventEmitter } from "node:events"
 import type { Duplex } from "node:stream"
@@ -78,7 +79,6 @@ export interface Connection extends Mysql2.Connection {
 }
 
 export interface Command extends EventEmitter {
-  onResult: Callback | undefined
   readonly next: unknown
   readonly start: unknown
   /** Set once a statement that is to be executed has been prepared. */
@@ -96,5 +96,7 @@ export interface Command extends EventEmitter {
   readonly _rows: ReadonlyArray<unknown>
   readonly _fields: ReadonlyArray<ReadonlyArray<unknown> | undefined>
   readonly _resultIndex: number
+  /** Takes the rows of that result. It is set before the `fields` event. */
+  _currentRows: { push(row: unknown): void }
   _failed(): boolean
 }

@@ -7,8 +7,8 @@ const none: ReadonlyArray<unknown> = []
 
 /** A typed parameter has the protocol's number for its type. */
 const stickyTypeOf = (value: unknown): string | undefined => {
-  if (typeof value !== "object" || value === null || Buffer.isBuffer(value))
-    return typeof value === "boolean" ? "boolean" : undefined
+  if (typeof value === "string" || value === null || Buffer.isBuffer(value)) return undefined
+  if (typeof value !== "object") return typeof value
   return value instanceof Date ? "date" : String((value as TypedParameterValue).type)
 }
 

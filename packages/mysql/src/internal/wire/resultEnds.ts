@@ -80,8 +80,10 @@ interface Observed extends Command {
 }
 
 function observedExecute(this: Observed, packet: Packet | undefined, connection: Connection): boolean {
-  const { _resultIndex: index, next, observer } = this
-  const isEof = packet !== undefined && next === this.row && packet.isEOF()
+  const { next } = this
+  if (next === this.row && packet?.isEOF() === false) return this.unobservedExecute(packet, connection)
+  const isEof = packet !== undefined && next === this.row
+  const { _resultIndex: index, observer } = this
   const isOk =
     packet !== undefined && (next === this.resultsetHeader || next === this.infileOk) && packet.peekByte() === 0
   if (isEof) observer.tally.addEof(packet)

@@ -1,5 +1,5 @@
 // mysql2 bounds its cache of prepared statements by their number. This bounds what the large ones cost the server.
-import type { Connection, PreparedStatement } from "./mysql2.js"
+import type { Command, Connection, PreparedStatement } from "./mysql2.js"
 
 /** The server's memory for a statement, roughly. MySQL 8.4 takes 700 bytes for each value of an IN list. */
 const costOf = ({ parameterCount, query }: PreparedStatement): number => 16 * query.length + 700 * parameterCount
@@ -19,3 +19,8 @@ export const boundBySize = ({ _statements: cache }: Connection): void => {
     set.call(cache, key, statement)
   }
 }
+
+export const closeOldest = ({ _statements: cache }: Connection): void => cache.evict(1)
+
+/** Whether an execution got past its prepare. */
+export const wasPrepared = (command: Command | undefined): boolean => command?.statement !== undefined

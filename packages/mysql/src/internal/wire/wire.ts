@@ -7,6 +7,9 @@ import { classify, failure, lost, neverSent } from "./failure.js"
 import type { Callback, Command, Connection, Greeting, PreparedStatement } from "./mysql2.js"
 import { type Part, partsOf, type Result, summarize } from "./result.js"
 
+/** Outside this directory, a command is only something to hand back to it. */
+export type { Callback, Command }
+
 type Reply = Result | Driver.Failure
 type Done = (reply: Reply) => void
 
@@ -101,6 +104,15 @@ export class Wire {
     for (const { done } of pending) process.nextTick(done, this.failure)
   }
 
+  /** The flags of the server's latest reply. See `statusFlags`. */
+  get status(): number {
+    return this.connection.serverStatus ?? 0
+  }
+
+  get speaksUtf8(): boolean {
+    return this.connection.clientEncoding === "utf8"
+  }
+
   get isBusy(): boolean {
     return this.pending.length > 0
   }
@@ -121,7 +133,7 @@ export class Wire {
     let command: Command | undefined
     let starting = true
     const callback: Callback = (error, raw, fields) => {
-      if (!error) return this.settle(pending, summarize(raw, sink?.parts ?? partsOf(raw, fields)))
+      if (!error) return this.settle(pending, summarize(raw, partsOf(raw, fields)))
       // A command that fails in its first step has written nothing. After a prepare, that step is in a later tick.
       const unsent = starting || (command?.next !== undefined && command.next === command.start)
       const reply = classify(error, !unsent, this.flavor)
@@ -137,37 +149,20 @@ export class Wire {
     if (sink !== undefined && command !== undefined) this.divert(command, sink)
   }
 
-  /**
-   * Turns a command from buffering to events. It starts with a callback all the same, since an error emitted before a
-   * listener can be added would take the connection down.
-   */
+  /** Gives the sink each row, where the command would add it to its result. */
   private divert(command: Command, sink: Sink): void {
-    const { parts, row } = sink
     let count = 0
-    const callback = command.onResult as Callback
-    command.onResult = undefined
-    let rows: Array<unknown> | undefined
-    let failed = false
     command.on("fields", (fields: unknown) => {
-      rows = fields === undefined ? undefined : []
-      if (rows !== undefined) parts.push(rows)
-    })
-    command.on("result", (result: unknown) => {
-      if (rows === undefined) parts.push(result as Part)
-      else if (this.failure === undefined) {
-        sink.count = ++count
-        row(result, rows)
+      const part = command._rows.at(-1) as Part
+      sink.parts.push(part)
+      if (fields === undefined) return
+      command._currentRows = {
+        push: (row) => {
+          sink.count = ++count
+          if (this.failure === undefined) sink.row(row, part as Array<unknown>)
+        }
       }
     })
-    command.on("error", (error: unknown) => {
-      failed = true
-      callback(error)
-    })
-    command.once("end", () =>
-      process.nextTick(() => {
-        if (!failed) callback(null, parts.length === 1 ? parts[0] : parts)
-      })
-    )
   }
 
   /** Runs a command that gives no result, such as a ping. */
