@@ -5,6 +5,7 @@ import type * as Remote from "drizzle-orm/mysql-proxy"
 import { drizzle } from "drizzle-orm/mysql2"
 import type { Effect } from "effect"
 import { planOf, tableOf } from "./internal/builders/drizzle.js"
+import { writingMicroseconds } from "./internal/builders/drizzleDates.js"
 
 /** A `select`, `insert`, `update`, `delete`, `findMany` or `findFirst`, from any Drizzle instance for MySQL. */
 export interface DrizzleQuery {
@@ -42,7 +43,7 @@ export const fromDrizzle = <Query extends DrizzleQuery>(
   return {
     _tag: "Compiled",
     sql: plan.sql,
-    params: fillPlaceholders(plan.params, placeholders),
+    params: writingMicroseconds(() => fillPlaceholders(plan.params, placeholders)),
     writes: plan.writes,
     rowsAsArray: true,
     datesAsText: true,

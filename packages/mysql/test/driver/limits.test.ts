@@ -97,12 +97,12 @@ it.scopedLive("P10: few large prepared statements are kept, and they push no sma
     const { text, value } = yield* linkTo({ url: (yield* freshDatabase).url })
     const status = (name) => Effect.map(text(`SHOW SESSION STATUS LIKE '${name}'`), ([row]) => Number(row.Value))
     // A value in a column without an alias makes each of these go prepared.
-    yield* value("SELECT ?", [7])
+    yield* value("SELECT ?", ["a"])
     for (const extra of upTo(30)) {
       const ids = upTo(2000 + extra)
       expect(yield* value(`SELECT 5 IN (${ids.map(() => "?").join()})`, ids)).toBe(1)
     }
-    yield* value("SELECT ?", [7])
+    yield* value("SELECT ?", ["a"])
     expect([yield* status("Com_stmt_prepare"), yield* status("Com_stmt_close")]).toEqual([31, 25])
   })
 )

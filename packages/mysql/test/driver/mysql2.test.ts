@@ -25,7 +25,11 @@ const assume = (name: string, test: (connection: Untyped, call: Untyped) => unkn
 const watch = (command, seen) => {
   const { execute } = command
   command.execute = (packet, connection) => {
-    if (packet) seen(["resultsetHeader", "fieldsEOF", "row"].find((step) => command.next === command[step]), packet)
+    if (packet)
+      seen(
+        ["resultsetHeader", "fieldsEOF", "row"].find((step) => command.next === command[step]),
+        packet
+      )
     return execute.call(command, packet, connection)
   }
   return command
@@ -53,27 +57,34 @@ describe("a connection", () => {
     expect(connection.serverStatus & 1).toBe(1)
   })
 
-  assume("has a queue of packets to inflate, if it is compressed", ({ inflateQueue }) => {
-    expect(inflateQueue).toMatchObject({ _running: expect.any(Boolean), push: expect.any(Function) })
-  }, { compress: true })
+  assume(
+    "has a queue of packets to inflate, if it is compressed",
+    ({ inflateQueue }) => {
+      expect(inflateQueue).toMatchObject({ _running: expect.any(Boolean), push: expect.any(Function) })
+    },
+    { compress: true }
+  )
 
   assume("sends a text as it is, if it is given no values", async (connection, call) => {
     expect(await call((done) => connection.query("SELECT '?' AS `??`", done))).toEqual([{ "??": "?" }])
   })
 
-  assume("reports what writePacket throws as the error of that execution, in its first step", async (connection, call) => {
-    const { writePacket } = connection
-    const refusal = new Error("refused")
-    connection.writePacket = (packet) => {
-      if (packet.buffer[4] === 0x17 && connection.sequenceId === 0) throw refusal
-      writePacket.call(connection, packet)
+  assume(
+    "reports what writePacket throws as the error of that execution, in its first step",
+    async (connection, call) => {
+      const { writePacket } = connection
+      const refusal = new Error("refused")
+      connection.writePacket = (packet) => {
+        if (packet.buffer[4] === 0x17 && connection.sequenceId === 0) throw refusal
+        writePacket.call(connection, packet)
+      }
+      const seen = await new Promise((resolve) => {
+        const command = connection.execute("SELECT ?", [1], (error) => resolve([error, command.next === command.start]))
+      })
+      expect(seen).toEqual([refusal, true])
+      expect(await call((done) => connection.query("SELECT 1 AS a", done))).toEqual([{ a: 1 }])
     }
-    const seen = await new Promise((resolve) => {
-      const command = connection.execute("SELECT ?", [1], (error) => resolve([error, command.next === command.start]))
-    })
-    expect(seen).toEqual([refusal, true])
-    expect(await call((done) => connection.query("SELECT 1 AS a", done))).toEqual([{ a: 1 }])
-  })
+  )
 })
 
 describe("prepared statements", () => {
@@ -90,14 +101,17 @@ describe("prepared statements", () => {
 
   assume("are cached newest first, and closed when they leave the cache", async (connection, call) => {
     const { _statements: cache } = connection
-    for (const sql of ["SELECT 1", "SELECT 2", "SELECT ?"]) await call((done) => connection.execute(sql, sql.includes("?") ? [3] : [], done))
+    for (const sql of ["SELECT 1", "SELECT 2", "SELECT ?"])
+      await call((done) => connection.execute(sql, sql.includes("?") ? [3] : [], done))
     const [[key, newest]] = cache.entries()
     expect(cache.get(key)).toBe(newest)
     expect(newest).toMatchObject({ query: "SELECT ?", parameterCount: 1, columns: [expect.anything()] })
     cache.delete(key)
     cache.evict(1)
     expect(Array.from(cache.entries(), ([, { query }]) => query)).toEqual(["SELECT 2"])
-    expect(await call((done) => connection.query("SHOW SESSION STATUS LIKE 'Com_stmt_close'", done))).toMatchObject([{ Value: "2" }])
+    expect(await call((done) => connection.query("SHOW SESSION STATUS LIKE 'Com_stmt_close'", done))).toMatchObject([
+      { Value: "2" }
+    ])
   })
 
   assume("are on the command only if the prepare has succeeded", async (connection, call) => {
@@ -108,18 +122,29 @@ describe("prepared statements", () => {
 })
 
 describe.each(["query", "execute"])("a command of %s", (method) => {
-  assume("takes each packet through execute, in steps that have names, and keeps its results", async (connection, call) => {
-    const steps = []
-    let command
-    await call((done) => {
-      command = watch(connection[method]("SELECT 1 / 0 AS a", done), (step, packet) => {
-        if (step !== undefined) steps.push(step === "row" && packet.isEOF() ? [packet.eofWarningCount(), packet.eofStatusFlags() & 2] : step)
+  assume(
+    "takes each packet through execute, in steps that have names, and keeps its results",
+    async (connection, call) => {
+      const steps = []
+      let command
+      await call((done) => {
+        command = watch(connection[method]("SELECT 1 / 0 AS a", done), (step, packet) => {
+          if (step !== undefined)
+            steps.push(
+              step === "row" && packet.isEOF() ? [packet.eofWarningCount(), packet.eofStatusFlags() & 2] : step
+            )
+        })
       })
-    })
-    expect(steps).toEqual(["resultsetHeader", "fieldsEOF", "row", [1, 2]])
-    expect([command._rows, command._fields, command._resultIndex, command._failed()]).toMatchObject([[[{ a: null }]], [[{ name: "a" }]], 0, false])
-    expect(command.infileOk).toBeInstanceOf(Function)
-  })
+      expect(steps).toEqual(["resultsetHeader", "fieldsEOF", "row", [1, 2]])
+      expect([command._rows, command._fields, command._resultIndex, command._failed()]).toMatchObject([
+        [[{ a: null }]],
+        [[{ name: "a" }]],
+        0,
+        false
+      ])
+      expect(command.infileOk).toBeInstanceOf(Function)
+    }
+  )
 
   assume("adds each row to what _currentRows holds after the fields event", async (connection, call) => {
     const taken = []
@@ -138,18 +163,25 @@ describe.each(["query", "execute"])("a command of %s", (method) => {
     expect(rows).toEqual([{ a: "cast" }])
   })
 
-  assume("reads dates, FLOAT and JSON through methods of the packet that its row parser is given", async (connection, call) => {
-    const sql = "SELECT NOW(6) AS a, CURDATE() AS b, CAST(1 AS FLOAT) AS c, JSON_OBJECT() AS d"
-    const used = new Set()
-    await call((done) => {
-      const command = watch(connection[method](sql, done), (step, packet) => {
-        if (step !== "row" || packet.isEOF()) return
-        const copy = Object.assign(new packet.constructor(), { buffer: packet.buffer, offset: packet.offset, end: packet.end })
-        const spy = new Proxy(copy, { get: (target, name) => (used.add(name), target[name]) })
-        command._rowParser.next(spy, command._fields[0], command.options)
+  assume(
+    "reads dates, FLOAT and JSON through methods of the packet that its row parser is given",
+    async (connection, call) => {
+      const sql = "SELECT NOW(6) AS a, CURDATE() AS b, CAST(1 AS FLOAT) AS c, JSON_OBJECT() AS d"
+      const used = new Set()
+      await call((done) => {
+        const command = watch(connection[method](sql, done), (step, packet) => {
+          if (step !== "row" || packet.isEOF()) return
+          const copy = Object.assign(new packet.constructor(), {
+            buffer: packet.buffer,
+            offset: packet.offset,
+            end: packet.end
+          })
+          const spy = new Proxy(copy, { get: (target, name) => (used.add(name), target[name]) })
+          command._rowParser.next(spy, command._fields[0], command.options)
+        })
       })
-    })
-    const expected = method === "query" ? ["parseDateTime", "parseDate"] : ["readDateTime", "readFloat"]
-    expect([...used]).toEqual(expect.arrayContaining([...expected, "parseJson"]))
-  })
+      const expected = method === "query" ? ["parseDateTime", "parseDate"] : ["readDateTime", "readFloat"]
+      expect([...used]).toEqual(expect.arrayContaining([...expected, "parseJson"]))
+    }
+  )
 })

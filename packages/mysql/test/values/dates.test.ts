@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from "@effect/vitest"
-import { mysqlTable, timestamp } from "drizzle-orm/mysql-core"
+import { and, eq, sql as raw } from "drizzle-orm"
+import { date, datetime, float, mysqlTable, timestamp } from "drizzle-orm/mysql-core"
 import { DateTime, Effect, Stream } from "effect"
 import { fromDrizzle, makeDrizzle } from "../../src/Drizzle.js"
 import { fromKysely, makeKysely } from "../../src/Kysely.js"
@@ -165,5 +166,29 @@ it.scopedLive("a server in the process's zone keeps it, and stores both instants
     expect(
       yield* db`SELECT @@time_zone AS zone, HOUR(stamp) AS hour, UNIX_TIMESTAMP(stamp) * 1e3 AS millis FROM t`
     ).toEqual([winter, ...repeated].map((one) => ({ zone: "SYSTEM", hour: one.getHours(), millis: one.getTime() })))
+  })
+)
+
+it.scopedLive("what a builder has read finds its row again", () =>
+  Effect.gen(function* () {
+    const { sql } = yield* withTables(`CREATE TABLE t (day DATE, at DATETIME(6), f FLOAT);
+      INSERT INTO t VALUES ('2024-01-01', '2024-07-01 12:00:00.123456', 1.2345678)`)
+    const [drizzle, kysely] = [makeDrizzle(), makeKysely<Untyped>()]
+    const t = mysqlTable("t", { day: date(), at: datetime({ fsp: 6 }), f: float() })
+    const [row] = yield* sql.query(fromDrizzle(drizzle.select().from(t)))
+    expect(JSON.stringify([row.at, row.f])).toBe('["2024-07-01T12:00:00.123Z",1.2345678]')
+    const same = and(eq(t.day, row.day), eq(t.at, row.at), eq(t.f, row.f), raw`${t.at} = ${row.at}`)
+    expect(yield* sql.query(fromDrizzle(drizzle.select().from(t).where(same)))).toEqual([row])
+
+    const all = kysely.selectFrom("t").selectAll()
+    const [found] = yield* sql.query(fromKysely(kysely, all))
+    expect(
+      yield* sql.query(
+        fromKysely(
+          kysely,
+          all.where((where) => where.and(found))
+        )
+      )
+    ).toEqual([found])
   })
 )

@@ -3,6 +3,7 @@ import type { Compiled } from "@effect-fanout/core"
 import * as Orm from "drizzle-orm"
 import { MySqlDialect } from "drizzle-orm/mysql-core"
 import { Predicate } from "effect"
+import { keepMicroseconds, writingMicroseconds } from "./drizzleDates.js"
 
 type Values = Array<unknown>
 type Selected = ReadonlyArray<{ readonly path: ReadonlyArray<string> }>
@@ -89,8 +90,10 @@ export const planOf = <Row>(builder: unknown): Plan<Row> => {
     session: { value: session },
     dialect: { value: withoutTextCasts(builder) }
   })
-  const prepared = standIn.prepare()
+  const prepared = writingMicroseconds(() => standIn.prepare())
   const { joinsNotNullableMap, mapper, query, shape } = prepared
+  let fields: ReadonlyArray<Field> | undefined
+  const nameAt = (at: number) => (fields ??= fieldsOf(standIn, prepared))[at]?.name
   const map = (values: Values): unknown => {
     if (typeof shape === "object") return mapResultRow(shape, values, joinsNotNullableMap)
     const result = mapper?.([values])
@@ -100,7 +103,7 @@ export const planOf = <Row>(builder: unknown): Plan<Row> => {
     sql: query.sql,
     params: query.params,
     writes: shape === "raw" || (shape === undefined && mapper === undefined),
-    mapRow: (values) => map(values.map(dateAsText)) as Row,
+    mapRow: (values) => keepMicroseconds(map(values.map(dateAsText)), values, nameAt) as Row,
     fields: () => fieldsOf(standIn, prepared)
   }
 }

@@ -263,9 +263,7 @@ export class Planner {
     if (facts.parts !== undefined || facts.runsOthers || usage.namesColumnByValue || usage.hasConditionalValue)
       return "prepared"
     // Another character set cannot hold every character, and another SQL mode would move the placeholders.
-    const isFragile =
-      (!this.#wire.speaksUtf8 && !params.every(isAscii)) ||
-      (usage.dependsOnQuotes && params.length > 0)
+    const isFragile = (!this.#wire.speaksUtf8 && !params.every(isAscii)) || (usage.dependsOnQuotes && params.length > 0)
     if (isFragile) return "prepared"
     // Only a read or a change of rows can surely be prepared, and gains from it.
     return (usage.selects + usage.tables.length > 0 && meetsColumns(request)) || binding.way === "prepared"

@@ -3,7 +3,7 @@ import type { Driver, Slot, Usage } from "@effect-fanout/core/internal"
 import { Predicate } from "effect"
 import { types } from "node:util"
 import type { ColumnKind, Meaning } from "./catalog.js"
-import { microsecondsOf, offsetOf, toWallClock, type Zone } from "./dates.js"
+import { microsecondsOf, offsetOf, toWallClock, utc, type Zone } from "./dates.js"
 import { toDecimal } from "./numbers.js"
 
 /** A value that JavaScript has no type for. */
@@ -35,6 +35,7 @@ const numeral = /^-?\d{1,65}(\.\d{1,30})?$/
 const numeric = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i
 const numberOrTime = /^-?\d[\d .:TZ+-]*$/
 const plainDate = /^[1-9]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/
+const millisPerDay = 86_400_000
 /** As text, bytes take twice their size. */
 const manyBytes = 2 ** 14
 /** No number column holds it. */
@@ -49,6 +50,9 @@ const isJson = (value: object): boolean =>
 
 const isNumberKind = (kind: ColumnKind | undefined): boolean =>
   kind === "integer" || kind === "decimal" || kind === "float" || kind === "double"
+
+const isDateKind = (kind: ColumnKind | undefined): boolean =>
+  kind === "timestamp" || kind === "datetime" || kind === "date"
 
 const double = (value: number): Typed => new Typed("double", value.toExponential())
 
@@ -116,7 +120,7 @@ export class Binding {
     // The server would take '5abc' for 5, and 'abc' for 0.
     if (role === "equated" && isNumberKind(kind) && !numeric.test(value)) return this.asText(equalToNothing)
     // In text, MySQL refuses to compare a date with a string that it cannot read in full.
-    const isOddDate = (kind === "datetime" || kind === "timestamp") && !plainDate.test(value)
+    const isOddDate = isDateKind(kind) && !plainDate.test(value)
     if (isOddDate || kind === "json" || (kind === undefined && numberOrTime.test(value))) this.needs("prepared")
     else if (role === "count" || isNumberKind(kind)) this.needs("text")
     return value
@@ -152,17 +156,22 @@ export class Binding {
     return value
   }
 
-  private date(value: Date, { role }: Slot, near: ColumnKind | undefined): Value {
-    const { driver, session } = this.zones
-    const isInstant =
-      role === "instant" ||
-      (near === undefined && role !== "shown" ? this.meaning.hasOnlyTimestamps : near === "timestamp")
+  private date(value: Date, slot: Slot, near: ColumnKind | undefined): Value {
+    const { driver } = this.zones
     const time = value.getTime()
-    const differs = isInstant && session !== driver && offsetOf(session, time) !== offsetOf(driver, time)
-    if (near !== "timestamp" && near !== "datetime") this.needs("text")
-    return differs || microsecondsOf(value) > 0
-      ? new Typed("datetime", toWallClock(value, differs ? session : driver))
-      : value
+    const zone = this.zoneOf(time, slot, near)
+    if (!isDateKind(near)) this.needs("text")
+    const isAsMysql2 =
+      microsecondsOf(value) === 0 && (zone === driver || offsetOf(zone, time) === offsetOf(driver, time))
+    return isAsMysql2 ? value : new Typed("datetime", toWallClock(value, zone))
+  }
+
+  private zoneOf(time: number, { role }: Slot, near: ColumnKind | undefined): Zone {
+    const { driver, session } = this.zones
+    const isTimestamp = near === undefined ? role !== "shown" && this.meaning.hasOnlyTimestamps : near === "timestamp"
+    if (isTimestamp || role === "instant") return session
+    // Drizzle reads every date as UTC. A DATE that it has not read itself still means the day that it is here.
+    return this.request.datesAsText === true && (near !== "date" || time % millisPerDay === 0) ? utc : driver
   }
 
   private object(value: object, slot: Slot, kind: ColumnKind | undefined): Value {

@@ -2,9 +2,20 @@
 // in another zone than a DATETIME, and rounds a FLOAT in text, so a statement cannot be sent right without them.
 import { type Slot, type TableName, tablesAround, type Usage } from "@effect-fanout/core/internal"
 
-/** `rounded` is a DOUBLE(M, D). `text` includes bytes, ENUM and SET, and `datetime` includes DATE. */
+/** `rounded` is a DOUBLE(M, D). `text` includes bytes, ENUM and SET. */
 export type ColumnKind =
-  "integer" | "decimal" | "float" | "double" | "rounded" | "bit" | "text" | "json" | "timestamp" | "datetime" | "other"
+  | "integer"
+  | "decimal"
+  | "float"
+  | "double"
+  | "rounded"
+  | "bit"
+  | "text"
+  | "json"
+  | "timestamp"
+  | "datetime"
+  | "date"
+  | "other"
 
 /** By name in lower case, in the table's order. `undefined` if the server would not tell. */
 export type TableColumns = ReadonlyMap<string, ColumnKind> | undefined
@@ -61,7 +72,7 @@ const meaningOf = (usage: Usage, schema: string | undefined, all: ReadonlyMap<Ta
       if (peers === undefined || usage.selects > 1) return named.has("decimal")
       return [...peers].some((name) => [...all.values()].some((columns) => columns?.get(name) === "decimal"))
     },
-    hasOnlyTimestamps: named.has("timestamp") && !named.has("datetime"),
+    hasOnlyTimestamps: named.has("timestamp") && !named.has("datetime") && !named.has("date"),
     mayBeRounded: isUnsure || gives("float") || gives("rounded") || roundedInText.some((name) => names.has(name))
   }
 }

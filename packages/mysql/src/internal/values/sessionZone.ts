@@ -25,7 +25,11 @@ export const isSameZone = (a: Zone, b: Zone): boolean =>
 
 /** `undefined` for SYSTEM, and for a name that only the server knows. */
 export const zoneOfSetting = (setting: string): Zone | undefined =>
-  /^(Etc\/)?UTC$/i.test(setting) ? utc : isOffset(setting) || (setting !== "SYSTEM" && isNamedZone(setting)) ? setting : undefined
+  /^(Etc\/)?UTC$/i.test(setting)
+    ? utc
+    : isOffset(setting) || (setting !== "SYSTEM" && isNamedZone(setting))
+      ? setting
+      : undefined
 
 const offsetAt = (time: number): string =>
   `TIMESTAMPDIFF(MINUTE, '1970-01-01' + INTERVAL ${time / 1000} SECOND, FROM_UNIXTIME(${time / 1000}))`

@@ -41,7 +41,7 @@ export const isFloat = (field: unknown): boolean => (field as Field).columnType 
 const kinds: Readonly<Record<string, ColumnKind>> = {
   BINARY: "text",
   BIT: "bit",
-  DATE: "datetime",
+  DATE: "date",
   DATETIME: "datetime",
   DECIMAL: "decimal",
   DOUBLE: "double",
