@@ -3,6 +3,7 @@ import { Cleanup, type DeadlineExceeded, type Diagnosis, Fanout, type Work } fro
 import { FakeServer } from "@effect-fanout/core/testing"
 import { expect } from "@effect/vitest"
 import { Duration, Effect, Metric, Record, Stream } from "effect"
+import * as OnCluster from "./support/cluster.js"
 import { logged } from "./support/logged.js"
 import { cleanedUp, exceeded, failure, now, setUp, story } from "./support/story.js"
 
@@ -138,6 +139,18 @@ story("it is Unknown while connecting, on a silent server, and where the server 
   }
   yield* server.silence
   expect(yield* why(yield* exceeded(50, read("SELECT HANG")))).toMatchObject({ _tag: "Unknown", reason: "silent" })
+})
+
+story("a cluster tells of its primary's pool", function* () {
+  const { fake, primary, readPrimary } = yield* OnCluster.setUp({ maxConnections: 1 })
+  yield* fake.on("UPDATE", { delay: Infinity })
+  yield* readPrimary
+  const update = primary.write(primary`UPDATE t SET n = 1`)
+  const { unfinished } = yield* exceeded(50, Fanout.all([update, update]))
+  expect(yield* Effect.forEach(unfinished, ({ diagnosis }) => diagnosis)).toMatchObject([
+    { _tag: "Working" },
+    { _tag: "PoolBusy", holders: [{ statement: "UPDATE t SET n = ?" }] }
+  ])
 })
 
 story("every clean-up policy gets a diagnosis, except on a host that allows no look", function* () {
