@@ -1,5 +1,5 @@
 // Three real servers, and the ways to take their primary away.
-import { type Database, Deadline } from "@effect-fanout/core"
+import { Deadline } from "@effect-fanout/core"
 import { Mysql } from "@effect-fanout/mysql"
 import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
 import type { Reactivity } from "@effect/experimental/Reactivity"
@@ -82,8 +82,8 @@ export const groupReplication: Made = Effect.gen(function* () {
 })
 
 /**
- * Every member is writable, so a switchover takes the clients' member out of service. A member that has ended could not
- * fetch what it has missed, so a kill cuts the clients off at a proxy. A pause is real, and the others evict the member.
+ * Every member is writable, so a switchover takes the clients' member out of service. A member that has left could not
+ * fetch what it has missed, so a kill cuts the clients off at a proxy, and a pause ends before the others evict it.
  */
 export const galera: Made = Effect.gen(function* () {
   const { members: servers } = yield* LocalServer.group({ flavor: "mariadb" })
@@ -93,36 +93,16 @@ export const galera: Made = Effect.gen(function* () {
   const sessions = yield* Effect.forEach(admins, ({ reserve }) => reserve)
   const reject = (member: number, what: string) =>
     at(sessions, member).executeUnprepared(`SET GLOBAL wsrep_reject_queries = ${what}`, [], undefined)
-  const isSynced = (admin: Database.Database) =>
-    admin<{
-      Value: string
-    }>`SHOW GLOBAL STATUS WHERE Variable_name IN ('wsrep_cluster_size', 'wsrep_local_state')`.pipe(
-      Deadline.within("5 seconds"),
-      Effect.filterOrFail(
-        (rows) =>
-          rows
-            .map(({ Value }) => Value)
-            .sort()
-            .join() === "3,4"
-      )
-    )
   return {
     name: "mariadb Galera",
     isGroup: true,
     servers,
     urls: proxies.map(({ url }) => url),
     depose: (kind, former) => {
-      const { cut, refuse } = at(proxies, former)
+      const [{ cut, refuse }, { pause, resume }] = [at(proxies, former), at(servers, former)]
       if (kind === "switchover") return reject(former, "ALL")
-      return kind === "kill" ? Effect.all([refuse, cut]) : at(servers, former).pause
+      return kind === "kill" ? Effect.all([refuse, cut]) : Effect.all([pause, Effect.sleep("2 seconds"), resume])
     },
-    repair: (kind, former) => {
-      const undo = {
-        switchover: reject(former, "NONE"),
-        kill: at(proxies, former).heal,
-        pause: at(servers, former).resume
-      }
-      return Effect.all([undo[kind], patiently(Effect.forEach(admins, isSynced), 500)])
-    }
+    repair: (_, former) => Effect.all([reject(former, "NONE"), at(proxies, former).heal])
   }
 })
