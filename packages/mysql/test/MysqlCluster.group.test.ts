@@ -75,11 +75,14 @@ layer(services, { excludeTestServices: true, timeout: "3 minutes" })("in a group
         const [a, b, c] = yield* Members
         const { findOwn, insert, roles } = yield* clusterOn([a, b, c])
         const admin = yield* connect(a.rootUrl)
+        const reader = yield* clusterOn([a, b, c])
+        const earlier = yield* reader.insert
         yield* Effect.acquireRelease(
           Effect.zipRight(insert, admin.query("SET GLOBAL wsrep_reject_queries = ALL")),
           () => Effect.orDie(admin.query("SET GLOBAL wsrep_reject_queries = NONE"))
         )
-        expect(yield* Effect.flatMap(insert, findOwn)).toEqual({ found: true, on: "b" })
+        const both = Effect.all([reader.findOwn(earlier), Effect.flatMap(insert, findOwn)], { concurrency: 2 })
+        for (const read of yield* both) expect(read).toEqual({ found: true, on: "b" })
         expect(yield* roles).toBe("unreachable,primary,writable")
         yield* (yield* clusterOn([a, b, c])).insert
       })

@@ -49,18 +49,13 @@ export class Gate extends Front {
     if (gtids !== undefined && known !== undefined && this.admits(known)) return undefined
     // Half of the caller's time is left for the primary.
     const wait = Math.floor(Math.min(this.catchUp, waiter.timeLeft / 2))
-    const command = commandsOf(link)
-      .reach(gtids ?? [], wait)
-      .pipe(
-        Effect.catchAll((failure) => (failure.fate === "answered" ? Effect.succeed(undefined) : Effect.fail(failure))),
-        Effect.map((progress) => {
-          if (progress !== undefined && this.admits(progress)) return void role.learn(gtids ?? [], link)
-          if (!this.followsPrimary || progress?.writable !== false) return (this.refusal = behind(connection))
-          // Another process may have followed a failover before us.
-          role.doubt()
-          return sqlError(meaning("readOnly", { transient: true }), {}, true)
-        })
-      )
+    const command = Effect.map(commandsOf(link).reach(gtids ?? [], wait), (progress) => {
+      if (this.admits(progress)) return void role.learn(gtids ?? [], link)
+      if (!this.followsPrimary || progress.writable) return (this.refusal = behind(connection))
+      // Another process may have followed a failover before us.
+      role.doubt()
+      return sqlError(meaning("readOnly", { transient: true }), {}, true)
+    })
     return { command, wait }
   }
 

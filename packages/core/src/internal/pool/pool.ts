@@ -2,7 +2,7 @@
 import { Effect } from "effect"
 import type * as Driver from "../driver/driver.js"
 import { Rejected, SqlError } from "../../Errors.js"
-import { connectError, statementError } from "../outcome/errors.js"
+import { connectError, loginError } from "../outcome/errors.js"
 import type { BackgroundTasks, Cancel } from "../runtime/backgroundTasks.js"
 import type { Connections } from "./connections.js"
 import { Server, type ServerListener } from "../server/server.js"
@@ -319,7 +319,9 @@ export class Pool implements Lender, Consumer, ServerListener {
     // A member of a group may answer only once the group has noticed the loss of another.
     tend(background, connection, command, vetting.wait + background.settings.connectTimeout, (failure) => {
       const wanted = this.switching.delete(waiter)
-      const error = failure === undefined ? refusal : statementError(failure, true)
+      // The caller's statement was not sent, so this is like a failed login, and another server may take it.
+      const error = failure === undefined ? refusal : loginError(failure)
+      if (failure !== undefined) this.server.role.doubt()
       if (wanted && error === undefined) return waiter.grant(connection)
       this.release(connection)
       if (wanted && error !== undefined) waiter.refuse(error)
