@@ -25,7 +25,7 @@ interface Contender {
 
 const rounds = 11
 /** Samples that are thrown away, while the compiler's threads are still part of a client's CPU time. */
-const untilCompiled = 15
+const untilCompiled = 40
 /** Enough runs for each connection of a pool to have opened and to have prepared the job's statements. */
 const untilPrepared = 20
 

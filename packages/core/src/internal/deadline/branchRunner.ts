@@ -106,11 +106,11 @@ class BranchRunner<B extends Branch> implements Ended, Abandonable {
     DeadlineTimers.of(caller.clock).add(this.timer)
   }
 
-  /** Stops what is left, waits for its finalizers, and ends the node. */
-  close(): Effect.Effect<void> {
+  /** Stops what is left, waits for its finalizers, and ends the node. With no fiber to wait for, it is done at once. */
+  close(): Effect.Effect<void> | undefined {
     this.stop()
     const { fibers } = this
-    if (!fibers?.busy) return Effect.succeed(this.end())
+    if (!fibers?.busy) return void this.end()
     const backstop = this.node.stopping ? fibers.later(this.unblockLater) : undefined
     return Effect.map(fibers.join, () => {
       if (backstop !== undefined) Host.interrupt(backstop)
@@ -240,6 +240,12 @@ class BranchRunner<B extends Branch> implements Ended, Abandonable {
   }
 }
 
+const withDefects = <E>(outcome: Effect.Effect<unknown, E>, defects: Cause.Cause<never>): Effect.Effect<never, E> =>
+  Effect.matchCauseEffect(outcome, {
+    onSuccess: () => Effect.failCause(defects),
+    onFailure: (cause) => Effect.failCause(Cause.sequential(cause, defects))
+  })
+
 /** `conclude` runs once every branch has ended or has been stopped. */
 export const runBranches = <B extends Branch, A, E>(
   plan: Plan<B>,
@@ -248,17 +254,16 @@ export const runBranches = <B extends Branch, A, E>(
   withCaller<A, E, never>((caller) => {
     const runner = new BranchRunner(plan, caller)
     const wait = Effect.async<void>((resume) => runner.start(() => resume(Effect.void)))
+    const closeThen = (next: () => Effect.Effect<A, E>) => {
+      const outcome = () => (Cause.isEmpty(runner.defects) ? next() : withDefects(next(), runner.defects))
+      const closing = runner.close()
+      return closing === undefined ? outcome() : Effect.flatMap(closing, outcome)
+    }
     const result = Effect.uninterruptibleMask((restore) =>
-      Effect.flatMap(Effect.exit(restore(wait)), (waited) =>
-        Effect.flatMap(runner.close(), () => {
-          const outcome = Exit.isSuccess(waited) ? conclude(runner) : Effect.failCause(waited.cause)
-          if (Cause.isEmpty(runner.defects)) return outcome
-          return Effect.matchCauseEffect(outcome, {
-            onSuccess: () => Effect.failCause(runner.defects),
-            onFailure: (cause) => Effect.failCause(Cause.sequential(cause, runner.defects))
-          })
-        })
-      )
+      Effect.matchCauseEffect(restore(wait), {
+        onSuccess: () => closeThen(() => conclude(runner)),
+        onFailure: (cause) => closeThen(() => Effect.failCause(cause))
+      })
     )
     if (runner.span === undefined) return result
     return Effect.onExit(result, (exit) => Effect.sync(() => caller.trace?.end(runner.span, exit)))

@@ -13,6 +13,10 @@ export type Budget = bigint | undefined
 
 /** `Duration.decode` would turn NaN into zero, and throw on a bad string. */
 export const toBudget = (input: Duration.DurationInput, name: string): Either.Either<Budget, Rejected> => {
+  // A deadline is read for each call, and most are whole milliseconds.
+  if (typeof input === "number" && Number.isInteger(input) && input >= 0 && input <= longestTimer) {
+    return Either.right(BigInt(input) * 1_000_000n)
+  }
   const isNaN = Array.isArray(input) ? input.some(Number.isNaN) : Number.isNaN(input)
   const duration = isNaN ? Option.none() : Duration.decodeUnknown(input)
   if (Option.isNone(duration)) {
