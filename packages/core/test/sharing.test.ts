@@ -136,6 +136,15 @@ describe("when a short read turns slow", () => {
     expect((yield* observe(page)).trips).toEqual([8])
   })
 
+  story("it is the one that the pool names as the holder of its connection", function* () {
+    const { db, declared, read } = yield* sharing({ maxConnections: 2 })
+    yield* Effect.fork(Fanout.all(["SELECT 1 HANG", "SELECT 2 AFTER 900"].map(declared)))
+    yield* Effect.sleep(200)
+    const { unfinished } = yield* failure("DeadlineExceeded", Deadline.within(read("SELECT 3"), 10))
+    const holders = [{ statement: "SELECT ? HANG" }, { statement: "SELECT ? AFTER ?" }]
+    expect([yield* unfinished[0].diagnosis, yield* db.stats]).toMatchObject([{ holders }, { inUse: 2 }])
+  })
+
   story("P3: a copy that was left behind is stopped when it starts", function* () {
     const { delays, item, learn, running } = yield* sharing()
     yield* learn

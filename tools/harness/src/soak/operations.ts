@@ -159,13 +159,35 @@ export const operations = ({
     if (missing !== undefined && missing._tag !== "DeadlineExceeded") yield* Effect.fail(missing)
   })
 
-  const pipelined = Effect.gen(function* () {
-    const asked = yield* Effect.replicateEffect(Effect.zip(nonce, pause), yield* Random.nextIntBetween(2, 9))
-    const answers = yield* Fanout.forEach(asked, ([nonce, seconds]) =>
-      db.query(echo(db, nonce, seconds), { pipeline: true })
+  type Ask = readonly [nonce: string, seconds: number]
+
+  /** Reads that may share a round trip. Most take no time, and the others hold up those behind them. */
+  const several = <A>(run: (asked: Array<Ask>) => Effect.Effect<A, Failure>) =>
+    Effect.flatMap(
+      Effect.flatMap(Random.nextIntBetween(2, 9), (count) => Effect.replicateEffect(Effect.zip(nonce, pause), count)),
+      run
     )
-    asked.forEach(([nonce], index) => verify(nonce, answers[index] ?? []))
-  })
+
+  const checked = ([nonce, seconds]: Ask, pipeline?: true) =>
+    Effect.map(db.query(echo(db, nonce, seconds), { pipeline }), (rows) => verify(nonce, rows))
+
+  const declaredShort = several((asked) => Fanout.forEach(asked, (one) => checked(one, true)))
+
+  /** The library cannot see these time limits, so one read is abandoned while others of its round trip are wanted. */
+  const impatient = several((asked) =>
+    Effect.forEach(asked, (one, index) => Effect.timeoutOption(checked(one), index % 2 === 0 ? 3 : 1000), {
+      concurrency: "unbounded"
+    })
+  )
+
+  const snapshot = several((asked) =>
+    db.transaction(
+      Fanout.forEach(asked, (one, index) =>
+        index % 2 === 0 ? checked(one) : Effect.asVoid(Effect.timeoutOption(checked(one), 3))
+      ),
+      { readOnly: true }
+    )
+  )
 
   const transaction = (id: number, seconds: number) =>
     db.transaction(
@@ -235,7 +257,9 @@ export const operations = ({
     "hedged read": [6, limited(hedged)],
     "blocked read": [2, limited(blocked, 2)],
     "fan-out": [8, limited(fanout)],
-    "pipelined fan-out": [6, limited(pipelined)],
+    "fan-out of short reads": [4, limited(declaredShort)],
+    "impatient reads": [4, limited(impatient)],
+    snapshot: [3, limited(snapshot)],
     stream: [2, limited(stream)],
     write: [8, write(false)],
     "atomic write": [12, write(true)],

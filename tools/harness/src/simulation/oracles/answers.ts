@@ -43,7 +43,12 @@ export const answersAreTrue = ({ journal, logs, scenario, sentBy }: Evidence): v
       journal.expect("P9", rows.length === whole, `statement ${id} ended well with ${rows.length} rows of ${whole}`)
       if (stream !== undefined) continue
       journal.expect("P10", rows.length <= scenario.pool.maxRows, `statement ${id} buffered ${rows.length} rows`)
-      const untouched = sentBy(call).some(({ kills, status }) => status === "completed" && kills.every(isHarmless))
+      // A transaction that loses its connection later has it killed, with this as its last statement.
+      const isLater = ({ at, target }: FakeServer.Kill) => target === "connection" && at >= (call.endedAt ?? Infinity)
+      const untouched = sentBy(call).some(
+        ({ kills, status }) =>
+          status === "completed" && kills.every((kill) => isHarmless(kill) || (call.levels.length > 0 && isLater(kill)))
+      )
       journal.expect("P5", untouched, `the rows of statement ${id} were handed out after a KILL`)
     }
   }

@@ -45,7 +45,12 @@ export const abandonedStatementsStop = (evidence: Evidence): void => {
     if (mustFinish(statement)) {
       // A transaction whose link is lost after the DDL has ended gets a KILL of its own.
       const inTime = kills.filter(({ at, target }) => target === "query" || at < (statement.endedAt ?? Infinity))
-      journal.expect("P8", inTime.length === 0, `${name} was killed, though it commits its transaction`)
+      // If its BEGIN was killed, it has not run, and has committed nothing.
+      journal.expect(
+        "P8",
+        inTime.length === 0 || statement.receivedAt === undefined,
+        `${name} was killed, though it commits its transaction`
+      )
       continue
     }
     if (kills.length === 0 && mayFinish(statement, sent)) continue
