@@ -74,7 +74,8 @@ const configOf0 = () => ({
 
 const configOf1 = (): Untyped => ({
   relations: (Orm as Untyped).defineRelations({ buyers, sales }, (r) => ({
-    buyers: { sales: r.many.sales({ from: r.buyers.id, to: r.sales.buyerId }) }
+    buyers: { sales: r.many.sales({ from: r.buyers.id, to: r.sales.buyerId }) },
+    sales: { buyer: r.one.buyers({ from: r.sales.buyerId, to: r.buyers.id }) }
   }))
 })
 
