@@ -30,6 +30,12 @@ describe("BEGIN", () => {
     expect(yield* applied).toEqual([])
   })
 
+  story("that fails is not taken by db.once for a wait on its key", function* () {
+    const { db, server } = yield* setUp({ ledger: true })
+    yield* server.on("BEGIN", { error: 1205 })
+    expect((yield* failure("SqlError", db.once("key", db`INSERT a`))).errno).toBe(1205)
+  })
+
   story("is sent again if it takes the KILL of a read that was given up", function* () {
     const { applied, db, server } = yield* setUp()
     yield* server.once("BEGIN", { delay: 50 })

@@ -124,7 +124,7 @@ describe("P5: rows that arrive after a KILL are never handed out", () => {
     "SELECT id, SLEEP(600) FROM stock WHERE id = 1",
     "SELECT id FROM stock WHERE id = 1 AND SLEEP(600) = 0",
     "SELECT BENCHMARK(100000000000, MD5(RAND()))",
-    "SELECT GET_LOCK(DATABASE(), 600)",
+    "SELECT id, GET_LOCK(DATABASE(), 600) FROM stock WHERE id = 1",
     "DO SLEEP(600)"
   ])("%s", (text) =>
     Effect.gen(function* () {

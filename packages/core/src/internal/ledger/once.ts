@@ -106,13 +106,10 @@ interface Call {
   readonly codec: Options["result"]
 }
 
-const claimAndRun = (
-  call: Call,
-  { held, site }: Transaction,
-  { transaction }: Savepoint
-): Effect.Effect<Outcome, unknown> =>
+const claimAndRun = (call: Call, owner: Transaction, { transaction }: Savepoint): Effect.Effect<Outcome, unknown> =>
   Effect.gen(function* () {
     const { codec, id, ledger } = call
+    const { held, site } = owner
     if (site?._tag !== "Site")
       return yield* Effect.fail(site ?? invalid("db.once cannot run in a read-only transaction."))
     const ask = (sql: string) =>
@@ -120,7 +117,8 @@ const claimAndRun = (
     const claim = ask(statements.claim(site.table, id, call.fingerprint))
     const claimed = yield* Effect.matchEffect(claim, {
       onFailure: (fault) => {
-        const waitedInVain = isDeadlock(fault) || (fault._tag === "SqlError" && fault.errno === 1205)
+        const waitedInVain =
+          owner.hasBegun && (isDeadlock(fault) || (fault._tag === "SqlError" && fault.errno === 1205))
         return isDuplicate(fault) ? Effect.succeed(false) : Effect.fail(waitedInVain ? contended : fault)
       },
       onSuccess: () => Effect.succeed(true)

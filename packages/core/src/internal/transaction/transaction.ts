@@ -67,6 +67,10 @@ export class Transaction {
     return this.state._tag === "Kept"
   }
 
+  get hasBegun(): boolean {
+    return this.begun === "confirmed"
+  }
+
   /** False once part of it is known, or feared, to outlast a ROLLBACK. */
   get undoable(): boolean {
     return this.savepoint?.undoable ?? true
