@@ -1,5 +1,16 @@
-// What a merge asks of a sort key's type. The mysql package has the types themselves.
+// A merge's keys, and what it asks of their types. The mysql package has the types themselves.
 import type { Constructor, Fragment } from "@effect/sql/Statement"
+import type { SortKey } from "./types.js"
+
+export type Token = string | null
+
+/** A key, and the column that we add to hold its token. */
+export interface Key extends SortKey {
+  readonly type: KeyType
+  readonly alias: string
+  /** What stands in for a text token: the row's own value, so that no column is added, or the type's ordinal. */
+  readonly standIn?: "value" | "ordinal"
+}
 
 /**
  * How a server orders one family of types. The server turns each value into a *token*: text that loses nothing, however

@@ -1,13 +1,10 @@
 // The order of one merge: it ranks each shard's rows, checks them, and compares them.
 import { Either, Predicate } from "effect"
 import type { Rejected } from "../../Errors.js"
-import type { SortKey } from "./types.js"
 import { invalid } from "../outcome/errors.js"
 import { inexact, notText } from "./inexact.js"
-import type { KeyType, Ranking } from "./keyType.js"
+import type { Key, Ranking, Token } from "./keyType.js"
 import { partOf, type RawRow, type Read } from "./shard.js"
-
-export type Token = string | null
 
 /** The ranks of some rows, one after another, with one for each key. A safe integer is its own rank. */
 export type Ranks = ReadonlyArray<Token | number>
@@ -22,14 +19,6 @@ export interface Place {
 
 export interface Entry extends Place {
   readonly row: RawRow
-}
-
-/** A key, and the column that we add to hold its token. */
-export interface Key extends SortKey {
-  readonly type: KeyType
-  readonly alias: string
-  /** What stands in for a text token: the row's own value, so that no column is added, or the type's ordinal. */
-  readonly standIn?: "value" | "ordinal"
 }
 
 const isSortKey = (key: unknown): key is Omit<Key, "alias"> =>

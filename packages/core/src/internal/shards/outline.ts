@@ -1,6 +1,5 @@
 // What our statement does to the rows of the caller's SELECT, as data. select.ts writes it as SQL.
-import type { KeyType } from "./keyType.js"
-import type { Key, Token } from "./order.js"
+import type { Key, KeyType, Token } from "./keyType.js"
 
 /** A column that we select. */
 export interface Output {

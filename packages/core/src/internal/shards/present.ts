@@ -1,5 +1,6 @@
 // Gives a shard's rows as the caller's own SELECT would have: without our columns, and transformed.
-import type { Entry, Key } from "./order.js"
+import type { Key } from "./keyType.js"
+import type { Entry } from "./order.js"
 import { partOf, type RawRow, type Read } from "./shard.js"
 
 export type Presenter = (row: RawRow) => object

@@ -1,7 +1,7 @@
 // Wraps the caller's SELECT, as the table `t`, in the one that a merge sends.
 import type { Constructor, Fragment, Statement } from "@effect/sql/Statement"
 import { viewOf } from "../client/client.js"
-import type { Key } from "./order.js"
+import type { Key } from "./keyType.js"
 import type { Outline, Output, Start } from "./outline.js"
 import { Read } from "./shard.js"
 import type { Selected } from "./source.js"

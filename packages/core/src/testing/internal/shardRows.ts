@@ -1,6 +1,7 @@
 // Answers the statement of a merge, a page or an aggregate from the plain rows that a script gives for its SELECT.
 import * as Decimal from "../../internal/shards/aggregate/decimal.js"
-import { type Key, Order, type Ranks, reversed } from "../../internal/shards/order.js"
+import type { Key } from "../../internal/shards/keyType.js"
+import { Order, type Ranks, reversed } from "../../internal/shards/order.js"
 import type { Outline, Output } from "../../internal/shards/outline.js"
 import { type RawRow, readsByListener, serverName, type Shard } from "../../internal/shards/shard.js"
 import type { Extension, Plan } from "./extension.js"

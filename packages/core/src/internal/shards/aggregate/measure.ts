@@ -1,7 +1,8 @@
 // One aggregate: what each shard computes for it, and how those parts add up.
 import { BigDecimal } from "effect"
 import { inexact, notText } from "../inexact.js"
-import { type Key, Order, type Token } from "../order.js"
+import type { Key, Token } from "../keyType.js"
+import { Order } from "../order.js"
 import { type Output, tokenOutput } from "../outline.js"
 import type { RawRow, Read } from "../shard.js"
 import * as Decimal from "./decimal.js"

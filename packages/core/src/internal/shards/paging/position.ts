@@ -3,7 +3,7 @@ import { Either, Schema } from "effect"
 import type { Rejected } from "../../../Errors.js"
 import { invalid } from "../../outcome/errors.js"
 import { digest } from "../../runtime/checksum.js"
-import type { Key, Token } from "../order.js"
+import type { Key, Token } from "../keyType.js"
 
 export const maxLength = 16_384
 
