@@ -2,7 +2,7 @@ import { describe, expect, it } from "@effect/vitest"
 import { Effect, FastCheck } from "effect"
 import { fromKysely, makeKysely } from "../../src/Kysely.js"
 import { parseJson, shortestFloat, toDecimal } from "../../src/internal/values/numbers.js"
-import type { Untyped } from "../support/index.js"
+import { flavor, type Untyped } from "../support/index.js"
 import { everyWay, withTables } from "./support.js"
 
 const expectRows = (sql, statement, rows) =>
@@ -31,6 +31,7 @@ describe.each([undefined, "prepared", "text"])("with protocol %s", (protocol) =>
       yield* expectRows(sql, sql`SELECT a, ${1.5} AS x, id * ${0.5} AS y FROM t`, [
         { a: "900719925474099.91", x: 1.5, y: 0.5 }
       ])
+      yield* expectRows(sql, sql`SELECT id / ${3} AS q FROM t`, [{ q: flavor === "mariadb" ? 1 / 3 : "0.3333" }])
       yield* expectIds(sql, sql`SELECT id FROM t WHERE b IN ${sql.in(["1", 2])}`)
       for (const cent of [0.01, 0.01, "0.01"]) yield* sql`UPDATE t SET a = a + ${cent}, b = b + ${1} WHERE id = ${1}`
       yield* sql`UPDATE t SET a = a + ${0.01}, b = b + ${1n}, id = COALESCE(${"1"}, id)`

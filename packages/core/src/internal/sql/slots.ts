@@ -8,9 +8,9 @@ import { type ColumnName, type Scope, scopeIn, type TableName } from "./tables.j
  * - `equated`: a whole side of `=`, `<>`, `<=>`, IN or a simple CASE. `ordered`: of `<`, `>` or BETWEEN.
  * - `assigned`: the whole value of a column in SET or VALUES.
  * - `count`: of LIMIT or OFFSET. `shown`: a whole column of the result.
- * - `operand`: of arithmetic. `instant`: the argument of UNIX_TIMESTAMP.
+ * - `division`: a side of `/`. `operand`: of other arithmetic. `instant`: the argument of UNIX_TIMESTAMP.
  */
-export type Role = "equated" | "ordered" | "assigned" | "count" | "shown" | "operand" | "instant" | "other"
+export type Role = "equated" | "ordered" | "assigned" | "count" | "shown" | "division" | "operand" | "instant" | "other"
 
 export interface Slot {
   readonly role: Role
@@ -126,6 +126,7 @@ export class SlotFinder {
     const column = this.nearestColumn()
     const isItem = level.itemStart === at
     const isWhole = afterValue.has(after) || this.tokens[at + 1]?.kind !== "symbol"
+    if (before === "/" || after === "/") return { role: "division", column }
     if (arithmetic.has(before) || arithmetic.has(after)) return { role: "operand", column }
     if (isWhole && pairing?.end === at - 1) return { role: pairing.role, column }
     if (isWhole && isItem && list !== undefined && clause !== "values") return { role: list.role, column }

@@ -243,7 +243,7 @@ export class Planner {
   }
 
   private bind(request: Driver.Request, usage: Usage): Binding {
-    return new Binding(request, usage, this.meaningOf(request, usage), this.zones)
+    return new Binding(request, usage, this.meaningOf(request, usage), this.zones, this.#wire.flavor)
   }
 
   private write({ sql }: Driver.Request, usage: Usage, { values }: Binding): string {

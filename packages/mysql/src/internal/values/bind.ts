@@ -70,7 +70,8 @@ export class Binding {
     private readonly request: Driver.Request,
     { slots }: Usage,
     readonly meaning: Meaning,
-    private readonly zones: Zones
+    private readonly zones: Zones,
+    private readonly flavor: Driver.Flavor | undefined
   ) {
     const { params } = request
     if (params.length !== slots.length && params.length > 0) {
@@ -109,11 +110,12 @@ export class Binding {
     const { role } = slot
     if (kind === "text" || role === "shown") return value
     // As strings, the server would compute and compare these as DOUBLE.
-    const isNumberHere = role === "count" || role === "operand" || kind === "integer" || kind === "decimal"
+    const isOperand = role === "operand" || role === "division"
+    const isNumberHere = role === "count" || isOperand || kind === "integer" || kind === "decimal"
     if (
       isNumberHere &&
       numeral.test(value) &&
-      (role !== "operand" || this.meaning.meetsDecimal(slot) || !value.includes("."))
+      (!isOperand || this.meaning.meetsDecimal(slot) || !value.includes("."))
     ) {
       return this.exact(value, slot, kind)
     }
@@ -132,6 +134,8 @@ export class Binding {
     const isTextHere = role === "assigned" ? kind === "text" || kind === "json" : role === "equated" && kind === "text"
     if (kind === "float" && role !== "assigned") return this.asText(double(Math.fround(Number(value))))
     if (typeof value === "bigint") return isTextHere ? String(value) : this.exact(String(value), slot, kind)
+    // The quotient of two integers has only four decimals. MySQL gives that for a parameter too, and MariaDB does not.
+    if (role === "division" && this.flavor === "mariadb" && !this.meaning.meetsDecimal(slot)) return double(value)
     if (Number.isSafeInteger(value)) {
       if (role === "count" && value < 0) this.needs("text")
       return isTextHere ? String(value) : value
