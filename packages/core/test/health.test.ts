@@ -130,7 +130,7 @@ describe("nothing is held against a server", () => {
     story(`whose logins usually take ${login} ms, when its links are cut under ${within} ms deadlines`, function* () {
       const { read, server } = yield* setUp()
       yield* server.faults({ connect: { delay: login }, ping: { delay: 300 } })
-      yield* Effect.zipRight(read("SELECT 1"), server.cut())
+      yield* Effect.all([read("SELECT 1"), server.cut(), Effect.sleep(1)])
       const calls = yield* steadily(30, 200, Deadline.within(read("SELECT 1 AFTER 300"), within))
       const errors = Array.getLefts(calls.map(({ result }) => result)).map(({ _tag }) => _tag)
       expect(Array.dedupe(errors)).toEqual(within > login ? [] : ["DeadlineExceeded"])
@@ -140,7 +140,7 @@ describe("nothing is held against a server", () => {
   for (const maxConnections of [1, 10]) {
     story(`whose logins have become slow (${maxConnections} connections)`, function* () {
       const { read, server } = yield* setUp({ maxConnections })
-      yield* Effect.all([read("SELECT 1"), server.faults({ connect: { delay: 1800 } }), server.cut()])
+      yield* Effect.all([read("SELECT 1"), server.faults({ connect: { delay: 1800 } }), server.cut(), Effect.sleep(1)])
       const calls = yield* steadily(30, 200, Deadline.within(read("SELECT 1"), maxConnections > 1 ? 2200 : 4000))
       expect(Array.getLefts(calls.map(({ result }) => result))).toEqual([])
     })

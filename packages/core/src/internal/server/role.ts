@@ -60,7 +60,9 @@ export class Role {
     if (probe < this.trustedFrom) return
     this.trustedFrom = probe
     const promotedAt = role.writable && last?.writable === false ? now : (last?.promotedAt ?? -1)
-    const hasWritten = last?.source === role.source && last !== undefined && ownCount(role) > ownCount(last)
+    // In a multi-primary group they may be another member's, which commits them ahead of what it has yet to apply.
+    const isOnlyWriter = role.group?.multiPrimary !== true && last?.source === role.source
+    const hasWritten = isOnlyWriter && last !== undefined && ownCount(role) > ownCount(last)
     this.last = { ...role, probe, serverId, promotedAt, earlier: (hasWritten ? last.executed : last?.earlier) ?? [] }
     this.become({ _tag: "Up" })
   }
