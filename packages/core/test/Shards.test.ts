@@ -94,6 +94,7 @@ describe("scatter", () => {
   it.scoped("runs existing code on each shard, side by side", () =>
     Effect.gen(function* () {
       const { shards } = yield* onFakes({ a: { delay: 90, rows: [{ n: 1 }] }, b: { delay: 80, rows: [{ n: 2 }] } })
+      Object.assign(yield* shards.route("a"), { config: "its own" })
       const results = yield* after(
         90,
         shards.scatter(() => ok)
@@ -102,7 +103,9 @@ describe("scatter", () => {
         ["a", [{ n: 1 }]],
         ["b", [{ n: 2 }]]
       ])
-      expect(yield* shards.scatter(() => Database.Database)).toEqual(shards.databases)
+      const provided = yield* shards.scatter(() => Database.Database)
+      expect(yield* after(80, provided.get("b")`SELECT 1`)).toEqual([{ n: 2 }])
+      expect(provided.get("a")).toHaveProperty("config", "its own")
       expect([
         ...(yield* after(
           80,

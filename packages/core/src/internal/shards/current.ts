@@ -143,6 +143,8 @@ export class CurrentShard {
       const own = { ...target }
       this.providedTargets.add(own)
       this.provided.set(db, (copy = clientOf(own, transforms)))
+      // It also stands for the shard's MysqlClient, which has more members.
+      for (const key of Reflect.ownKeys(db)) if (!(key in copy)) Reflect.set(copy, key, Reflect.get(db, key))
     }
     return copy
   }
