@@ -157,12 +157,16 @@ describe.each(["prepared", "text"])("in the %s protocol, from a process in New Y
   )
 })
 
-it.scopedLive("a server in the process's zone keeps it, and stores both instants of a repeated hour", () =>
+it.scopedLive("a server in the process's zone keeps it, and stores and reads both instants of a repeated hour", () =>
   Effect.gen(function* () {
     const site = yield* freshDatabaseOn(yield* LocalServer.make({ flavor }))
     yield* site.admin("CREATE TABLE t (stamp TIMESTAMP NULL)")
     const { db } = yield* open(site.url, { timeZone: undefined, maxConnections: 1 })
-    for (const stamp of [winter, ...repeated]) yield* db`INSERT INTO t ${db.insert({ stamp })}`
+    const rows = [winter, ...repeated].map((stamp) => ({ stamp }))
+    for (const row of rows) yield* db`INSERT INTO t ${db.insert(row)}`
+    const all = db`SELECT * FROM t`
+    for (const way of yield* everyWay(db, all)) expect(way).toEqual(rows)
+    expect(yield* db.batch([db`SELECT 1 AS n`, all, all])).toMatchObject([[{ n: 1 }], rows, rows])
     expect(
       yield* db`SELECT @@time_zone AS zone, HOUR(stamp) AS hour, UNIX_TIMESTAMP(stamp) * 1e3 AS millis FROM t`
     ).toEqual([winter, ...repeated].map((one) => ({ zone: "SYSTEM", hour: one.getHours(), millis: one.getTime() })))

@@ -27,11 +27,14 @@ export interface Usage {
   readonly converts: boolean
   /** It calls a function whose result the server cuts at a limit. */
   readonly mayBeCut: boolean
+  /** It has no string and no function that could stand for a wall-clock time or take one apart. */
+  readonly ignoresTimeZone: boolean
   readonly defines: "nothing" | "table" | "temporaryTable"
 }
 
 const cut = words("GROUP_CONCAT JSON_ARRAYAGG JSON_OBJECTAGG REPEAT SPACE LPAD RPAD RECURSIVE")
 const conversions = words("CAST CONVERT")
+const blindToZones = words("COUNT MIN MAX IN EXISTS AND OR NOT WHERE ON FROM JOIN AS USING SELECT")
 const definitions = words("CREATE ALTER DROP RENAME")
 const beforeStar = words("SELECT DISTINCT ALL RETURNING SQL_NO_CACHE SQL_CALC_FOUND_ROWS STRAIGHT_JOIN . ,")
 
@@ -61,6 +64,7 @@ const workOut = (text: string, facts: StatementFacts, mode: SqlMode): Usage => {
     mayHaveDecimal: facts.looksLikeRead && facts.mayWrite,
     converts: false,
     mayBeCut: false,
+    ignoresTimeZone: true,
     defines: "nothing" as Usage["defines"]
   }
   for (let at = 0; at < tokens.length; at++) {
@@ -68,6 +72,9 @@ const workOut = (text: string, facts: StatementFacts, mode: SqlMode): Usage => {
     const { key, kind } = token
     const before = at === 0 ? ";" : (tokens[at - 1] as Token).key
     finder.visit(at)
+    if (kind === "string" || (key === "(" && tokens[at - 1]?.kind === "word" && !blindToZones.has(before))) {
+      found.ignoresTimeZone = false
+    }
     if (kind === "placeholder") found.hasConditionalValue ||= token.conditional
     else if (kind === "symbol") found.selectsAll ||= key === "*" && beforeStar.has(before)
     else if (kind === "number") {

@@ -41,7 +41,9 @@ export class Exchange implements Observer {
   private answered = 0
   /** `current` has given a FLOAT. */
   hasFloat = false
-  /** `current` is in doubt, and must be sent again by itself. The results after it are dropped. */
+  /** `current` has given a TIMESTAMP that could be either of two instants. */
+  hasAmbiguity = false
+  /** `current` is in doubt, and must be sent again. The results after it are dropped. */
   isHalted = false
 
   constructor(
@@ -49,7 +51,8 @@ export class Exchange implements Observer {
     /** How many of them are in the command. */
     private readonly sent: number,
     private readonly nested: boolean,
-    private readonly answerEarly: (statement: Outgoing, result: Result, status: number) => void
+    private readonly answerEarly: (statement: Outgoing, result: Result, status: number) => void,
+    private readonly isAmbiguous?: (request: Driver.Request, rows: ReadonlyArray<object>) => boolean
   ) {}
 
   /** The statement that the end of the command belongs to. */
@@ -66,9 +69,11 @@ export class Exchange implements Observer {
     const { current, tally } = this
     if (this.isHalted) return
     this.hasFloat = fields?.some(isFloat) === true
+    this.hasAmbiguity =
+      fields !== undefined && this.isAmbiguous?.(current.request, tally.parts.at(-1) as Array<object>) === true
     if (this.sent === 1) return
     const isLast = this.answered === this.sent - 1
-    const isInDoubt = fields !== undefined && (this.hasFloat || tally.warnings > 0)
+    const isInDoubt = fields !== undefined && (this.hasFloat || this.hasAmbiguity || tally.warnings > 0)
     this.isHalted = isInDoubt && !isLast && this.statements.slice(this.answered, this.sent).every(canRepeat)
     if (fields !== undefined) current.request.columns?.(toColumns(fields as never, this.nested))
     if (isLast || this.isHalted) return

@@ -2,7 +2,7 @@
 import { type Driver, type TableName, type Usage, usageOf } from "@effect-fanout/core/internal"
 import { Binding, type Zones } from "../values/bind.js"
 import { Catalog, type Meaning, type TableColumns } from "../values/catalog.js"
-import { driverZoneOf, mayRepeat, offsetOf, utc, type Zone, zoneAt } from "../values/dates.js"
+import { driverZoneOf, isOffset, mayRepeat, offsetOf, utc, type Zone, zoneAt } from "../values/dates.js"
 import { toParameter, toText } from "../values/literal.js"
 import { type HomeZone, isSameZone, zoneOfSetting } from "../values/sessionZone.js"
 import type { Result } from "../wire/result.js"
@@ -60,6 +60,7 @@ const noMeaning: Meaning = {
   kinds: [],
   meetsDecimal: () => true,
   hasOnlyTimestamps: false,
+  givesTimestamp: false,
   mayBeRounded: false
 }
 
@@ -78,6 +79,8 @@ export class Planner {
   private sessionZone: Zone = utc
   /** The user has set the session's zone, or the server has refused ours. */
   private isZoneFixed = false
+  /** Reads that must run at an offset, for their TIMESTAMPs to be unambiguous. */
+  private readonly atOffset = new WeakSet<Driver.Request>()
   private catalog: Catalog
   readonly #wire: Wire
 
@@ -143,6 +146,8 @@ export class Planner {
     const { isKept, zone } = this.options.homeZone
     if (!isKept) return zoneAt(offsetOf(this.zones.driver, Date.now()))
     // Only an offset tells apart the two instants that share a wall-clock time when the clocks go back.
+    if (isOffset(zone)) return zone
+    if (this.atOffset.has(request)) return zoneAt(offsetOf(zone, Date.now()))
     const at = params.findIndex((value) => value instanceof Date && mayRepeat(zone, value.getTime()))
     const isInstant = at >= 0 && this.meaningOf(request, this.usageOf(request)).kinds[at] === "timestamp"
     return isInstant ? zoneAt(offsetOf(zone, (params[at] as Date).getTime())) : zone
@@ -151,12 +156,33 @@ export class Planner {
   /** Where the session must go for the first of these that cares, and the value of `time_zone` that takes it there. */
   zoneChangeFor(statements: ReadonlyArray<Outgoing>): { readonly zone: Zone; readonly setting: string } | undefined {
     const { homeZone } = this.options
-    for (const { request } of statements) {
+    for (const { request, sink } of statements) {
+      // Rows that are handed over as they arrive cannot be read a second time.
+      if (sink !== undefined && this.gainsFromOffset(request)) this.atOffset.add(request)
       const zone = this.zoneFor(request)
       if (zone === this.sessionZone) break
       if (zone !== undefined) return { zone, setting: zone === homeZone.zone ? homeZone.setting : zone }
     }
     return undefined
+  }
+
+  /** Whether these rows may have a TIMESTAMP of the hour that repeats. If so, the read is exact when it is sent again. */
+  readonly isAmbiguous = (request: Driver.Request, rows: ReadonlyArray<object>): boolean => {
+    const zone = this.sessionZone
+    if (isOffset(zone) || !this.gainsFromOffset(request)) return false
+    const repeats = (value: unknown) => value instanceof Date && mayRepeat(zone, value.getTime())
+    if (!rows.some((row) => Object.values(row).some(repeats))) return false
+    this.atOffset.add(request)
+    return true
+  }
+
+  /** Whether it reads TIMESTAMPs in a zone whose clocks change, and would find the same rows in any other. */
+  private gainsFromOffset(request: Driver.Request): boolean {
+    if (isOffset(this.options.homeZone.zone) || this.isZoneFixed || !request.facts.isPureSelect) return false
+    const usage = this.usageOf(request)
+    const { givesTimestamp, kinds } = this.meaningOf(request, usage)
+    const isWallClock = (value: unknown, at: number) => kinds[at] === "timestamp" && !(value instanceof Date)
+    return givesTimestamp && usage.ignoresTimeZone && !request.params.some(isWallClock)
   }
 
   /** `undefined` if the server has refused the change. */

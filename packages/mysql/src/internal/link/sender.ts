@@ -153,7 +153,7 @@ export class Sender {
     const first = statements[0] as Outgoing
     const request = joined?.shape ?? first.request
     const nested = request.nested === true && !wire.connection.config.nestTables
-    const exchange = new Exchange(statements, joined?.count ?? 1, nested, this.answerEarly)
+    const exchange = new Exchange(statements, joined?.count ?? 1, nested, this.answerEarly, this.planner.isAmbiguous)
     let command: Command | undefined
     let isPrepared = false
     wire.run(
@@ -173,7 +173,7 @@ export class Sender {
         if (reply._tag === "Failure" && isPrepared && !wasPrepared(command) && this.fallsBack(reply)) {
           return void this.dispatch(statements, undefined, "text")
         }
-        if (!isPrepared && this.mustRepeat(exchange, reply)) return this.sendAll(exchange.unanswered)
+        if (this.mustRepeat(exchange, reply, isPrepared)) return this.sendAll(exchange.unanswered)
         this.answer(exchange, reply)
       },
       first.sink
@@ -181,12 +181,13 @@ export class Sender {
     return exchange
   }
 
-  /** Whether a read must be sent again: prepared, for its FLOAT, or last, so that its warnings can be read. */
-  private mustRepeat({ current, hasFloat, isHalted }: Exchange, reply: Result | Driver.Failure): boolean {
+  /** Whether a read must be sent again: prepared for a FLOAT, at an offset for a TIMESTAMP, or last for its warnings. */
+  private mustRepeat(exchange: Exchange, reply: Result | Driver.Failure, isPrepared: boolean): boolean {
+    const { current, hasAmbiguity, hasFloat, isHalted } = exchange
     if (reply._tag === "Failure" && !(isHalted && isRefusal(reply))) return false
-    const gains = hasFloat && this.planner.noteDoubt(current.request, "isRounded")
-    if (isHalted) this.planner.noteDoubt(current.request, "hasWarnings")
-    return isHalted || (gains && canRepeat(current))
+    const wasRounded = hasFloat && !isPrepared && this.planner.noteDoubt(current.request, "isRounded")
+    if (isHalted && !hasAmbiguity) this.planner.noteDoubt(current.request, "hasWarnings")
+    return isHalted || ((wasRounded || hasAmbiguity) && canRepeat(current))
   }
 
   private answer(exchange: Exchange, reply: Result | Driver.Failure): void {

@@ -28,6 +28,7 @@ export interface Meaning {
   /** Whether a DECIMAL may take part in the arithmetic around a value. */
   readonly meetsDecimal: (slot: Slot) => boolean
   readonly hasOnlyTimestamps: boolean
+  readonly givesTimestamp: boolean
   /** Its rows may hold a number that the text protocol rounds. */
   readonly mayBeRounded: boolean
 }
@@ -73,6 +74,7 @@ const meaningOf = (usage: Usage, schema: string | undefined, all: ReadonlyMap<Ta
       return [...peers].some((name) => [...all.values()].some((columns) => columns?.get(name) === "decimal"))
     },
     hasOnlyTimestamps: named.has("timestamp") && !named.has("datetime") && !named.has("date"),
+    givesTimestamp: gives("timestamp"),
     mayBeRounded: isUnsure || gives("float") || gives("rounded") || roundedInText.some((name) => names.has(name))
   }
 }
