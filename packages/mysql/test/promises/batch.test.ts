@@ -57,7 +57,7 @@ describe("db.batch on a real server", () => {
       for (const made of [yield* ledgerShop(), yield* shop()]) {
         const { db, order, orders, proxy } = made
         yield* proxy.dropReply(commit)
-        const result = yield* Effect.merge(db.transaction(db.batch([order(1), order(2)])))
+        const result = yield* Effect.catchAll(db.transaction(db.batch([order(1), order(2)])), Effect.succeed)
         expect(result).toMatchObject("records" in made ? [[], []] : { _tag: "OutcomeUnknown" })
         expect(yield* orders).toEqual([1, 2])
       }
