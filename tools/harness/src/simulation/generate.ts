@@ -123,6 +123,20 @@ const pipelined = fc.record({
   steps: list(statementOf(pipelinedRead), 2, 5)
 })
 
+/** Reads of one round trip, of which some are given up while the others are still wanted. */
+const partlyWanted = fc
+  .tuple(list(fc.tuple(pipelinedRead, oneOf(null, null, 1, 5, 15)), 2, 5), fc.boolean(), fc.boolean())
+  .map(([reads, inTransaction, survives]): Step => {
+    const steps = reads.map(([sql, time]): Step => {
+      // The server goes on to the next read only if the KILL does not fail this one.
+      const troubles: Sql["troubles"] = survives && time !== null ? [{ onKill: "lie" }] : sql.troubles
+      const read: Step = { _tag: "statement", on: "first", sql: { ...sql, troubles, cleanup: null } }
+      return time === null ? read : { _tag: "interrupt", time, body: read }
+    })
+    const body: Step = { _tag: "fanout", mode: "settled", concurrency: null, within: null, steps }
+    return inTransaction ? { _tag: "transaction", on: "first", isolation: null, key: null, body } : body
+  })
+
 const key = oneOf(null, null, "a", "a", "b")
 const tameWrite = sqlOf(oneOf("insert"), oneOf(1)).map((one): Sql => ({ ...one, troubles: [] }))
 /** A transaction that gets as far as its COMMIT. */
@@ -185,6 +199,7 @@ const leaf = weighted<Step>(
   [1, batch],
   [2, batchCheckout],
   [1, pipelined],
+  [2, partlyWanted],
   [1, fc.oneof(migration, migration, cutMigration)],
   [1, impatient],
   [2, fc.record({ _tag: tag("stream"), on: target, sql: streamed, take: oneOf(null, null, 1, 4), pace: time })],

@@ -46,7 +46,7 @@ export const connectionsAreClean = ({ journal, sent }: Evidence): void => {
 const checkMembers = (evidence: Evidence, top: Block, members: ReadonlyArray<Sent>) => {
   const { journal } = evidence
   const ddl = members.find(({ call }) => call?.sql.text === "ddl")
-  const [first] = members
+  const first = members.find(({ status }) => status !== "skipped") ?? members[0]
   for (const statement of members) {
     const { call, id, receivedAt } = statement
     if (call === undefined) continue
