@@ -22,12 +22,6 @@ const repeat = async (client: Client, name: JobName, runs: number): Promise<void
   await Promise.all(Array.from({ length: callers }, caller))
 }
 
-export const offers = async (name: JobName): Promise<boolean> => {
-  const running = jobs[name].run(near)
-  await running
-  return running !== undefined
-}
-
 /** Microseconds of CPU for each run, on loopback. */
 export const cpu = async (name: JobName, runs: number): Promise<number> => {
   const before = process.cpuUsage()

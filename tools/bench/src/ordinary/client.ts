@@ -20,7 +20,7 @@ export interface Client {
   /** A transaction of writes, each sent after the answer to the one before. */
   readonly transact: (statements: Array<Sql>) => Promise<unknown>
   /** A transaction of writes that are known together. */
-  readonly batch: ((statements: Array<Sql>) => Promise<unknown>) | undefined
+  readonly batch: (statements: Array<Sql>) => Promise<unknown>
   /** One INSERT into `entries`. */
   readonly insert: (entries: Array<Entry>) => Promise<unknown>
   /** Gives the number of rows. */

@@ -4,8 +4,7 @@ import { type Client, type Rows, type Sql, sql } from "./client.js"
 
 export interface Job {
   readonly title: string
-  /** Gives `undefined` if the client has no such call. */
-  readonly run: (client: Client) => Promise<unknown> | undefined
+  readonly run: (client: Client) => Promise<unknown>
   /** How many runs make one sample of CPU time. Without it, CPU time is not measured. */
   readonly runs?: number
   readonly callers?: number
@@ -64,7 +63,7 @@ const table = {
   },
   batch: {
     title: "A transaction that is one batch of 3 writes",
-    run: (client) => client.batch?.(times(3, write)),
+    run: (client) => client.batch(times(3, write)),
     runs: 80
   },
   snapshot: { title: "A read-only transaction around a fan-out of 8", run: several(8, point, "snapshot"), runs: 60 },

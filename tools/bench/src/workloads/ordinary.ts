@@ -44,14 +44,13 @@ const toRow = (job: string, measure: string, results: ReadonlyArray<readonly [Co
   const samplesOf = (name: string) => results.find(([one]) => one.name === name)?.[1]
   const peer = Object.keys(peers).reduce((a, b) => (median(samplesOf(a) ?? []) <= median(samplesOf(b) ?? []) ? a : b))
   const baseline = samplesOf(peer) ?? []
-  const ratios = Object.keys(ours).map((name) => [name, pairedRatio(samplesOf(name) ?? [], baseline) || ""] as const)
+  const ratios = Object.keys(ours).map((name) => [name, pairedRatio(samplesOf(name) ?? [], baseline)] as const)
   return { job, measure, "better peer": peer, "its figure": median(baseline), ...Object.fromEntries(ratios) }
 }
 
-const compare = (name: JobName, all: ReadonlyArray<Contender>) =>
+const compare = (name: JobName, contenders: ReadonlyArray<Contender>) =>
   Effect.gen(function* () {
     const { isBulk = false, runs, title } = jobs[name]
-    const contenders = yield* Effect.filter(all, ({ run }) => run("offers", name))
     const rows = Array.empty<ReturnType<typeof toRow>>()
     if (runs !== undefined) {
       yield* Effect.forEach(contenders, ({ run }) => run("cpu", name, runs * (isBulk ? 3 : untilCompiled)))
