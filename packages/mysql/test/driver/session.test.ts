@@ -119,7 +119,8 @@ describe("schemas", () => {
         expect(yield* value("SELECT name FROM t; ")).toBe(schema ?? a)
         expect(yield* rows("SELECT 1 + 1")).toEqual([{ "1 + 1": 2 }])
       }
-      expect(yield* status(text, "Com_stmt_prepare")).toBe(4)
+      // In each of the two schemas: the two statements, and the one that asks for the table's columns.
+      expect(yield* status(text, "Com_stmt_prepare")).toBe(6)
     })
   )
 

@@ -57,10 +57,13 @@ describe("P8: a transaction holds its deadline", () => {
 })
 
 describe("P8: a transaction belongs to one database", () => {
-  it.scoped("a statement of B inside a transaction of A runs on B, and outlives A's rollback", () =>
+  it.scoped("a write to B inside a transaction of A is refused, unless it asks to outlive A's rollback", () =>
     Effect.gen(function* () {
       const [a, b] = yield* Effect.all([shop(), shop()])
-      yield* Effect.flip(a.db.withTransaction(Effect.all([a.order(1), b.order(2), Effect.fail("no")])))
+      const error = yield* Effect.flip(a.db.withTransaction(Effect.all([a.order(1), b.db.write(b.order(1))])))
+      expect(error).toMatchObject({ _tag: "Rejected", detail: "outsideTransaction" })
+      const outside = Database.outsideTransaction(b.order(2))
+      expect(yield* Effect.flip(a.db.withTransaction(Effect.all([a.order(1), outside, Effect.fail("no")])))).toBe("no")
       expect(yield* Effect.all([a.orders, b.orders])).toEqual([[], [2]])
     })
   )
@@ -68,9 +71,11 @@ describe("P8: a transaction belongs to one database", () => {
   it.scoped("a statement of A inside B's transaction inside A's belongs to A's", () =>
     Effect.gen(function* () {
       const [a, b] = yield* Effect.all([shop(), shop()])
-      const inner = b.db.withTransaction(Effect.all([a.order(1), b.order(2)]))
-      yield* Effect.flip(a.db.withTransaction(Effect.zipRight(inner, Effect.fail("no"))))
-      expect(yield* Effect.all([a.orders, b.orders])).toEqual([[], [2]])
+      const threads = yield* a.db.withTransaction(Effect.all([a.thread, b.db.withTransaction(a.thread)]))
+      expect(threads[1]).toBe(threads[0])
+      const inner = b.db.withTransaction(a.order(1))
+      expect(yield* Effect.flip(a.db.withTransaction(Effect.zipRight(inner, Effect.fail("no"))))).toBe("no")
+      expect(yield* a.orders).toEqual([])
     })
   )
 })
