@@ -320,7 +320,7 @@ describe("without a primary", () => {
     expect(yield* Fanout.all([locking, locking])).toMatchObject([[{ name: "c" }], [{ name: "c" }]])
   })
 
-  for (const sql of ["SELECT who FOR UPDATE", "SELECT who, GET_LOCK('x', 0)", "SELECT who, next_id()"]) {
+  for (const sql of ["SELECT who FOR UPDATE", "SELECT who, GET_LOCK('x', 0) FROM t", "SELECT who, next_id()"]) {
     story(`${sql} waits for a primary`, function* () {
       const { fake, primary, write } = yield* setUp()
       yield* Effect.all([write, fake.promote(), Effect.sleep(300)])

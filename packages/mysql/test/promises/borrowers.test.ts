@@ -8,8 +8,11 @@ const routines = `
   CREATE TABLE counted (id INT AUTO_INCREMENT PRIMARY KEY);
   CREATE TABLE watched (id INT);
   CREATE TRIGGER note BEFORE INSERT ON watched FOR EACH ROW SET @tenant = 7;
+  CREATE TABLE audited (id INT PRIMARY KEY);
+  CREATE TRIGGER audit BEFORE INSERT ON audited FOR EACH ROW SELECT 7 INTO @tenant;
   CREATE PROCEDURE careless() BEGIN SELECT 7 INTO @tenant; DO GET_LOCK(DATABASE(), 0); END;
-  CREATE FUNCTION sly() RETURNS INT DETERMINISTIC BEGIN SET @tenant = 7; RETURN 1; END`
+  CREATE FUNCTION sly() RETURNS INT DETERMINISTIC BEGIN SET @tenant = 7; RETURN 1; END;
+  CREATE VIEW innocent AS SELECT sly() AS n`
 
 // With one connection, the next borrower gets the very one that the test has used.
 const single = Effect.tap(shop({ maxConnections: 1 }), ({ site }) => site.admin(routines))
@@ -39,6 +42,41 @@ describe("P7: no state crosses borrowers", () => {
         yield* db.unsafe(text).unprepared
         expect([text, yield* state(db)]).toEqual([text, before])
       }
+    })
+  )
+
+  it.scopedLive("also where a trigger or a view has set it, and the statement or its transaction has failed", () =>
+    Effect.gen(function* () {
+      const { db } = yield* single
+      const before = yield* state(db)
+      const texts = ["INSERT INTO audited VALUES (1)", "INSERT INTO audited VALUES (1)", "SELECT * FROM innocent"]
+      for (const text of [...texts, "GET DIAGNOSTICS @tenant = NUMBER"]) {
+        const statement = db.unsafe(text).unprepared
+        const rolledBack = db.transaction(Effect.zipRight(statement, Effect.fail("no")))
+        for (const way of [statement, rolledBack] as Array<Untyped>) {
+          yield* Effect.ignore(way)
+          expect([text, yield* state(db)]).toEqual([text, before])
+        }
+      }
+      const own = Effect.zipRight(db`INSERT INTO audited VALUES (2)`, db`SELECT @tenant AS tenant`)
+      expect(yield* db.transaction(own)).toEqual([{ tenant: 7 }])
+
+      // The variable is not named before the second statement, so only the reset has cleared it.
+      yield* Effect.flip(db.transaction(Effect.zipRight(db`SELECT * FROM innocent`, Effect.fail("no"))))
+      expect(yield* db.transaction(Effect.zipRight(db`SELECT 1`, state(db)))).toEqual(before)
+    })
+  )
+
+  it.scopedLive("and a statement keeps its turn while that is cleared for it", () =>
+    Effect.gen(function* () {
+      const { db } = yield* single
+      const count = db`INSERT INTO counted VALUES ()`
+      const ended: Array<string> = []
+      const note = (name: string, work: Effect.Effect<unknown, unknown>) =>
+        Effect.tap(work, () => Effect.sync(() => ended.push(name)))
+      yield* count
+      yield* Effect.all([note("call", db`CALL careless()`), note("insert", count)], { concurrency: "unbounded" })
+      expect(ended).toEqual(["call", "insert"])
     })
   )
 
@@ -82,14 +120,24 @@ describe("P7: no state crosses borrowers", () => {
         "SET @a = 1",
         "CREATE TEMPORARY TABLE t (a INT)",
         "BEGIN",
-        "SELECT GET_LOCK('a', 0)"
+        "SELECT GET_LOCK('a', 0)",
+        "SELECT IF(GET_LOCK('a', 0), 'mine', 'taken')",
+        "SELECT id FROM stock WHERE GET_LOCK(id, 0) LIMIT 1",
+        "HANDLER stock OPEN",
+        "FLUSH TABLES stock, orders, counted WITH READ LOCK"
       ]) {
         expect(yield* refusal(text)).toMatchObject({
           _tag: "Rejected",
           message: expect.stringMatching(/db.session.*db.schema.*sessionVariables/)
         })
       }
-      for (const text of ["SELECT LAST_INSERT_ID()", "INSERT INTO orders VALUES (LAST_INSERT_ID())", "SHOW WARNINGS"]) {
+      for (const text of [
+        "SELECT LAST_INSERT_ID()",
+        "INSERT INTO orders VALUES (LAST_INSERT_ID())",
+        "SHOW WARNINGS",
+        "SELECT LASTVAL(s)",
+        "SELECT PREVIOUS VALUE FOR s"
+      ]) {
         expect(yield* refusal(text)).toMatchObject({ _tag: "Rejected", message: expect.stringContaining("db.write") })
       }
     })

@@ -47,6 +47,24 @@ describe("P6: nothing false is said about a transaction", () => {
     })
   )
 
+  it.scopedLive("that writes to MyISAM through a function, a view or a trigger, and loses its link", () =>
+    Effect.gen(function* () {
+      const { column, db, proxy, site } = yield* shop()
+      yield* site.admin(
+        "CREATE TABLE plain (id INT) ENGINE = MyISAM; CREATE VIEW seen AS SELECT * FROM plain;" +
+          "CREATE FUNCTION logged() RETURNS INT DETERMINISTIC BEGIN INSERT INTO plain VALUES (1); RETURN 1; END;" +
+          "CREATE TRIGGER audit BEFORE INSERT ON orders FOR EACH ROW INSERT INTO plain VALUES (1)"
+      )
+      const bodies: Array<Untyped> = [
+        Effect.all([db`SELECT logged()`, proxy.cut, db`SELECT 1`]),
+        Effect.all([proxy.dropReply("INTO seen"), db`INSERT INTO seen VALUES (1)`]),
+        Effect.all([proxy.dropReply("INTO orders"), db`INSERT INTO orders VALUES (1)`])
+      ]
+      for (const body of bodies) expect(Database.isRetryable(yield* Effect.flip(db.transaction(body)))).toBe(false)
+      expect(yield* column("SELECT id FROM plain")).toEqual([1, 1, 1])
+    })
+  )
+
   it.scopedLive("whose procedure rolls it back, whatever that does next", () =>
     Effect.gen(function* () {
       const { db, order, orders, site } = yield* shop()
@@ -62,7 +80,8 @@ describe("P6: nothing false is said about a transaction", () => {
         const call = Effect.ignore(db.unsafe(`CALL p${at}()`))
         for (const steps of [
           [order(1), call, order(2)],
-          [order(1), call]
+          [order(1), call],
+          [Effect.ignore(db.unsafe(`INSERT INTO orders VALUES (1); CALL p${at}()`).unprepared), order(2)]
         ]) {
           const error = yield* Effect.flip(db.transaction(Effect.all(steps)))
           expect([handler, Database.isRetryable(error), yield* orders]).toEqual([handler, false, []])
@@ -81,6 +100,19 @@ describe("P6: nothing false is said about a transaction", () => {
       yield* db.transaction(Effect.all([order(1), db`CALL calm()`, order(3)]))
       yield* db.transaction(db`CALL own()`)
       expect(yield* orders).toEqual([1, 2, 3, 4])
+    })
+  )
+
+  it.scopedLive("and so does one that commits it, as with DDL", () =>
+    Effect.gen(function* () {
+      const { db, order, orders, site } = yield* shop({ maxConnections: 1 })
+      const bodies = ["START TRANSACTION; COMMIT", "CREATE TABLE extra (a INT); SELECT 1", "COMMIT AND CHAIN"]
+      for (const [at, body] of bodies.entries()) {
+        yield* site.admin(`CREATE PROCEDURE p${at}() BEGIN ${body}; END`)
+        yield* Effect.flip(db.transaction(Effect.zipRight(order(99), Effect.fail("no"))))
+        yield* db.transaction(Effect.all([order(at + 1), db.unsafe(`CALL p${at}()`), order(at + 11)]))
+      }
+      expect(yield* orders).toEqual([1, 2, 3, 11, 12, 13])
     })
   )
 

@@ -164,6 +164,8 @@ export interface Effects {
   /** A variable, the default schema or a temporary table. */
   readonly changedSession?: boolean
   readonly beganTransaction?: boolean
+  /** Whether a procedure that ended the transaction did so by a rollback, where that is known. */
+  readonly rolledBack?: boolean | undefined
   /** The open transaction has written. `"forGood"` is to a table that no ROLLBACK restores, such as MyISAM. */
   readonly wrote?: "undoably" | "forGood"
 }

@@ -7,6 +7,8 @@ export interface StatementFacts extends Sure, Possible {
   readonly parts: ReadonlyArray<Sure & Possible> | undefined
   /** Where each `?` is. */
   readonly placeholders: ReadonlyArray<number>
+  /** The user variables that it names without quotes, each with its `@`. */
+  readonly variables: ReadonlyArray<string>
   /**
    * Set if it is one statement with one result, which another may follow in the same text: how many characters of
    * space and semicolons it ends in.
@@ -51,6 +53,16 @@ const inSequence = (statements: ReadonlyArray<Analysis>): Analysis => {
   ]
 }
 
+/** An `@` that touches the token before it is that of an account, as in `app@localhost`. */
+const variablesIn = (text: string, tokens: ReadonlyArray<Token>): Array<string> =>
+  tokens
+    .filter(
+      ({ kind, start }, at) =>
+        kind === "variable" && (tokens[at - 1]?.end !== start || tokens[at - 1]?.kind === "symbol")
+    )
+    .map(({ end, start }) => text.slice(start, end))
+    .filter((name) => /^@[\w.$]{1,64}$/.test(name))
+
 const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
   const readings = readingsOf(text, mode)
   const found = readings.map((tokens) => statementsOf(text, tokens)).filter((statements) => statements.length > 0)
@@ -65,6 +77,7 @@ const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
     ...possible,
     parts: first.length > 1 ? first.map(([one, other]) => ({ ...one, ...other })) : undefined,
     placeholders: tokens.filter(({ kind }) => kind === "placeholder").map(({ start }) => start),
+    variables: variablesIn(text, tokens),
     dependsOnMode: dependsOnMode(text),
     tail: givesOneResult && endsPlainly ? text.length - last.end : undefined
   }

@@ -58,7 +58,7 @@ const commitsFirst = words(
   "ALTER CACHE CHANGE CHECK CREATE DROP FLUSH GRANT INSTALL LOCK OPTIMIZE RENAME REPAIR RESET REVOKE TRUNCATE UNINSTALL"
 )
 const compound = words("EXECUTE DECLARE IF CASE LOOP WHILE REPEAT FOR")
-const leavesState = words("USE LOCK PREPARE HANDLER FLUSH BACKUP XA CALL")
+const leavesState = words("USE LOCK PREPARE HANDLER FLUSH BACKUP XA CALL GET")
 const afterKill = words(
   "SLEEP GET_LOCK BENCHMARK MASTER_GTID_WAIT MASTER_POS_WAIT SOURCE_POS_WAIT WAIT_FOR_EXECUTED_GTID_SET"
 )
@@ -75,7 +75,7 @@ const heads = {
   ends: /^(COMMIT|BEGIN(?! NOT)|START|ROLLBACK(?! (WORK )?TO))\b/,
   setsServer: /^SET (GLOBAL|PERSIST|PERSIST_ONLY|PASSWORD|DEFAULT ROLE)\b/,
   setsSession:
-    /^(USE|LOCK|PREPARE|BEGIN(?! NOT)|(START|XA) (TRANSACTION|START|BEGIN)|CREATE (OR REPLACE )?TEMPORARY|FLUSH .*READ LOCK)\b/,
+    /^(USE|LOCK|PREPARE|BEGIN(?! NOT)|(START|XA) (TRANSACTION|START|BEGIN)|CREATE (OR REPLACE )?TEMPORARY|BACKUP (LOCK|STAGE)|HANDLER .*OPEN)\b/,
   lastResult: /^(SHOW (COUNT .*)?(WARNINGS|ERRORS)|GET (\w+ )?DIAGNOSTICS)\b/
 }
 
@@ -113,6 +113,7 @@ const scan = (text: string, tokens: ReadonlyArray<Token>, verb: string) => {
     else if (kind === "setting") found.readsLastResult ||= lastResultSetting.test(text.slice(start, end))
     else if (next?.key === "(" && kind !== "variable" && (kind !== "string" || text[start] === '"')) {
       const isBare = tokens[at + 2]?.key === ")"
+      found.readsLastResult ||= key === "LASTVAL"
       if (key === "LAST_INSERT_ID" || key === "ROW_COUNT" || key === "FOUND_ROWS") found.readsLastResult ||= isBare
       found.assigns ||= key === "LAST_INSERT_ID" && !isBare && !changes.has(verb)
       if (builtIn.has(key)) calls.add(key)
@@ -124,10 +125,18 @@ const scan = (text: string, tokens: ReadonlyArray<Token>, verb: string) => {
     else if (key === "FOR") found.locksRows ||= next?.key === "UPDATE" || next?.key === "SHARE"
     else if (key === "SHARE") found.locksRows ||= next?.key === "MODE"
     // MariaDB's sequences: NEXT VALUE FOR s, and s.nextval.
+    else if (key === "PREVIOUS") found.readsLastResult ||= next?.key === "VALUE" && tokens[at + 2]?.key === "FOR"
     else if (key === "NEXT") found.callsUnknown ||= next?.key === "VALUE"
     else if (kind === "name") found.callsUnknown ||= text.slice(start, end).toUpperCase() === "NEXTVAL"
   }
   return found
+}
+
+/** Whether a SELECT or a DO takes a named lock to keep it: it reads no table, or the lock comes first or picks the rows. */
+const isForItsLock = (tokens: ReadonlyArray<Token>, calls: ReadonlySet<string>): boolean => {
+  if (!calls.has("GET_LOCK") || calls.has("RELEASE_LOCK")) return false
+  const at = (word: string) => tokens.findIndex(({ key }) => key === word)
+  return at("GET_LOCK") === 1 || at("GET_LOCK") > at("FROM")
 }
 
 /** `tokens` are those of one statement, without its hints. */
@@ -157,9 +166,12 @@ export const analyse = (text: string, tokens: ReadonlyArray<Token>): readonly [S
   const mayLeaveState =
     leavesState.has(verb) || setsSession || runsInnerText || assigns || callsUnknown || calls.has("GET_LOCK")
   const onlyAssignsOrLocks =
-    (verb === "SELECT" || verb === "DO") &&
-    (head.startsWith(`${verb} GET_LOCK (`) ? !calls.has("RELEASE_LOCK") : assigns && (verb === "DO" || has("INTO")))
-  const asksLastResult = (readsLastResult && !commitsImplicitly) || heads.lastResult.test(head)
+    verb === "FLUSH"
+      ? has("LOCK") || has("EXPORT")
+      : (verb === "SELECT" || verb === "DO") &&
+        (isForItsLock(tokens, calls) || (assigns && (verb === "DO" || has("INTO"))))
+  const takesNextValue = readsLastResult && (has("NEXTVAL") || has("NEXT"))
+  const asksLastResult = (readsLastResult && !commitsImplicitly && !takesNextValue) || heads.lastResult.test(head)
   const usesSession = mayLeaveState || asksLastResult || calls.has("LAST_INSERT_ID") || has("SQL_CALC_FOUND_ROWS")
   return [
     {

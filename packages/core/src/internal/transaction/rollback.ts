@@ -55,6 +55,7 @@ export const rollback = (
   const span = controlSpan(caller, attributes, operation)
   const command = Effect.async<void, Driver.Failure>((resume) => {
     const done = (reply: Driver.Reply) => {
+      connection.dirty ||= reply.effects?.changedSession === true
       // Warning 1196 says that a table without transactions keeps its changes.
       if (reply._tag === "Result" && reply.warnings > 0) savepoint.taint(undefined)
       resume(reply._tag === "Result" ? Effect.void : Effect.fail(reply))

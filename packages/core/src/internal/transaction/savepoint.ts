@@ -15,8 +15,8 @@ const mostUnconfirmed = 100
 
 const endedHalfway = (): Fault => {
   const text =
-    "A statement in it, such as a CALL, ended it, so its earlier writes may have been committed or rolled back. Run " +
-    "a procedure that has COMMIT or ROLLBACK in it outside the transaction, or take those out"
+    "A statement in it, such as a CALL, ended it, and may have rolled back its earlier writes. Run a procedure that " +
+    "has COMMIT or ROLLBACK in it outside the transaction, or take those out"
   const cause = sqlError(meaning("other", { text }), {}, false)
   return changed(outcomeUnknown(cause), { message: cause.message })
 }
@@ -129,21 +129,25 @@ export class Savepoint implements Enclosure {
   ): void {
     const { transaction } = this
     const { effects } = reply
-    const hadWritten = transaction.hasWritten
+    const hadWritten = transaction.hasWritten || facts.parts?.slice(0, -1).some((part) => part.isRowChange) === true
     transaction.noteWrite(facts)
     transaction.hasRead ||= facts.looksLikeRead
     transaction.hasWritten ||= effects?.wrote !== undefined
     if (effects?.wrote === "forGood") this.taint(node)
-    if (reply._tag === "Result" && link.effectsQuery !== undefined) transaction.unconfirmed.delete(sql)
+    // Rows have no room for the trackers' news.
+    const isConfirmed = reply._tag === "Result" && !Array.isArray(reply.raw) && link.effectsQuery !== undefined
+    if (isConfirmed) transaction.unconfirmed.delete(sql)
 
     const isLost = reply._tag === "Failure" && reply.fate === "lost"
     const beganAnew = effects?.beganTransaction === true && facts.mayCommit && !facts.onlySetsState
     if (!isLost && ((link.inTransaction && !beganAnew) || !transaction.isOpen || this.isAborted)) return
     if (reply._tag === "Result") {
-      const runsDdl = transaction.mentionedDdl && facts.runsInnerText
-      const losesNothing = facts.commits || runsDdl || transaction.isMigration || !hadWritten
+      const committed =
+        facts.commits || !(effects?.rolledBack ?? (facts.rollsBack || facts.runsOthers || !facts.mayCommit))
+      const probablyDdl = transaction.isMigration || (transaction.mentionedDdl && facts.runsInnerText)
+      const losesNothing = committed || !hadWritten || (probablyDdl && effects?.rolledBack !== true)
       if (beganAnew && losesNothing) return
-      transaction.state = facts.commits ? "over" : "gone"
+      transaction.state = committed ? "over" : "gone"
       return losesNothing ? undefined : this.abort(endedHalfway(), "The transaction cannot go on.")
     }
     if (isLost || !facts.commitsImplicitly) return this.abort(statementError(reply, this.undoable))

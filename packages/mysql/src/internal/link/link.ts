@@ -149,7 +149,8 @@ export class Link implements Driver.Link {
     const more = {
       markOf: this.markOf,
       joins: this.takesMultipleStatements,
-      effectsQuery: session.isTracked ? effectsQuery : undefined
+      effectsQuery: session.isTracked ? effectsQuery : undefined,
+      ownsVariables: session.isTracked && session.defaults?.hasInitConnect === false
     }
     this.connected = { session, victim, sender: new Sender(wire, { ...options, ...more }) }
     if (victim !== undefined && host.killer !== undefined) unwatch = host.killer.watch(victim, () => this.wasActive())
@@ -229,7 +230,7 @@ export class Link implements Driver.Link {
   }
 
   newBorrower(holdsOn: boolean): void {
-    this.connected?.sender.insertId.newBorrower(holdsOn)
+    this.connected?.sender.leftovers.newBorrower(holdsOn)
   }
 
   stream(request: Driver.Request, done: Done, row: (row: unknown) => void): Driver.Flow {

@@ -14,8 +14,9 @@ import { boundBySize, closeOldest, wasPrepared } from "../wire/statementCache.js
 import { type Callback, type Command, plainRows, type Wire } from "../wire/wire.js"
 import { canRepeat, Exchange, type Outgoing } from "./exchange.js"
 import { groundworkFor } from "./groundwork.js"
-import { InsertIdGuard } from "./insertId.js"
+import { Leftovers } from "./leftovers.js"
 import type { Plan, Planner } from "./planner.js"
+import { Rollbacks, rollbacksQuery } from "./rollbacks.js"
 import { faultIn } from "./warnings.js"
 
 export type Done = (reply: Driver.Reply) => void
@@ -26,6 +27,7 @@ export interface Options {
   /** The host takes several statements in one text. */
   readonly joins: boolean
   readonly effectsQuery: string | undefined
+  readonly ownsVariables: boolean
   /** The configuration makes every transaction READ ONLY, so no other server would take a write either. */
   readonly readOnly: boolean
   readonly markOf: (schema: string) => string
@@ -55,13 +57,14 @@ const haveSameShape = (a: Driver.Request, b: Driver.Request): boolean =>
   a.rowsAsArray === b.rowsAsArray && !a.datesAsText === !b.datesAsText && !a.nested === !b.nested
 
 export class Sender {
-  readonly insertId: InsertIdGuard = new InsertIdGuard()
+  readonly leftovers: Leftovers
   /** The status flags of the reply that is being given, if they are not the connection's latest. */
   status: number | undefined
   private gathered: Array<Outgoing> | undefined
   readonly planner: Planner
   /** The wire holds the password. Unlike `private`, `#` keeps it out of a session or a query that is printed. */
   readonly #wire: Wire
+  private readonly rollbacks: Rollbacks
   private readonly maxPacket: number
   /** Unlike other statements, this one leaves the warnings of the one before. Some hosts refuse its LIMIT. */
   private flagsQuery = "SHOW WARNINGS LIMIT 0"
@@ -72,6 +75,8 @@ export class Sender {
   ) {
     this.#wire = wire
     this.planner = options.planner
+    this.leftovers = new Leftovers(options.ownsVariables)
+    this.rollbacks = new Rollbacks(wire, options.effectsQuery !== undefined)
     this.maxPacket = options.peer?.maxPacket ?? Infinity
     checkExecutions(wire.connection, this.maxPacket)
     boundBySize(wire.connection)
@@ -93,12 +98,24 @@ export class Sender {
 
   /** `wrote` is news of the statement before these, which came with the reply to some groundwork. */
   private sendAll(given: ReadonlyArray<Outgoing>, wrote?: Driver.Effects["wrote"]): void {
-    const groundwork = groundworkFor(given, this.planner, this.#wire)
+    const groundwork = groundworkFor(given, this.planner, this.#wire) ?? this.rollbacks.groundworkFor(given)
     if (groundwork !== undefined) return this.afterGroundwork(groundwork, given, wrote)
-    const statements = this.insertId.guard(given)
+    const clearing = this.leftovers.clearingFor(given)
+    const statements = clearing === undefined ? given : [clearing, ...given]
     const joined = statements.length > 1 && this.options.joins ? this.join(statements) : undefined
+    if (clearing !== undefined && joined === undefined) return this.afterGroundwork(this.alone(clearing), given, wrote)
     const exchange = this.dispatch(statements, joined)
     if (wrote !== undefined) exchange.tally.note({ wrote })
+  }
+
+  /** Were the statements behind it skipped, they would queue again, and on a busy pool find new leftovers each time. */
+  private alone({ onAnswer, request }: Outgoing): () => Effect.Effect<void, Driver.Failure> {
+    return () =>
+      Effect.flatMap(this.#wire.script([request.sql]), ({ failure }) => {
+        if (failure === undefined) return Effect.void
+        onAnswer?.(failure)
+        return isRefusal(failure) ? Effect.void : Effect.fail(failure)
+      })
   }
 
   /** The fiber ends with the wire at the latest, since that ends every command. */
@@ -194,7 +211,8 @@ export class Sender {
     const { current, tally } = exchange
     const { request } = current
     const done: Done = (last) => {
-      this.insertId.note(request, last)
+      this.leftovers.note(request, last)
+      this.rollbacks.note(request, last)
       exchange.dismissOthers(last)
       current.done(last)
     }
@@ -202,10 +220,20 @@ export class Sender {
     const own = reply._tag === "Failure" ? reply : exchange.resultOf(reply)
     this.planner.note(request, own)
     if (own._tag === "Failure") return this.failed(request, own, tally, done)
+    if (this.rollbacks.mustCount(request, own)) return this.countRollbacks(request, own, done)
     // A statement that may have written has been applied, and an error would say otherwise.
     if (own.warnings === 0 || request.facts.mayWrite || request.facts.readsLastResult)
       return this.finish(request, own, done)
     this.checkWarnings(current, own, done)
+  }
+
+  private countRollbacks(request: Driver.Request, result: Result, done: Done): void {
+    const tally = new Tally()
+    const judge = () => {
+      result.effects = { ...result.effects, rolledBack: this.rollbacks.hasRolledBack(tally.parts.at(-1)) }
+      this.finish(request, result, done)
+    }
+    this.follow(rollbacksQuery, result, judge, done, tally)
   }
 
   private checkWarnings({ request, sink }: Outgoing, result: Result, done: Done): void {
@@ -226,7 +254,8 @@ export class Sender {
   private readonly answerEarly = ({ done, request }: Outgoing, result: Result, status: number): void => {
     this.planner.note(request, result)
     if (result.warnings > 0) this.planner.noteDoubt(request, "hasWarnings")
-    this.insertId.note(request, result)
+    this.leftovers.note(request, result)
+    this.rollbacks.note(request, result)
     this.status = status
     done(result)
     this.status = undefined
