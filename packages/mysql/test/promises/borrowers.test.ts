@@ -63,7 +63,7 @@ describe("P7: no state crosses borrowers", () => {
 
       // The variable is not named before the second statement, so only the reset has cleared it.
       yield* Effect.flip(db.transaction(Effect.zipRight(db`SELECT * FROM innocent`, Effect.fail("no"))))
-      expect(yield* db.transaction(Effect.zipRight(db`SELECT 1`, state(db)))).toEqual(before)
+      expect(yield* db.transaction(Effect.flatMap(db`SELECT 1`, () => state(db)))).toEqual(before)
     })
   )
 

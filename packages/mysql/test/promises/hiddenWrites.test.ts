@@ -129,6 +129,15 @@ describe("P6: nothing false is said about a transaction", () => {
   )
 })
 
+it.scopedLive("P6: a write that is sent with db.query, and loses its reply, is not retryable", () =>
+  Effect.gen(function* () {
+    const { db, orders, proxy } = yield* shop()
+    yield* proxy.dropReply("INTO orders")
+    const error = yield* Effect.flip(db.query(db`INSERT INTO orders VALUES (1)`))
+    expect([error._tag, Database.isRetryable(error), yield* orders]).toEqual(["OutcomeUnknown", false, [1]])
+  })
+)
+
 describe("a transaction", () => {
   it.scoped("goes on after a plain SELECT that is given up", () =>
     Effect.gen(function* () {

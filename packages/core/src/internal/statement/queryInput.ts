@@ -80,16 +80,17 @@ export interface QueryInput {
 }
 
 const kindOf = ({ declared, method, options }: QueryInput, facts: StatementFacts): Kind => {
-  if (declared === "read") return "read"
+  // MariaDB's INSERT … RETURNING is declared a read for the sake of its rows.
+  if (declared === "read") return (facts.parts ?? [facts]).some((one) => one.isRowChange) ? "write" : "read"
   // Stopping a streamed SELECT early is ordinary, and must not doom the transaction around it.
   if (method === "executeStream" && facts.looksLikeRead) return "read"
   if (declared === "plain" && !facts.mayWrite) return "read"
   return options?.atomic === true && facts.isRowChange ? "atomic" : "write"
 }
 
-/** A SELECT that calls a function is given the benefit of the doubt. MariaDB's INSERT … RETURNING is declared a read. */
+/** A SELECT that calls a function is given the benefit of the doubt. */
 const changesData = ({ kind, request: { facts } }: Spec): boolean =>
-  facts.isRowChange || (kind !== "read" && facts.mayChangeData && !facts.looksLikeRead && !facts.onlySetsState)
+  kind !== "read" && facts.mayChangeData && !facts.looksLikeRead && !facts.onlySetsState
 
 const sharingOf = ({ columns, method, options, route }: QueryInput, { facts, maxRows }: Request): Spec["sharing"] => {
   const isRead = facts.isPureSelect && facts.tail !== undefined && method !== "executeStream" && maxRows === Infinity
