@@ -38,7 +38,7 @@ export interface Working {
 export interface Unknown {
   readonly _tag: "Unknown"
   /**
-   * - `"grant"`: a row lock cannot be ruled out, because the account may not read the server's lock tables.
+   * - `"grant"`: a row lock cannot be ruled out, because the account may not read the server's lock tables, or see the thread.
    * - `"unsupported"`: the host, or a setting, gives no way to look.
    * - `"silent"`: the server did not answer the look in time.
    * - `"limited"`: there have been too many looks of late.

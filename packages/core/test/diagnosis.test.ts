@@ -1,5 +1,13 @@
 // Why a deadline passed, on FakeServer. What real servers answer is in the mysql package's diagnosis.test.ts.
-import { Cleanup, type DeadlineExceeded, type Diagnosis, Fanout, type Work } from "@effect-fanout/core"
+import {
+  Cleanup,
+  type DeadlineExceeded,
+  type Diagnosis,
+  Fanout,
+  Replicas,
+  Shards,
+  type Work
+} from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { expect } from "@effect/vitest"
 import { Duration, Effect, Metric, Record, Stream } from "effect"
@@ -115,6 +123,47 @@ story("a statement behind another on one connection is not given that one's caus
   }
 })
 
+story("a statement behind one that may wait for a lock is not said to wait for one too", function* () {
+  const { db, server } = yield* setUp()
+  yield* server.on("stock", { delay: Infinity, diagnosis: { _tag: "Unknown", reason: "grant", message: "No grant." } })
+  const { unfinished } = yield* exceeded(50, db.batch([db`UPDATE stock SET qty = 0`, db`SELECT 1`]))
+  expect(yield* Effect.forEach(unfinished, ({ diagnosis }) => diagnosis)).toMatchObject([
+    { reason: "grant" },
+    { _tag: "PoolBusy" }
+  ])
+})
+
+story("in a shared round trip, the time of the statements in front counts as waiting", function* () {
+  const run = Effect.gen(function* () {
+    const { db } = yield* setUp({ slowStatement: 25 })
+    yield* db.batch([db`SELECT a AFTER 30`, db`SELECT b AFTER 2`])
+    const batch = db.batch([db`SELECT c AFTER 5`, db`SELECT d HANG`, db`SELECT e`])
+    expect(
+      (yield* exceeded(20, db.transaction(batch, { readOnly: true }))).unfinished.slice(0, 2).map(timesOf)
+    ).toEqual([
+      { connecting: 0, queueing: 5, running: 15 },
+      { connecting: 0, queueing: 20, running: 0 }
+    ])
+  })
+  expect(yield* logged(run)).toMatchObject([
+    { waitMillis: 0, runMillis: 30 },
+    { waitMillis: 30, runMillis: 2 }
+  ])
+})
+
+story("work on a replica or a shard is reported under the member's key", function* () {
+  const { db } = yield* setUp({ name: "pool" })
+  const [replicas, shards] = [yield* Replicas.make({ far: db }), yield* Shards.make({ east: db })]
+  const calls: Array<readonly [string, Effect.Effect<unknown, unknown>]> = [
+    ["far", replicas.read((one) => one.query(one`SELECT HANG`))],
+    ["far", replicas.run(db`SELECT HANG`)],
+    ["east", shards.scatter((one) => one`SELECT HANG`)],
+    ["east", shards.scatter(() => shards.client`SELECT HANG`)],
+    ["pool", db`SELECT HANG`]
+  ]
+  for (const [name, call] of calls) expect(only(yield* exceeded(50, call)).database).toBe(name)
+})
+
 story("a statement that went with BEGIN is not said to wait for it when only the network is slow", function* () {
   const { db, read, server, write } = yield* setUp()
   yield* read("SELECT 1")
@@ -122,6 +171,7 @@ story("a statement that went with BEGIN is not said to wait for it when only the
   const { unfinished } = yield* exceeded(50, db.transaction(write("UPDATE a SET b = 1")))
   const update = unfinished.find(({ writes }) => writes) as Work
   expect(yield* update.diagnosis).toMatchObject({ _tag: "Unknown", reason: "silent" })
+  expect(timesOf(update).running).toBe(50)
 })
 
 story("it is Unknown while connecting, on a silent server, and where the server is not running it", function* () {
@@ -151,6 +201,21 @@ story("a cluster tells of its primary's pool", function* () {
     { _tag: "Working" },
     { _tag: "PoolBusy", holders: [{ statement: "UPDATE t SET n = ?" }] }
   ])
+})
+
+story("a wait for a change of schema is not blamed on the pool's holders", function* () {
+  const { db, read, server } = yield* setUp()
+  yield* Effect.zipRight(Effect.fork(read("SELECT HANG")), read("SELECT 1 AFTER 1"))
+  yield* server.silence
+  expect(yield* why(yield* exceeded(50, db.schema("other")`SELECT 1`))).toMatchObject({ reason: "connecting" })
+})
+
+story("a wait for a member to catch up is not blamed on the last holder of its connection", function* () {
+  const { a, cluster, primary, write } = yield* OnCluster.setUp({}, { servers: ["a"] })
+  const after = yield* Effect.zipRight(write, cluster.position)
+  yield* a.silence
+  const read = cluster.replicas.read(() => OnCluster.select(primary), { after })
+  expect(yield* why(yield* exceeded(50, read))).toMatchObject({ reason: "connecting" })
 })
 
 story("every clean-up policy gets a diagnosis, except on a host that allows no look", function* () {

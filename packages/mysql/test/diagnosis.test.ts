@@ -129,6 +129,25 @@ layer(Layer.merge(servers, TestContext.TestContext), { excludeTestServices: true
       })
     )
 
+    it.scoped.each([true, false])("a wait inside another account's trigger, with the grants: %s", (granted) =>
+      Effect.gen(function* () {
+        const { db, rival, site } = yield* setUp(granted, { cleanupBudget: 50 })
+        const [table, stock] = [`${site.name}.audited`, `${site.name}.stock`]
+        yield* site.admin(`CREATE TABLE ${table} (id INT)`)
+        yield* site.admin(`CREATE TRIGGER ${table} BEFORE INSERT ON ${table} FOR EACH ROW UPDATE ${stock} SET qty = 7`)
+        const holder = yield* rival
+        yield* Effect.all([holder.query("BEGIN"), holder.query("UPDATE stock SET qty = 0")])
+        const waits = site.admin("SELECT id FROM information_schema.processlist WHERE info LIKE 'UPDATE %qty = 7'")
+        const moment = Effect.zipRight(
+          eventually(waits, (rows) => rows.length > 0),
+          onLiveClock(Effect.sleep(120))
+        )
+        const { why } = yield* diagnose(db`INSERT INTO audited VALUES (1)`, moment)
+        expect(why).toMatchObject(granted ? { _tag: "RowLock", table: "stock" } : { _tag: "Unknown", reason: "grant" })
+        yield* holder.query("ROLLBACK")
+      })
+    )
+
     it.scoped("a wait for a named lock is not called Working", () =>
       Effect.gen(function* () {
         const { db, rival } = yield* setUp(true)

@@ -30,6 +30,14 @@ describe("settings", () => {
     ["mysql://app:secret@tcp(db:3307)/shop", { host: "db", port: 3307, password: "secret" }],
     ["mysql://db/shop?useSSL=true&verifyServerCertificate=true", { ssl: { rejectUnauthorized: true } }],
     ["mysql://db/shop?sslaccept=strict&useSSL=false", { ssl: { rejectUnauthorized: true, verifyIdentity: true } }],
+    ["mysql://db/shop?multiStatements=0&tls=1", { multipleStatements: false, ssl: { verifyIdentity: true } }],
+    ["mysql://db/shop?useSSL=no&charset=utf8mb3", { ssl: false, charset: "utf8" }],
+    ["mysql://db/shop?dateStrings=False&compress=True", { dateStrings: false, compress: true }],
+    ["mysql://db/shop?useLocalSessionState=true&tinyInt1isBit=false&max_connection_lifetime=60", { host: "db" }],
+    [
+      "jdbc:mysql://db/shop?sslMode=VERIFY_IDENTITY&enabledTLSProtocols=TLSv1.2,TLSv1.3",
+      { ssl: { verifyIdentity: true } }
+    ],
     ["mysql://db/shop?tls=skip-verify", { ssl: { rejectUnauthorized: false } }]
   ])("read %s", (text, connection) => {
     expect(settings(url(text)).connection).toMatchObject(connection)
@@ -41,6 +49,8 @@ describe("settings", () => {
       connectTimeout: 2000
     })
     expect(settings(url("mysql://db?timeout=1.5s")).pool).toEqual({ connectTimeout: 1500 })
+    expect(settings(url("mysql://db?timeout=1m30s")).pool).toEqual({ connectTimeout: 90_000 })
+    expect(settings(url("mysql://db?pool=5&timeout=5000")).pool).toEqual({ maxConnections: 5, connectTimeout: 5000 })
   })
 
   it("try TLS by default, except on this machine", () => {

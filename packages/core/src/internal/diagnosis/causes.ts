@@ -30,7 +30,8 @@ export const queueOf = (connections: ReadonlySet<PooledConnection> | undefined, 
   const all = [...connections]
   const holders = holdersOf(all, now)
   const openingSince = all.find(({ state }) => state === "Opening")?.openedAt
-  const isBusy = holders.length > 0 && openingSince === undefined && !all.some(({ state }) => state === "Pinging")
+  const isChecking = all.some(({ state }) => state === "Pinging" || state === "Switching")
+  const isBusy = holders.length > 0 && openingSince === undefined && !isChecking
   const queue: Queue = { at: now, diagnosis: isBusy ? { _tag: "PoolBusy", holders } : connecting, openingSince }
   queues.set(connections, queue)
   return queue

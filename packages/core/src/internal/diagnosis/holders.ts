@@ -4,6 +4,14 @@ import type { Holder, SpanRef } from "../../Diagnosis.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { masked } from "../sql/masked.js"
 
+export interface Unanswered {
+  readonly sql: string | undefined
+  /** It takes the server no time, so the statement behind it is not said to wait. */
+  readonly isBegin: boolean
+  /** When the statement before it in its round trip was answered. */
+  turnAt: number
+}
+
 export interface Holding {
   readonly kind: Holder["kind"]
   readonly since: number
@@ -11,7 +19,7 @@ export interface Holding {
   readonly firstLentAt: number
   readonly span: Tracer.AnySpan | undefined
   /** Its statements that have no reply yet. The server runs the first, and the others wait behind that. */
-  readonly unanswered: Array<{ readonly sql: string | undefined }>
+  readonly unanswered: Array<Unanswered>
   lastSql: string | undefined
 }
 

@@ -8,20 +8,30 @@ import type * as Driver from "../driver/driver.js"
 import type { PooledConnection } from "../pool/pooledConnection.js"
 import { masked } from "../sql/masked.js"
 import { behind, notRunning, queueOf, silent, withOwnBlocker } from "./causes.js"
-import { type Holding, holdings } from "./holders.js"
+import { type Holding, holdings, type Unanswered } from "./holders.js"
 import { nameOf, type Place, recorderOf } from "./recorder.js"
 
 /** Times are those of the place's `BackgroundTasks.now`. */
 type State =
   | { readonly _tag: "Waiting" }
   | { readonly _tag: "Running"; readonly connection: PooledConnection; readonly sentAt: number }
-  | { readonly _tag: "Ended"; readonly thread: number | undefined; readonly sentAt: number; readonly endedAt: number }
+  | {
+      readonly _tag: "Ended"
+      readonly thread: number | undefined
+      readonly startedAt: number
+      readonly endedAt: number
+    }
 
 type Report = Pick<Work, "statement" | "database" | "connection" | "time" | "diagnosis">
 
 const waiting: State = { _tag: "Waiting" }
 
-export class Progress {
+/** Whether the server was seen to be busy on the connection. */
+const isBusy = (seen: Diagnosis): boolean =>
+  seen._tag !== "Unknown" || seen.reason === "grant" || seen.reason === "otherWait"
+
+export class Progress implements Unanswered {
+  turnAt = -Infinity
   /** The rows that a stream has given. */
   streamed = 0
   /** The span of its clean-up, which is told the diagnosis. */
@@ -38,7 +48,8 @@ export class Progress {
   constructor(
     private readonly place: Place,
     /** Unset while a transaction or a session waits for its connection. */
-    readonly sql: string | undefined
+    readonly sql: string | undefined,
+    readonly isBegin = false
   ) {
     this.askedAt = place.background.now()
   }
@@ -66,15 +77,22 @@ export class Progress {
     const { askedAt, place, sql, state } = this
     if (state._tag === "Ended") return
     const endedAt = place.background.now()
-    const link = state._tag === "Running" ? state.connection.link : undefined
-    const sentAt = state._tag === "Running" ? state.sentAt : endedAt
-    this.state = { _tag: "Ended", thread: link?.id, sentAt, endedAt }
+    const thread = state._tag === "Running" ? state.connection.link.id : undefined
+    const startedAt = this.startedAt(endedAt)
+    this.state = { _tag: "Ended", thread, startedAt, endedAt }
     // A statement runs on after its link has closed, so the look still has its chance.
     if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) this.leave(notRunning)
     const recorder = recorderOf(place.background)
-    if (link !== undefined) recorder.measure(place, link, reply, endedAt - sentAt)
+    if (state._tag === "Running") recorder.measure(place, state.connection.link, reply, endedAt - state.sentAt)
     if (sql === undefined || endedAt - askedAt <= place.background.settings.slowStatement) return
-    recorder.logSlow({ place, sql, reply, streamed: this.streamed, waited: sentAt - askedAt, ran: endedAt - sentAt })
+    recorder.logSlow({
+      place,
+      sql,
+      reply,
+      streamed: this.streamed,
+      waited: startedAt - askedAt,
+      ran: endedAt - startedAt
+    })
   }
 
   /** It was not run, and asks for another connection. */
@@ -94,7 +112,7 @@ export class Progress {
     const { place, sql, state } = this
     const now = place.background.now()
     const queue = state._tag === "Waiting" && !turnOn ? queueOf(place.pool.connections?.all, now) : undefined
-    const sentAt = state._tag === "Waiting" ? now : state.sentAt
+    const startedAt = this.startedAt(now)
     const connecting = queue ? now - Math.max(this.askedAt, queue.openingSince ?? now) : this.connecting
     if (state._tag === "Running") this.diagnosis ??= this.look(state.connection, mayLockRows, now)
     else if (queue !== undefined) this.diagnosis ??= this.known(queue.diagnosis)
@@ -106,11 +124,19 @@ export class Progress {
         state._tag === "Running" ? state.connection.link.id : state._tag === "Ended" ? state.thread : undefined,
       time: {
         connecting: Duration.millis(connecting),
-        queueing: Duration.millis(sentAt - this.askedAt - connecting),
-        running: Duration.millis((state._tag === "Ended" ? state.endedAt : now) - sentAt)
+        queueing: Duration.millis(startedAt - this.askedAt - connecting),
+        running: Duration.millis((state._tag === "Ended" ? state.endedAt : now) - startedAt)
       },
       diagnosis: this.diagnosis ?? Effect.succeed(notRunning)
     }
+  }
+
+  /** In a shared round trip, a statement waits until those before it have been answered. */
+  private startedAt(now: number): number {
+    const { holding, state } = this
+    if (state._tag !== "Running") return state._tag === "Ended" ? state.startedAt : now
+    const first = holding?.unanswered.find((one) => one === this || !one.isBegin) ?? this
+    return first === this ? Math.max(state.sentAt, this.turnAt) : now
   }
 
   private known(diagnosis: Diagnosis): Effect.Effect<Diagnosis> {
@@ -128,7 +154,7 @@ export class Progress {
       const { link } = connection
       link.look(mayLockRows || link.inTransaction || !link.autocommit, (seen) => {
         if (this.asked === undefined) return
-        if (seen._tag !== "Unknown" && this.holding?.unanswered[0] !== this) this.conclude(behind(connection, now))
+        if (isBusy(seen) && this.holding?.unanswered[0] !== this) this.conclude(behind(connection, now))
         else this.conclude(seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen)
       })
     })
@@ -138,6 +164,8 @@ export class Progress {
   private leave(unlessKnown: Diagnosis): void {
     const unanswered = this.holding?.unanswered
     this.holding = undefined
+    const next = unanswered?.[0] === this && !this.isBegin ? unanswered[1] : undefined
+    if (next !== undefined) next.turnAt = this.place.background.now()
     unanswered?.splice(unanswered.indexOf(this), 1)
     this.conclude(unlessKnown)
   }

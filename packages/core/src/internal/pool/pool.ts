@@ -316,9 +316,11 @@ export class Pool implements Lender, Consumer, ServerListener {
     let refusal: Refusal | undefined
     const command = Effect.map(vetting.command, (given) => void (refusal = given))
     this.switching.add(waiter)
+    this.connections.move(connection, "Switching")
     // A member of a group may answer only once the group has noticed the loss of another.
     tend(background, connection, command, vetting.wait + background.settings.connectTimeout, (failure) => {
       const wanted = this.switching.delete(waiter)
+      this.connections.move(connection, "Lent")
       // The caller's statement was not sent, so this is like a failed login, and another server may take it.
       const error = failure === undefined ? refusal : loginError(failure)
       if (failure !== undefined) this.server.role.doubt()

@@ -4,7 +4,10 @@ import type { Waiter } from "./waiter.js"
 
 export type PoolWaiter = Waiter<PooledConnection>
 
-/** `Opening > Idle <> Lent`, with `Pinging`, `Switching` and `Resetting` on the way, and from any state to `Dropped`. */
+/**
+ * `Opening > Idle <> Lent`, with `Pinging`, `Switching` and `Resetting` on the way, and from any state to `Dropped`.
+ * It is `Switching` while its schema is changed or its server is vetted for one waiter.
+ */
 export type ConnectionState = "Opening" | "Idle" | "Pinging" | "Switching" | "Lent" | "Resetting" | "Dropped"
 
 /** What the holder of a connection may tell its pool. */

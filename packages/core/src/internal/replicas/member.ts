@@ -1,5 +1,6 @@
 // One replica of a set. Whether it is failing is its server's to know.
 import type { Database } from "../client/database.js"
+import { nameOf } from "../diagnosis/recorder.js"
 import type { Target } from "../routing/target.js"
 import type { Server } from "../server/server.js"
 import type { LagWatch } from "./lag.js"
@@ -17,6 +18,11 @@ export class Member {
     private readonly retryAfter: number
   ) {
     this.readOnly = { ...target, readOnly: true }
+  }
+
+  /** Whether its database already goes by the name that its work is to be reported under. */
+  get hasOwnName(): boolean {
+    return nameOf(this.target) === this.target.background.settings.name
   }
 
   get server(): Server {

@@ -6,6 +6,7 @@ import type { Database, Query } from "../client/database.js"
 import { withKnownOptions } from "../runtime/optionNames.js"
 import { invalid } from "../outcome/errors.js"
 import { withDetour } from "../routing/placement.js"
+import type { Target } from "../routing/target.js"
 import { onReplica, readOn, runOn } from "./attempt.js"
 import type { ReadOptions, Status } from "./options.js"
 import { Read } from "./read.js"
@@ -71,10 +72,9 @@ export const replicasOf = (set: ReplicaSet, router?: Router): Replicas => {
           attempt: (member) => {
             const { target } = member
             const read = readOn(member, query)
-            if (route === undefined) return read
-            return route.through(member, target, (to) =>
-              to === target ? read : withDetour({ from: target.pool, to })(read)
-            )
+            const readAt = (to: Target) =>
+              to === target && member.hasOwnName ? read : withDetour({ from: target.pool, to })(read)
+            return route === undefined ? readAt(target) : route.through(member, target, readAt)
           },
           label: onReplica
         })

@@ -4,7 +4,7 @@ import type { Lender } from "../pool/lender.js"
 
 /** A server and a schema. */
 export interface Target {
-  /** Its name as a shard, since several shards can share one database. */
+  /** Its name as a shard or a replica, which need not be that of its database. */
   readonly name?: string
   readonly background: BackgroundTasks
   readonly pool: Lender

@@ -121,9 +121,10 @@ export class CurrentShard {
 
   /** Makes the shard current for an effect, and keeps its requests out of the batches of other shards. */
   enter<A, E, R>(shard: Shard, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, Exclude<R, SqlClient | Database>> {
-    const { target: to } = viewOf(shard.db) as ClientView
+    const to = shard.view.target
     const onBypass = (target: Target) => {
-      if (target.pool === to.pool && target.schema === to.schema) return target
+      if (target.pool === to.pool && target.schema === to.schema)
+        return target.name === to.name ? target : { ...target, name: shard.name }
       if (this.providedTargets.has(target))
         return { ...this.target, pool: new NoShard(this.members, wrongShard, target.pool.server) }
       const others = this.members.at(target)

@@ -82,7 +82,7 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
     private readonly span?: "describe" | "end"
   ) {
     this.checkout = new Checkout(source, caller, spec.target.schema, this)
-    this.progress = new Progress(spec.target, spec.request.sql)
+    this.progress = new Progress(spec.target, spec.request.sql, spec.own === true && spec.leads === true)
   }
 
   get node(): DeadlineNode | undefined {

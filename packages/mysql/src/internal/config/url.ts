@@ -43,13 +43,17 @@ const meaningOf = ([name, text]: readonly [string, string]): Checked<Meaning> =>
   const reader = Object.hasOwn(urlNames, key) ? urlNames[key] : undefined
   if (reader === undefined) {
     const value = Either.getOrElse(
-      Either.try((): unknown => JSON.parse(text)),
+      Either.try((): unknown => JSON.parse(/^(true|false)$/i.test(text) ? text.toLowerCase() : text)),
       () => text
     )
     return Either.right({ [name]: value })
   }
   if (Predicate.isFunction(reader)) return Either.right(reader(text))
-  const word = text.toLowerCase().replace(/[-_]/g, "")
+  const word = text
+    .toLowerCase()
+    .replace(/[-_]/g, "")
+    .replace(/^(1|yes)$/, "true")
+    .replace(/^(0|no)$/, "false")
   return Object.hasOwn(reader, word)
     ? Either.right(reader[word] as Meaning)
     : Either.left(invalid(`${name} must be one of ${Object.keys(reader).join(", ")}`))

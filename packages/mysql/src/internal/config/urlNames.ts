@@ -11,14 +11,21 @@ const mode = (mode: TlsMode): Meaning => ({ tls: { mode } })
 const file = (role: keyof NonNullable<TlsRequest["files"]>) => (path: string) => ({ tls: { files: { [role]: path } } })
 const flag = (name: keyof PoolOptions): Reader => ({ true: { [name]: true }, false: { [name]: false } })
 
-const goUnits: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000 }
-const goMillis = (text: string): number => parseFloat(text) * (goUnits[text.replace(/^[\d.]+/, "")] ?? NaN)
+const goUnits: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
+/** As in `1m30s`. Rails gives milliseconds without a unit. */
+const goMillis = (text: string): number =>
+  text
+    .split(/(?<=[a-z])(?=\d)/)
+    .reduce((sum, part) => sum + parseFloat(part) * (goUnits[part.replace(/^[\d.]+/, "") || "ms"] ?? NaN), 0)
 
 /** Reconnecting, caching and limits on waiting are the pool's job or a deadline's. Text and dates are always decoded. */
-const passedOver = `allownativepasswords autoreconnect cacheprepstmts characterencoding encoding failoverreadonly
-  interpolateparams maxreconnects parsetime pool-timeout prepstmtcachesize prepstmtcachesqllimit readtimeout reconnect
-  rewritebatchedstatements serverversion socket-timeout sockettimeout statement-cache-size tcpkeepalive
-  usejdbccomplianttimezoneshift uselegacydatetimecode useserverprepstmts useunicode writetimeout zerodatetimebehavior`
+const passedOver = `allownativepasswords autoreconnect cacheprepstmts cacheresultsetmetadata cacheserverconfiguration
+  characterencoding charactersetresults checkconnliveness elidesetautocommits encoding failoverreadonly
+  interpolateparams maintaintimestats max-connection-lifetime max-idle-connection-lifetime maxreconnects
+  nullcatalogmeanscurrent parsetime pool-timeout prepstmtcachesize prepstmtcachesqllimit readtimeout reconnect
+  rewritebatchedstatements serverversion socket-timeout sockettimeout statement-cache-size tcpkeepalive tinyint1isbit
+  usecursorfetch usejdbccomplianttimezoneshift uselegacydatetimecode uselocalsessionstate useserverprepstmts useunicode
+  writetimeout zerodatetimebehavior`
 
 const sslMode: Reader = {
   disabled: mode("DISABLED"),
@@ -32,6 +39,8 @@ const sslMode: Reader = {
   verifyidentity: mode("VERIFY_IDENTITY"),
   verifyfull: mode("VERIFY_IDENTITY")
 }
+
+const tlsVersions: Reader = { "tlsv1.2": {}, "tlsv1.2,tlsv1.3": {}, "tlsv1.3,tlsv1.2": {} }
 
 /** By the name in lower case, with - for _. */
 export const urlNames: Readonly<Record<string, Reader>> = {
@@ -49,6 +58,9 @@ export const urlNames: Readonly<Record<string, Reader>> = {
     skipverify: mode("REQUIRED"),
     preferred: mode("PREFERRED")
   },
+  // Node offers these two. A list that leaves out TLS 1.2 asks for more than that.
+  enabledtlsprotocols: tlsVersions,
+  tlsversions: tlsVersions,
   "ssl-ca": file("ca"),
   sslca: file("ca"),
   "ssl-cert": file("cert"),
@@ -69,7 +81,7 @@ export const urlNames: Readonly<Record<string, Reader>> = {
   connectiontimezone: (timezone) => ({ timezone }),
   loc: (timezone) => ({ timezone }),
   // Go lists character sets to try in turn.
-  charset: (names) => ({ charset: names.replace(/,.*/, "") }),
+  charset: (names) => ({ charset: names.replace(/,.*/, "").replace(/^utf8mb3$/i, "utf8") }),
   collation: (charset) => ({ charset }),
   connectioncollation: (charset) => ({ charset }),
 

@@ -16,6 +16,10 @@ export const unknown = (reason: Diagnosis.Unknown["reason"], message: string): D
 
 export const tooSlow: Diagnosis.Unknown = unknown("silent", "The server did not answer our look in time.")
 const notRunning = unknown("notRunning", "The server showed no statement on its connection when we looked.")
+const hidden = unknown(
+  "grant",
+  "The server hides its thread, as it does during another account's trigger or routine. To see it takes the PROCESS privilege."
+)
 const refused = unknown("unsupported", "The host does not answer the statements that show what a thread is doing.")
 
 const cannotRuleOut = (reason: Diagnosis.Unknown["reason"], why: string) =>
@@ -127,7 +131,7 @@ export const sightingIn = (
   if (parts.length === 0 || (parts.length === 1 && trouble === tooSlow)) return trouble ?? refused
   const [, command, said] = rowsOf(parts[0]).find(isIts) ?? []
   const state = String(said ?? "")
-  if (command === undefined || command === "Sleep" || command === "Killed") return notRunning
+  if (command === "Sleep" || command === "Killed") return notRunning
   if (tableLockWait.test(state)) return { _tag: "MetadataLock", state }
   if (outsideInnoDb.test(state)) return { _tag: "Working", state }
 
@@ -136,6 +140,8 @@ export const sightingIn = (
   const waits = isCurrent ? locks.filter(isIts) : []
   const wait = waits.find(([, holder]) => holder !== null) ?? waits[0]
   if (wait !== undefined) return wait[3] === null ? notRunning : rowLock(wait)
+  // MariaDB's lock tables prove that the account has PROCESS, and so that the thread has gone.
+  if (command === undefined) return flavor === "mariadb" && isCurrent ? notRunning : hidden
   if (otherWait.test(state)) return unknown("otherWait", `The server's thread was in the state "${state}".`)
   if (isCurrent || !mayLockRows) return { _tag: "Working", state }
   return denied.has(failure?.errno) ? lockTables[flavor].noGrant : (trouble ?? lockTables[flavor].blind)
