@@ -141,3 +141,54 @@ it.scopedLive("a value cannot end a comment that the server skips", () =>
     expect(error.cause.message).toContain("Move its placeholder out")
   })
 )
+
+it.scopedLive("a comparison finds the same rows the first time and later", () =>
+  Effect.gen(function* () {
+    const { sql } = yield* withTables(
+      `CREATE TABLE t (id INT, t TIME, y YEAR, b BIT(8), d DATE, f FLOAT);
+       INSERT INTO t VALUES (1, '03:04:00', 2007, 1, '2024-01-02', 0), (2, '-100:00:01', 2024, 2, '2024-03-02', 0)`
+    )
+    const times = sql`t IN ${sql.in(["3:04", "-100:00:01"])}`
+    const cases = [
+      [times, [1, 2]],
+      [sql`y = ${7}`, [1]],
+      [sql`b < ${"1.5"}`, [1]],
+      [sql`d < ${20240201}`, [1]],
+      [sql`d < ${"2024-02-31"}`, [1]]
+    ]
+    for (const [condition, ids] of cases) {
+      const found = yield* Effect.replicateEffect(sql`SELECT id FROM t WHERE ${condition}`.values, 3)
+      expect(found.flat(2)).toEqual([ids, ids, ids].flat())
+    }
+    // A FLOAT makes it go prepared.
+    expect(yield* sql`SELECT f FROM t WHERE ${times}`).toHaveLength(2)
+    yield* Effect.replicateEffect(Effect.flip(sql`SELECT id FROM t LIMIT ${null}`), 3)
+  })
+)
+
+it.scopedLive.each(["; -- why", " /* a */ ; ; # why", "; /* why */\n"])(
+  "a read that ends in %j gives its rows",
+  (end) =>
+    Effect.gen(function* () {
+      const { sql } = yield* withTables("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)")
+      for (const read of [
+        sql.unsafe(`SELECT id FROM t${end}`),
+        sql.unsafe(`SELECT id FROM t WHERE id = ?${end}`, [1])
+      ]) {
+        for (const rows of yield* everyWay(sql, read)) expect(rows).toEqual([{ id: 1 }])
+      }
+    })
+)
+
+it.scopedLive("with NO_BACKSLASH_ESCAPES, a value with a backslash is a string like any other", () =>
+  Effect.gen(function* () {
+    const { sql } = yield* withTables("CREATE PROCEDURE lax() SET sql_mode = ''", {
+      sessionVariables: { sql_mode: "NO_BACKSLASH_ESCAPES" }
+    })
+    const value = "a\\\\\\'\\"
+    const read = sql`SELECT CONCAT('<', ${value}) AS v, ${value} = 'b' AS same, '_' LIKE ${"\\_"} ESCAPE ${"\\"} AS fits`
+    const expected = [{ v: `<${value}`, same: 0, fits: 1 }]
+    for (const rows of yield* everyWay(sql, read)) expect(rows).toEqual(expected)
+    expect(yield* sql.withTransaction(Effect.flatMap(sql`CALL lax()`, () => read))).toEqual(expected)
+  })
+)

@@ -7,6 +7,8 @@ import { type Slot, SlotFinder } from "./slots.js"
 import type { TableName } from "./tables.js"
 
 export interface Usage {
+  /** The text without a comment after its closing semicolon, to which the server would give a result of its own. */
+  readonly text: string
   /** The text before, between and after the placeholders. */
   readonly pieces: ReadonlyArray<string>
   readonly slots: ReadonlyArray<Slot>
@@ -52,6 +54,12 @@ const piecesOf = (text: string, placeholders: ReadonlyArray<number>): Array<stri
   })
 }
 
+const withoutLastComment = (text: string, tokens: ReadonlyArray<Token>, { parts, tail }: StatementFacts): string => {
+  if (tail !== undefined || parts !== undefined) return text
+  const semicolon = tokens[tokens.findLastIndex(({ key }) => key !== ";") + 1]
+  return semicolon === undefined || semicolon.conditional ? text : text.slice(0, semicolon.end)
+}
+
 const workOut = (text: string, facts: StatementFacts, mode: SqlMode): Usage => {
   const tokens = tokensOf(text, mode).filter(({ kind }) => kind !== "hint")
   const finder = new SlotFinder(text, tokens, facts.looksLikeRead || facts.returnsChangedRows)
@@ -91,7 +99,8 @@ const workOut = (text: string, facts: StatementFacts, mode: SqlMode): Usage => {
       if (key === "TEMPORARY" && found.defines === "table") found.defines = "temporaryTable"
     }
   }
-  return { ...found, ...finder.finish(), pieces: piecesOf(text, facts.placeholders) }
+  const sent = withoutLastComment(text, tokens, facts)
+  return { ...found, ...finder.finish(), text: sent, pieces: piecesOf(sent, facts.placeholders) }
 }
 
 const known = new WeakMap<StatementFacts, Usage>()

@@ -81,6 +81,8 @@ export class Planner {
   private isZoneFixed = false
   /** Reads that must run at an offset, for their TIMESTAMPs to be unambiguous. */
   private readonly atOffset = new WeakSet<Driver.Request>()
+  /** It has been in NO_BACKSLASH_ESCAPES. After a routine that sets `sql_mode`, the server's flag for that is wrong. */
+  private mayKeepBackslashes = false
   private catalog: Catalog
   readonly #wire: Wire
 
@@ -219,9 +221,9 @@ export class Planner {
     const prepares = way === "either" ? this.gainsFromPreparing(request) : way === "prepared"
     if (prepares && this.isPreparable(request, binding)) {
       const kinds = binding.way === "either" ? binding.meaning.kinds : []
-      return { sql: request.sql, parameters: binding.values.map((value, at) => toParameter(value, kinds[at])) }
+      return { sql: usage.text, parameters: binding.values.map((value, at) => toParameter(value, kinds[at])) }
     }
-    return { sql: this.write(request, usage, binding) }
+    return { sql: this.write(usage, binding) }
   }
 
   /** The request as text, or `undefined` if it would then not do exactly what it does by itself. */
@@ -231,7 +233,7 @@ export class Planner {
       const usage = this.usageOf(request)
       const binding = this.bind(request, usage)
       const mustPrepare = this.wayOf(request, usage, binding) === "prepared" && this.isPreparable(request, binding)
-      return mustPrepare ? undefined : this.write(request, usage, binding)
+      return mustPrepare ? undefined : this.write(usage, binding)
     } catch {
       return undefined
     }
@@ -269,12 +271,13 @@ export class Planner {
   }
 
   private bind(request: Driver.Request, usage: Usage): Binding {
+    this.mayKeepBackslashes ||= this.noBackslashEscapes
     return new Binding(request, usage, this.meaningOf(request, usage), this.zones, this.#wire.flavor)
   }
 
-  private write({ sql }: Driver.Request, usage: Usage, { values }: Binding): string {
-    if (values.length === 0) return sql
-    return toText(usage, values, { noBackslashEscapes: this.noBackslashEscapes, zone: this.zones.driver })
+  private write(usage: Usage, { values }: Binding): string {
+    if (values.length === 0) return usage.text
+    return toText(usage, values, { mayKeepBackslashes: this.mayKeepBackslashes, zone: this.zones.driver })
   }
 
   private wayOf(request: Driver.Request, usage: Usage, binding: Binding): Binding["way"] {

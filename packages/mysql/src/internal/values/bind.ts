@@ -9,7 +9,7 @@ import { toDecimal } from "./numbers.js"
 /** A value that JavaScript has no type for. */
 export class Typed {
   constructor(
-    readonly type: "decimal" | "double" | "datetime" | "json",
+    readonly type: "decimal" | "double" | "datetime" | "time" | "json",
     readonly text: string
   ) {}
 }
@@ -35,6 +35,8 @@ const numeral = /^-?\d{1,65}(\.\d{1,30})?$/
 const numeric = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i
 const numberOrTime = /^-?\d[\d .:TZ+-]*$/
 const plainDate = /^[1-9]\d{3}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{1,6})?)?$/
+const mayNotExist = /^\d+-(02-(29|3)|(0[469]|11)-31)/
+const plainTime = /^-?[0-7]?\d?\d:[0-5]\d(:[0-5]\d(\.\d{1,6})?)?$/
 const millisPerDay = 86_400_000
 /** As text, bytes take twice their size. */
 const manyBytes = 2 ** 14
@@ -53,6 +55,12 @@ const isNumberKind = (kind: ColumnKind | undefined): boolean =>
 
 const isDateKind = (kind: ColumnKind | undefined): boolean =>
   kind === "timestamp" || kind === "datetime" || kind === "date"
+
+/** MySQL converts a parameter to the type of the column before it compares them, and a literal by other rules. */
+const comparesAlike = (value: unknown, kind: ColumnKind | undefined): boolean => {
+  if (isDateKind(kind)) return typeof value === "string" || types.isDate(value)
+  return kind === "bit" ? typeof value !== "string" : kind !== "time" && kind !== "other"
+}
 
 const double = (value: number): Typed => new Typed("double", value.toExponential())
 
@@ -88,7 +96,8 @@ export class Binding {
     const { role } = slot
     const kind = role === "assigned" || role === "equated" || role === "ordered" ? near : undefined
     const standsAlone = role === "assigned" || role === "count" || (kind !== undefined && kind !== "json")
-    if (!standsAlone) this.needs("text")
+    const isAlike = role === "count" ? typeof value !== "object" : role === "assigned" || comparesAlike(value, kind)
+    if (!standsAlone || !isAlike) this.needs("text")
     switch (typeof value) {
       case "string":
         return role === "assigned" ? value : this.string(value, slot, kind)
@@ -121,8 +130,12 @@ export class Binding {
     }
     // The server would take '5abc' for 5, and 'abc' for 0.
     if (role === "equated" && isNumberKind(kind) && !numeric.test(value)) return this.asText(equalToNothing)
+    // MySQL finds no TIME in a list of parameters that are strings.
+    if (role === "equated" && kind === "time" && plainTime.test(value)) {
+      return new Typed("time", value.indexOf(":") === value.lastIndexOf(":") ? `${value}:00` : value)
+    }
     // In text, MySQL refuses to compare a date with a string that it cannot read in full.
-    const isOddDate = isDateKind(kind) && !plainDate.test(value)
+    const isOddDate = isDateKind(kind) && (!plainDate.test(value) || mayNotExist.test(value))
     if (isOddDate || kind === "json" || (kind === undefined && numberOrTime.test(value))) this.needs("prepared")
     else if (role === "count" || isNumberKind(kind)) this.needs("text")
     return value

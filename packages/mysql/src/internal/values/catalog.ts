@@ -15,6 +15,7 @@ export type ColumnKind =
   | "timestamp"
   | "datetime"
   | "date"
+  | "time"
   | "other"
 
 /** By name in lower case, in the table's order. `undefined` if the server would not tell. */

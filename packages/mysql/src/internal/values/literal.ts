@@ -6,17 +6,17 @@ import type { ColumnKind } from "./catalog.js"
 import { toWallClock, type Zone } from "./dates.js"
 
 export interface Dialect {
-  readonly noBackslashEscapes: boolean
+  readonly mayKeepBackslashes: boolean
   readonly zone: Zone
 }
 
 const special = /['\\]/
 
-const quote = (text: string, { noBackslashEscapes }: Dialect): string => {
+const quote = (text: string, { mayKeepBackslashes }: Dialect): string => {
   if (!special.test(text)) return `'${text}'`
-  // A bare backslash would escape the closing quote if the mode changed on the way. Hex is safe in every mode.
-  if (noBackslashEscapes && text.includes("\\")) return `_utf8mb4 X'${Buffer.from(text).toString("hex")}'`
-  return `'${text.replace(/['\\]/g, "$&$&")}'`
+  const quoted = `'${text.replace(/['\\]/g, "$&$&")}'`
+  // This gives the same string in every SQL mode. So would hex, but not in the connection's collation.
+  return mayKeepBackslashes && text.includes("\\") ? String.raw`REPLACE(${quoted}, '\\', LEFT('\\', 1))` : quoted
 }
 
 const datetime = (text: string): string => `TIMESTAMP'${text}'`
@@ -26,7 +26,7 @@ const literal = (value: Value, dialect: Dialect): string => {
   if (typeof value !== "object" || value === null) return String(value)
   if (value instanceof Typed) {
     if (value.type === "datetime") return datetime(value.text)
-    return value.type === "json" ? quote(value.text, dialect) : value.text
+    return value.type === "json" || value.type === "time" ? quote(value.text, dialect) : value.text
   }
   if (Buffer.isBuffer(value)) return `_binary X'${value.toString("hex")}'`
   if (!Array.isArray(value)) return datetime(toWallClock(value as Date, dialect.zone))
@@ -47,7 +47,7 @@ export const toText = (usage: Usage, values: ReadonlyArray<Value>, dialect: Dial
   return text
 }
 
-const { DOUBLE, JSON: json, LONGLONG, NEWDECIMAL } = Mysql2.TypedParameter
+const { DOUBLE, JSON: json, LONGLONG, NEWDECIMAL, TIME } = Mysql2.TypedParameter
 
 /** `beside` is the column that the value stands alone beside. */
 export const toParameter = (value: Value, beside: ColumnKind | undefined): unknown => {
@@ -55,6 +55,7 @@ export const toParameter = (value: Value, beside: ColumnKind | undefined): unkno
   if (typeof value === "number") return beside === "integer" ? value : LONGLONG(value)
   if (!(value instanceof Typed)) return value
   if (value.type === "datetime") return value.text
+  if (value.type === "time") return TIME(value.text)
   if (value.type === "double") return DOUBLE(Number(value.text))
   return value.type === "json" ? json(value.text) : NEWDECIMAL(value.text)
 }

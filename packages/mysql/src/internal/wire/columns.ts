@@ -51,6 +51,7 @@ const kinds: Readonly<Record<string, ColumnKind>> = {
   JSON: "json",
   SET: "text",
   TEXT: "text",
+  TIME: "time",
   TIMESTAMP: "timestamp"
 }
 
