@@ -53,7 +53,7 @@ const compare = (name: JobName, contenders: ReadonlyArray<Contender>) =>
     const { isBulk = false, runs, title } = jobs[name]
     const rows = Array.empty<ReturnType<typeof toRow>>()
     if (runs !== undefined) {
-      yield* Effect.forEach(contenders, ({ run }) => run("cpu", name, runs * (isBulk ? 3 : untilCompiled)))
+      yield* Effect.forEach(contenders, ({ run }) => run("cpu", name, runs * (isBulk ? 12 : untilCompiled)))
       rows.push(toRow(title, "CPU, µs", yield* takeTurns(contenders, rounds, ({ run }) => run("cpu", name, runs))))
     }
     if (!isBulk) {

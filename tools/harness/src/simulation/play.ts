@@ -70,7 +70,8 @@ const probe = (world: World) =>
       delay: 1,
       rows: 1,
       troubles: [],
-      cleanup: null,
+      // With a clean-up of its own, a read never shares a connection.
+      cleanup: { _tag: "cancel" },
       pipeline: false
     }
     const from = journal.now

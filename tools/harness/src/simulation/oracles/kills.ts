@@ -27,7 +27,12 @@ const unwantedAt = (statement: Sent, endedAt: number, { scenario, sent, sentBy }
   const { call, id, roundTrip, server } = statement
   if (call === undefined || !isSharedRead(statement)) return endedAt
   const ahead = sent.filter((one) => one.server === server && one.roundTrip === roundTrip && one.id < id && one.call)
-  const held = scenario.faults.outages.some(({ kind }) => kind === "silence" || kind === "unnoticedCut")
+  const { controls, outages } = scenario.faults
+  // Replies keep their order, so a late one to BEGIN holds up those behind it.
+  const followsBegin = sent.some((one) => one.server === server && one.id === roundTrip && one.call === undefined)
+  const held =
+    outages.some(({ kind }) => kind === "silence" || kind === "unnoticedCut") ||
+    (followsBegin && controls.some(({ replyDelay }) => replyDelay !== undefined))
   const heardAt = ahead.map((one) =>
     held ? Infinity : (one.endedAt ?? Infinity) + (one.call?.trouble.replyDelay ?? 0)
   )
