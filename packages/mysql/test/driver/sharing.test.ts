@@ -130,6 +130,42 @@ it.scopedLive("reads behind one that waits for a lock are moved, and those befor
   })
 )
 
+/** The first read must be answered while the second still waits, until `unblock`. */
+const passesBlocked = (db, first, blocked, unblock) =>
+  Effect.gen(function* () {
+    const answered: Array<unknown> = []
+    const reads = [first, blocked].map((one) => Effect.map(db.query(one, pipeline), (rows) => answered.push(rows)))
+    const fiber = yield* Effect.fork(Fanout.all(reads))
+    yield* eventually(Effect.succeed(answered), ({ length }) => length === 1)
+    yield* unblock
+    yield* Fiber.join(fiber)
+    return answered
+  })
+
+it.scopedLive("a read with a warning does not wait for a locked one behind it", () =>
+  Effect.gen(function* () {
+    const { db, recovered, site } = yield* shop()
+    const { release } = yield* site.lockTable("orders")
+    const answered = yield* passesBlocked(db, db`SELECT 1 / 0 AS n`, db`SELECT id FROM orders`, release)
+    expect(answered).toEqual([[{ n: null }], []])
+    yield* recovered
+  })
+)
+
+it.scopedLive("a read does not wait for the columns of another's table, which an ALTER holds", () =>
+  Effect.gen(function* () {
+    const { db, recovered, rival, site } = yield* shop()
+    const { release } = yield* site.lockRows("SELECT * FROM orders")
+    const other = yield* rival
+    yield* Effect.fork(other.query("ALTER TABLE orders ADD note INT"))
+    const state = site.admin("SELECT state AS state FROM information_schema.processlist WHERE id = ?", [other.id])
+    yield* eventually(state, ([one]) => /metadata lock/.test(one.state))
+    const answered = yield* passesBlocked(db, db`SELECT 1 AS n`, db`SELECT id FROM orders`, release)
+    expect(answered).toEqual([[{ n: 1 }], []])
+    yield* recovered
+  })
+)
+
 it.scopedLive("a fan-out in a read-only transaction sees one snapshot, and its reads take one write", () =>
   Effect.gen(function* () {
     const { count, poolConfig } = counting(server.port)

@@ -1,10 +1,10 @@
 // Where the server would cut or convert with a warning at most, the answer is whole or is refused.
 import { expect, it } from "@effect/vitest"
 import { Effect, Stream } from "effect"
-import { LocalServer } from "../../src/testing/index.js"
+import { FaultProxy, LocalServer } from "../../src/testing/index.js"
 import { open } from "../hosts/support.js"
 import { linkTo } from "../driver/support.js"
-import { flavor, freshDatabaseOn, type Untyped } from "../support/index.js"
+import { flavor, freshDatabase, freshDatabaseOn, type Untyped } from "../support/index.js"
 import { withTables } from "./support.js"
 
 const schema = "CREATE TABLE t (id INT, s VARCHAR(9)); INSERT INTO t VALUES (1, '0'), (2, 'secret')"
@@ -60,6 +60,16 @@ it.scopedLive("a read in the middle of a text is judged as it would be by itself
     yield* rows("SELECT id FROM t")
     yield* admin("ALTER TABLE t ADD f FLOAT DEFAULT 1.2345678")
     expect((yield* together("SELECT f FROM t LIMIT 1", "SELECT 2"))[0].raw).toEqual([{ f: 1.2345678 }])
+  })
+)
+
+it.scopedLive("rows with a warning are not given if the link is lost before the warning is read", () =>
+  Effect.gen(function* () {
+    const proxy = yield* FaultProxy.make((yield* freshDatabase).url)
+    const { db } = yield* open(proxy.url)
+    yield* proxy.dropReply("SHOW WARNINGS")
+    const error = yield* Effect.flip(db.query(db`SELECT CAST(1000 AS DECIMAL(2, 0)) AS v`))
+    expect(error).toMatchObject({ reason: "connectionLost", retryable: true })
   })
 )
 

@@ -78,8 +78,9 @@ export interface Link {
    * Only the last may give several results. It needs `takesMultipleStatements`.
    *
    * `begun` is called on word that the server has started on them, which tells their own time from the round trip.
+   * `heldUp` is called when the oldest that has no reply needs one more round trip, and may wait for another's table.
    */
-  readonly together: (sends: () => void, begun?: () => void) => void
+  readonly together: (sends: () => void, begun?: () => void, heldUp?: () => void) => void
   /** What is sent next is another borrower's, who must not see the last one's LAST_INSERT_ID(). */
   readonly newBorrower?: ((holdsOn: boolean) => void) | undefined
   /** Like `send`, but hands over each row as it arrives. The reply holds none of them. */

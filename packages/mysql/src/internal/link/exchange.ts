@@ -12,6 +12,8 @@ export interface Outgoing {
   readonly sink?: Sink | undefined
   /** Called as the command ends, before any reply is given. */
   readonly onAnswer?: ((reply: Driver.Reply) => void) | undefined
+  /** Called when its reply comes to depend on the statements that were sent with it. */
+  heldUp?: (() => void) | undefined
 }
 
 /** Why rows may not be what the statement asked for. */
@@ -76,7 +78,8 @@ export class Exchange implements Observer {
     const isInDoubt = fields !== undefined && (this.hasFloat || this.hasAmbiguity || tally.warnings > 0)
     this.isHalted = isInDoubt && !isLast && this.statements.slice(this.answered, this.sent).every(canRepeat)
     if (fields !== undefined) current.request.columns?.(toColumns(fields as never, this.nested))
-    if (isLast || this.isHalted) return
+    if (this.isHalted) return current.heldUp?.()
+    if (isLast) return
     if (fields === undefined) (tally.parts[0] as ResultSetHeader).serverStatus &= ~statusFlags.moreResults
     process.nextTick(this.answerEarly, current, this.resultOf(undefined), tally.status)
     this.answered++

@@ -219,14 +219,14 @@ export class Link implements Driver.Link {
     return namesTableWithoutTransactions(this.#settings, schema, statements)
   }
 
-  together(sends: () => void, begun?: () => void): void {
+  together(sends: () => void, begun?: () => void, heldUp?: () => void): void {
     const sender = this.connected?.sender
     if (sender === undefined) return sends()
     sender.together(() => {
       // The server answers each statement of a text as it ends, and this one takes no time.
       if (begun !== undefined) sender.send({ request: textRequest("DO 0"), done: begun })
       sends()
-    })
+    }, heldUp)
   }
 
   newBorrower(holdsOn: boolean): void {

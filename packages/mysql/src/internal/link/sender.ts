@@ -83,11 +83,12 @@ export class Sender {
     if (wire.flavor !== "mariadb") guardParameterTypes(wire.connection)
   }
 
-  together(sends: () => void): void {
+  together(sends: () => void, heldUp?: () => void): void {
     if (this.gathered !== undefined) return sends()
     const gathered: Array<Outgoing> = (this.gathered = [])
     sends()
     this.gathered = undefined
+    for (const statement of gathered) statement.heldUp = heldUp
     if (gathered.length > 0) this.sendAll(gathered)
   }
 
@@ -129,6 +130,7 @@ export class Sender {
       const exchange = new Exchange(statements, 1, false, this.answerEarly)
       this.answer(exchange, failure.fate === "lost" ? neverSent(failure) : failure)
     }
+    statements[0]?.heldUp?.()
     const onSuccess = () => this.sendAll(statements, tally.effects?.wrote ?? wrote)
     // Callers' callbacks must not run in this fiber, which would swallow what they throw.
     Effect.runFork(
@@ -247,7 +249,8 @@ export class Sender {
       this.finish(request, fault === undefined ? result : { ...fault, effects: result.effects }, done)
     }
     planner.noteDoubt(request, "hasWarnings")
-    this.follow("SHOW WARNINGS", result, judge, done, tally)
+    // If the link is lost first, nobody can say that the rows are whole.
+    this.follow("SHOW WARNINGS", result, judge, (reply) => done(this.#wire.failure ?? reply), tally)
   }
 
   /** Later statements of the text may have changed the connection's flags by now. */

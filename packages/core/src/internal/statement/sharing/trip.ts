@@ -146,18 +146,24 @@ export class Trip implements Borrower, Carrier {
     this.unreleased = seats.length + 1
     this.sentAt = this.background.now()
     const sendAll = () => seats.forEach(({ passenger }) => passenger.granted(connection))
-    if (seats.length > 1) link.together(sendAll)
+    if (seats.length > 1 && this.source.pooled) {
+      this.watch(false)
+      link.together(sendAll, undefined, () => this.watch(true))
+    } else if (seats.length > 1) link.together(sendAll)
     else if (this.expected === Infinity && first?.timing?.wantsTiming === true && link.sharesRoundTrips === true) {
       link.together(sendAll, () => (this.heardAt = this.background.now()))
     } else sendAll()
-    if (seats.length > 1 && this.source.pooled) this.watch()
     if (seats.length < all.length) this.move(all.filter((seat) => !seats.includes(seat)))
     this.release()
   }
 
-  /** If the round trip stalls, those behind the slow read go to connections of their own. */
-  private watch(): void {
-    const { background, seats } = this
+  /**
+   * If the round trip stalls, those behind the slow read go to connections of their own. Once the driver has been held
+   * up, the slow one may be any of them, so all go.
+   */
+  private watch(isHeldUp: boolean): void {
+    const { background, pace, seats } = this
+    if (this.cancellation !== undefined) return
     let soonest: bigint | undefined
     for (const { passenger } of seats) {
       const at = passenger.caller.node?.soonest?.at
@@ -167,10 +173,13 @@ export class Trip implements Borrower, Carrier {
     const stalled = () => {
       const { head } = this
       head?.timing?.stalled()
-      this.move(seats.filter((seat) => !seat.answered && seat !== head))
+      this.move(seats.filter((seat) => !seat.answered && (isHeldUp || seat !== head)))
+      if (isHeldUp) this.reviewSoon()
     }
+    const patience = pace.patience(this.expected + (isHeldUp ? pace.roundTrip : 0), timeLeft)
+    this.stopWatching?.()
     // After a pause of this process the timer rings first, though the replies have come.
-    this.stopWatching = background.timer(this.pace.patience(this.expected, timeLeft), () => background.soon(stalled))
+    this.stopWatching = background.timer(patience, () => background.soon(stalled))
   }
 
   hear(seat: Seat, reply: Driver.Reply): void {
