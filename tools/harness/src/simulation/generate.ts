@@ -125,13 +125,13 @@ const pipelined = fc.record({
 
 /** Reads of one round trip, of which some are given up while the others are still wanted. */
 const partlyWanted = fc
-  .tuple(list(fc.tuple(pipelinedRead, oneOf(null, null, 1, 5, 15)), 2, 5), fc.boolean(), fc.boolean())
+  .tuple(list(fc.tuple(pipelinedRead, oneOf(200, 200, 1, 5, 15)), 2, 5), fc.boolean(), fc.boolean())
   .map(([reads, inTransaction, survives]): Step => {
     const steps = reads.map(([sql, time]): Step => {
       // The server goes on to the next read only if the KILL does not fail this one.
-      const troubles: Sql["troubles"] = survives && time !== null ? [{ onKill: "lie" }] : sql.troubles
+      const troubles: Sql["troubles"] = survives && time < 200 ? [{ onKill: "lie" }] : sql.troubles
       const read: Step = { _tag: "statement", on: "first", sql: { ...sql, troubles, cleanup: null } }
-      return time === null ? read : { _tag: "interrupt", time, body: read }
+      return { _tag: "interrupt", time, body: read }
     })
     const body: Step = { _tag: "fanout", mode: "settled", concurrency: null, within: null, steps }
     return inTransaction ? { _tag: "transaction", on: "first", isolation: null, key: null, body } : body
