@@ -133,3 +133,12 @@ it.live.each([
     for (const id of ids) expect(yield* tags.insert({ id })).toMatchObject({ id })
   })
 )
+
+it.live("a Model's insert gives no other row where the id is a default that cannot be read back", () =>
+  runOn("ours", { schema: "CREATE TABLE pets (id CHAR(36) PRIMARY KEY DEFAULT (UUID()), kind TEXT)" }, function* (sql) {
+    class Tag extends Model.Class<Tag>("Tag")({ id: Model.Generated(Schema.String), kind: Schema.String }) {}
+    const tags = yield* Model.makeRepository(Tag, table)
+    yield* sql`INSERT INTO pets VALUES ('abc', 'another')`
+    expect(yield* Effect.exit(tags.insert({ kind: "mine" }))).toMatchObject({ _tag: "Failure" })
+  })
+)

@@ -13,7 +13,8 @@ describe("P6: nothing false is said about a transaction", () => {
     Effect.gen(function* () {
       const { db, orders, proxy, site } = yield* ledgerShop()
       yield* site.admin(
-        "CREATE FUNCTION créé() RETURNS INT DETERMINISTIC BEGIN INSERT INTO orders VALUES (1); RETURN 1; END;" +
+        "CREATE TABLE unrelated (id INT) ENGINE = MyISAM;" +
+          "CREATE FUNCTION créé() RETURNS INT DETERMINISTIC BEGIN INSERT INTO orders VALUES (1); RETURN 1; END;" +
           "CREATE VIEW innocent AS SELECT créé() AS n"
       )
       for (const body of [

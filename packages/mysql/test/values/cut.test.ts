@@ -35,6 +35,7 @@ it.scopedLive("a result that was cut or converted is refused with its cause, and
       Array(2).fill({ a: null, b: 0 })
     )
     expect(yield* sql`SELECT id FROM t WHERE s = 5`).toEqual([])
+    expect(yield* sql`SELECT id FROM t WHERE id > ${""} AND id <> ''`).toHaveLength(2)
     expect((yield* sql.write(sql`INSERT IGNORE INTO t VALUES (3, ${"far too long"})`)).affectedRows).toBe(1)
   })
 )

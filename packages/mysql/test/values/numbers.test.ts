@@ -70,6 +70,11 @@ describe.each([undefined, "prepared", "text"])("with protocol %s", (protocol) =>
         { id: 2 }
       ])
       yield* sql`UPDATE t SET token = ${4000000000000000} WHERE token = ${0}`
+      // MySQL refuses these, and on MariaDB they find nothing.
+      yield* Effect.ignore(sql`DELETE FROM t WHERE CONCAT('x', token) = ${0}`)
+      yield* Effect.ignore(
+        sql`DELETE FROM t WHERE id IN (SELECT id FROM (SELECT id, 'x' AS z FROM t) q WHERE z = ${0n})`
+      )
       yield* sql`DELETE FROM t WHERE token = ${0}`
       yield* sql`INSERT INTO t VALUES (${6}, ${1e-7})`
       const tokens = (yield* admin("SELECT token FROM t ORDER BY id")).map(({ token }) => token)

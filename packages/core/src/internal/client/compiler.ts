@@ -97,7 +97,8 @@ class Compilation {
 
 /**
  * Effect's models read a new row back by `id = LAST_INSERT_ID()`. That finds another row or none if the program has
- * given the id, so its value takes the place of the call.
+ * given the id, so its value takes the place of the call. And an id that is no AUTO_INCREMENT, such as a default UUID,
+ * must match no row, though the server compares it as a number.
  */
 const withGivenId = (segments: Segments, toSegments: ToSegments): Segments => {
   const [, , , insert, select] = segments
@@ -107,9 +108,11 @@ const withGivenId = (segments: Segments, toSegments: ToSegments): Segments => {
     const name = segments[at - 1]
     if (name?._tag !== "Identifier" || segment._tag !== "Literal") return segment
     const id = insert.value[0]?.[name.value]
-    // For these, the server makes the id.
-    if (!modelCalls.includes(segment.value) || id === undefined || id === null || id === 0 || id === 0n) return segment
-    return [{ ...segment, value: " = " }, ...toSegments(id)]
+    const literal = (value: string) => ({ ...segment, value })
+    if (!modelCalls.includes(segment.value)) return segment
+    // For the others, the server makes the id.
+    if (id !== undefined && id !== null && id !== 0 && id !== 0n) return [literal(" = "), ...toSegments(id)]
+    return [literal(" = LAST_INSERT_ID() AND HEX("), name, literal(") = HEX(LAST_INSERT_ID())")]
   })
 }
 

@@ -1,36 +1,56 @@
 // Whether a write that lost its link went to a table without transactions, such as MyISAM.
-import { Lexer } from "@effect-fanout/core/internal"
+import { type Driver, Lexer } from "@effect-fanout/core/internal"
 import { Effect } from "effect"
 import type { Settings } from "../config/settings.js"
 import { logIn } from "../wire/login.js"
-import { ask } from "../wire/peer.js"
 import type { Wire } from "../wire/wire.js"
 
 /** A statement's tables are among its first names, however many values follow. */
 const mostNames = 200
 
+/** Where the code that a name can run is: the table, and its columns for the code, the schema and the name. */
+const storedCode = [
+  ["views", "view_definition", "table_schema", "table_name"],
+  ["routines", "routine_definition", "routine_schema", "routine_name"],
+  ["triggers", "action_statement", "event_object_schema", "event_object_table"]
+] as const
+
 const namesIn = (sql: string): Array<string> => {
   const tokens = Lexer.tokensOf(sql).filter(
     ({ kind, start }) => kind === "word" || kind === "name" || sql[start] === '"'
   )
-  return [...new Set(tokens.map((token) => Lexer.nameOf(sql, token)))].slice(0, mostNames)
+  return [...new Set(tokens.map((token) => Lexer.nameOf(sql, token)))]
 }
 
-/** A view, a routine or a trigger may write to any table of its schema. */
-const question = (names: string, schemas: string): string => {
-  const isNamed = (table: string, schema: string, name: string) =>
-    `table_schema IN (SELECT ${schema} FROM information_schema.${table} WHERE ${schema} IN (${schemas}) AND ${name} IN (${names}))`
-  const reasons = [
-    `table_name IN (${names})`,
-    isNamed("views", "table_schema", "table_name"),
-    isNamed("routines", "routine_schema", "routine_name"),
-    isNamed("triggers", "event_object_schema", "event_object_table")
-  ]
-  return (
-    `SELECT 1 FROM information_schema.tables WHERE table_schema IN (${schemas}) AND (${reasons.join(" OR ")}) ` +
-    "AND engine IN (SELECT engine FROM information_schema.engines WHERE transactions = 'NO' OR engine = 'Aria') LIMIT 1"
-  )
-}
+/** Follows views, routines and triggers. One whose code the account may not see can write to any table. */
+const search = (wire: Wire, schema: string, named: ReadonlyArray<string>): Effect.Effect<boolean, Driver.Failure> =>
+  Effect.gen(function* () {
+    const names = new Set([schema, ...named])
+    const list = () => Array.from(names, (name) => wire.connection.escape(name)).join()
+    const column = (sql: string) =>
+      Effect.flatMap(wire.script([sql]), ({ failure, parts }) =>
+        failure
+          ? Effect.fail(failure)
+          : Effect.succeed((parts[0] as Array<Array<unknown>>).map(([cell]) => String(cell ?? "")))
+      )
+    let isHidden = false
+    for (let known = 0; known < names.size;) {
+      known = names.size
+      const tables = yield* column(
+        `SELECT table_name FROM information_schema.tables WHERE table_schema IN (${list()}) AND engine IN ` +
+          "(SELECT engine FROM information_schema.engines WHERE transactions = 'NO' OR engine = 'Aria')"
+      )
+      for (const [table, code, ofSchema, name] of storedCode) {
+        const filter = `${ofSchema} IN (${list()}) AND ${name} IN (${list()})`
+        const texts = yield* column(`SELECT ${code} FROM information_schema.${table} WHERE ${filter}`)
+        isHidden ||= texts.includes("")
+        for (const found of texts.flatMap(namesIn)) names.add(found)
+      }
+      const inLowerCase = new Set(Array.from(names, (name) => name.toLowerCase()))
+      if (tables.some((table) => isHidden || inLowerCase.has(table.toLowerCase()))) return true
+    }
+    return false
+  })
 
 /** It asks on a connection of its own, since that is rare and the answer can be slow. */
 export const namesTableWithoutTransactions = (
@@ -40,13 +60,10 @@ export const namesTableWithoutTransactions = (
 ): Effect.Effect<boolean> =>
   Effect.suspend(() => {
     let opened: Wire | undefined
-    const names = [...new Set(statements.flatMap(namesIn))]
+    const names = statements.flatMap((sql) => namesIn(sql).slice(0, mostNames))
     return logIn(settings, settings.connection, (wire) => (opened = wire)).pipe(
-      Effect.flatMap((wire) => {
-        const list = (items: ReadonlyArray<string>) => items.map((item) => wire.connection.escape(item)).join()
-        return ask(wire, question(list(names), list([schema ?? settings.connection.database ?? "", ...names])))
-      }),
-      Effect.match({ onFailure: () => false, onSuccess: (row) => row !== undefined }),
+      Effect.flatMap((wire) => search(wire, schema ?? settings.connection.database ?? "", names)),
+      Effect.match({ onFailure: () => false, onSuccess: (found) => found }),
       Effect.ensuring(Effect.sync(() => opened?.close()))
     )
   })

@@ -26,7 +26,8 @@ const rules: ReadonlyArray<Rule> = [
   {
     errnos: [1292],
     isConversion: true,
-    says: /^[^']*(DOUBLE|DECIMAL|INTEGER)/,
+    // Only MariaDB warns of an empty string, and `id > ''` is a common way to say "from the start".
+    says: /^[^']*(DOUBLE|DECIMAL|INTEGER)[^']*'(?!'$)/,
     code: "RESULT_CONVERTED: text that is no number was used as one. Compare it with a string, or CAST it if that is meant"
   }
 ]

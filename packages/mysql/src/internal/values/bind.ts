@@ -73,15 +73,18 @@ export class Binding {
   way: Way = "either"
   /** It has a list, which cannot be prepared. */
   hasList = false
+  /** MariaDB's DELETE goes on where it takes text for a number, which other writes refuse. */
+  private readonly onlyWarns: boolean
 
   constructor(
     private readonly request: Driver.Request,
-    { slots }: Usage,
+    { names, slots }: Usage,
     readonly meaning: Meaning,
     private readonly zones: Zones,
     private readonly flavor: Driver.Flavor | undefined
   ) {
     const { params } = request
+    this.onlyWarns = flavor === "mariadb" && request.facts.isRowChange && names.has("delete")
     if (params.length !== slots.length && params.length > 0) {
       throw new RangeError(`The statement has ${slots.length} placeholders, and ${params.length} values were given.`)
     }
@@ -145,6 +148,8 @@ export class Binding {
     const { role } = slot
     // Beside a number, the server would compare text as a number, and take it for a position in an ENUM.
     const isTextHere = role === "assigned" ? kind === "text" || kind === "json" : role === "equated" && kind === "text"
+    // The other side may be text, and most text equals the number 0.
+    if (this.onlyWarns && role === "equated" && kind === undefined && Number(value) === 0) return "0"
     if (kind === "float" && role !== "assigned") return this.asText(double(Math.fround(Number(value))))
     if (typeof value === "bigint") return isTextHere ? String(value) : this.exact(String(value), slot, kind)
     // The quotient of two integers has only four decimals. MySQL gives that for a parameter too, and MariaDB does not.
