@@ -28,6 +28,14 @@ describe("P6: nothing false is said about a transaction", () => {
         expect(yield* Fiber.join(work)).toMatchObject({ _tag: "SqlError", retryable: true })
         expect(yield* orders).toEqual([])
       }
+
+      yield* site.admin(
+        "CREATE FUNCTION kept() RETURNS INT DETERMINISTIC BEGIN INSERT INTO unrelated VALUES (1); RETURN 1; END"
+      )
+      const trap = yield* proxy.hold("COMMIT")
+      const work = yield* startUntil(Effect.flip(db.transaction(db`SELECT kept()`)), trap.reached)
+      yield* proxy.cut
+      expect(Database.isRetryable(yield* Fiber.join(work))).toBe(false)
     })
   )
 

@@ -72,14 +72,17 @@ export class Commit {
     }
   }
 
-  /** A SELECT can write through a view, and a reply with rows has no room to say so. */
+  /** A SELECT can write through a view or a function, and a reply with rows has no room to say so, or to which table. */
   private askForHiddenWrites(): Effect.Effect<unknown, Fault> {
     const { connection, held, savepoint, target } = this
     const { dirty, link } = connection
-    const { hasRead, hasWritten } = savepoint.transaction
-    if (hasWritten || !hasRead || link.effectsQuery === undefined) return Effect.void
+    const { transaction } = savepoint
+    const isInDoubt = transaction.hasWritten ? transaction.wroteUnreported : transaction.hasRead
+    if (!isInDoubt || link.effectsQuery === undefined) return Effect.void
     return Effect.map(askOn(target, held.control)(link.effectsQuery), ({ effects }) => {
-      savepoint.transaction.hasWritten = effects?.wrote !== undefined
+      transaction.hasWritten ||= effects?.wrote !== undefined
+      if (effects?.wrote === "forGood") savepoint.taint(this.caller.node)
+      transaction.unconfirmed.clear()
       // MariaDB reports the question itself as a change to the session.
       if (link.serverFlavor === "mariadb") connection.dirty = dirty
     })

@@ -37,6 +37,8 @@ export class ServerTransaction {
   surelyWrote = false
   /** The texts of the writes for which the server has not said whether their tables have transactions. */
   readonly unconfirmed: Set<string> = new Set()
+  /** A statement that may have written answered with rows, which have no room for the trackers' news. */
+  wroteUnreported = false
   /** Its COMMIT is sent with its statements. */
   commitsAtOnce = false
   /** Migrations put conditional DDL in a string, and run it with a later EXECUTE. */
@@ -134,9 +136,10 @@ export class Savepoint implements Enclosure {
     transaction.hasRead ||= facts.looksLikeRead
     transaction.hasWritten ||= effects?.wrote !== undefined
     if (effects?.wrote === "forGood") this.taint(node)
-    // Rows have no room for the trackers' news.
-    const isConfirmed = reply._tag === "Result" && !Array.isArray(reply.raw) && link.effectsQuery !== undefined
-    if (isConfirmed) transaction.unconfirmed.delete(sql)
+    if (reply._tag === "Result" && link.effectsQuery !== undefined) {
+      if (Array.isArray(reply.raw)) transaction.wroteUnreported ||= facts.mayChangeData && this.undoable
+      else transaction.unconfirmed.delete(sql)
+    }
 
     const isLost = reply._tag === "Failure" && reply.fate === "lost"
     const beganAnew = effects?.beganTransaction === true && facts.mayCommit && !facts.onlySetsState
