@@ -47,7 +47,9 @@ export const caller = (
     const describe = () => `${name}, ${faults.moment}: ${error?.message ?? Cause.pretty(cause)}`
     const isLoginCut =
       harm === "unreachable" && cutLogin.test(error?.message ?? "") && faults.explain("lostLink", start)
-    tally.expect(check, isLoginCut || (harm !== undefined && faults.explain(harm, start)), describe)
+    // A KILL in doubt closes its connection, and only a snapshot has a transaction that goes on after a KILL.
+    const isOwnKill = name === "snapshot" && harm === "lostLink" && faults.explain("killInDoubt", start)
+    tally.expect(check, isLoginCut || isOwnKill || (harm !== undefined && faults.explain(harm, start)), describe)
     return outcome
   }
 

@@ -10,6 +10,7 @@ export const recovery = 2000
 /** What a fault can do to a caller, each with the milliseconds for which that may go on after the fault has ended. */
 const aftermath = {
   lostLink: 250,
+  killInDoubt: 250,
   unreachable: recovery,
   readOnly: 250,
   lockWait: 250
@@ -138,7 +139,7 @@ export class Faults {
           { concurrency: 2 }
         )
       ),
-      "lost KILL replies": often(counted("KILL's reply lost", proxy.dropReply(kill))),
+      "lost KILL replies": this.causing(["killInDoubt"], often(counted("KILL's reply lost", proxy.dropReply(kill)))),
       "late KILLs": often(holding("KILL held", proxy.hold(kill), 150)),
       "slow replies": Effect.zipRight(Effect.flatMap(Random.nextIntBetween(2, 40), proxy.delay), between(200, 600)),
       silence: this.causing(["lostLink", "unreachable"], Effect.zipRight(proxy.silence, between(100, 2500))),

@@ -1,12 +1,12 @@
-import { factsOf } from "../sql/facts.js"
+import { factsOf, uncachedFactsOf } from "../sql/facts.js"
 import type { Request } from "./driver.js"
 
-/** A statement of the library's own, which binds no values. */
-export const textRequest = (sql: string, rowsAsArray = false): Request => ({
+/** A statement of the library's own, which binds no values. One that holds an id is `unique`. */
+export const textRequest = (sql: string, unique = false): Request => ({
   sql,
-  facts: factsOf(sql),
+  facts: unique ? uncachedFactsOf(sql) : factsOf(sql),
   params: [],
   prepared: false,
-  rowsAsArray,
+  rowsAsArray: false,
   maxRows: Infinity
 })

@@ -63,7 +63,8 @@ const variablesIn = (text: string, tokens: ReadonlyArray<Token>): Array<string> 
     .map(({ end, start }) => text.slice(start, end))
     .filter((name) => /^@[\w.$]{1,64}$/.test(name))
 
-const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
+/** For a text that will not come again, and so should take no room in the cache. */
+export const uncachedFactsOf = (text: string, mode?: SqlMode): StatementFacts => {
   const readings = readingsOf(text, mode)
   const found = readings.map((tokens) => statementsOf(text, tokens)).filter((statements) => statements.length > 0)
   const [first = [analyse(text, [])], ...others] = found
@@ -72,20 +73,21 @@ const workOut = (text: string, mode: SqlMode | undefined): StatementFacts => {
   const last = tokens.findLast(({ key }) => key !== ";")
   const endsPlainly = last !== undefined && last.kind !== "unclosed" && /^[\s;]*$/.test(text.slice(last.end))
   const givesOneResult = found.every(({ length }) => length === 1) && !possible.runsOthers
+  // The spreads come last, since V8 gives each object that starts with one a hidden class of its own.
   return {
-    ...sure,
-    ...possible,
     parts: first.length > 1 ? first.map(([one, other]) => ({ ...one, ...other })) : undefined,
     placeholders: tokens.filter(({ kind }) => kind === "placeholder").map(({ start }) => start),
     variables: variablesIn(text, tokens),
     dependsOnMode: dependsOnMode(text),
-    tail: givesOneResult && endsPlainly ? text.length - last.end : undefined
+    tail: givesOneResult && endsPlainly ? text.length - last.end : undefined,
+    ...sure,
+    ...possible
   }
 }
 
 /** How many characters of text the cache holds, counting each entry as `entryCost` more. */
-const room = 2 ** 22
-const entryCost = 512
+const room = 2 ** 23
+const entryCost = 2048
 
 /** Two generations: a text that goes unused while `recent` fills is forgotten. Effect's caches would need a fiber. */
 let recent = new Map<string, StatementFacts>()
@@ -98,8 +100,8 @@ export const factsOf = (text: string, mode?: SqlMode): StatementFacts => {
   const key = isModal ? `\0${Number(mode.noBackslashEscapes)}${Number(mode.ansiQuotes)}${text}` : text
   const known = recent.get(key)
   if (known !== undefined) return known
-  const facts = older.get(key) ?? workOut(text, mode)
-  if (key.length > room / 8) return facts
+  const facts = older.get(key) ?? uncachedFactsOf(text, mode)
+  if (key.length > room / 16) return facts
   if ((used += key.length + entryCost) > room) [older, recent, used] = [recent, new Map(), 0]
   recent.set(key, facts)
   return facts

@@ -100,7 +100,7 @@ const workOut = (text: string, facts: StatementFacts, mode: SqlMode): Usage => {
     }
   }
   const sent = withoutLastComment(text, tokens, facts)
-  return { ...found, ...finder.finish(), text: sent, pieces: piecesOf(sent, facts.placeholders) }
+  return { text: sent, pieces: piecesOf(sent, facts.placeholders), ...found, ...finder.finish() }
 }
 
 const known = new WeakMap<StatementFacts, Usage>()

@@ -38,7 +38,7 @@ export const controlExecution = (
   const leads = operation === "BEGIN"
   const spec = {
     target,
-    request: textRequest(sql),
+    request: textRequest(sql, commits?.transactionId !== undefined),
     kind,
     policy,
     transform: undefined,
@@ -73,7 +73,7 @@ export const askOn =
   (target: Target, source: Source): Ask =>
   (sql, params = []) =>
     withCaller((caller) => {
-      const request = { ...textRequest(sql, true), params }
+      const request = { ...textRequest(sql, true), params, rowsAsArray: true }
       const spec = { target, request, kind: "read", policy: undefined, transform: undefined, own: true } as const
       const run = awaitExecution<Driver.Result, Fault>((done) => new Execution(spec, source, caller, { done }).start())
       return Effect.map(run, toReply)
