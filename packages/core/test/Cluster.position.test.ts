@@ -5,6 +5,7 @@ import { Effect, FastCheck, Fiber } from "effect"
 import { count, covers, intersection, union } from "../src/internal/server/gtids.js"
 import { formatPosition, parsePosition } from "../src/internal/cluster/position.js"
 import { type Seen, select, setUp } from "./support/cluster.js"
+import { logged } from "./support/logged.js"
 import { failure, now, story } from "./support/story.js"
 
 describe("a read after a position", () => {
@@ -122,6 +123,16 @@ describe("a read after a position", () => {
     yield* Effect.all([a.down, fake.loseBacklog("b"), fake.promote("b"), Effect.sleep(3000), write])
     expect((yield* failure("Rejected", read(lost))).reason).toBe("stale")
     expect(yield* read(yield* cluster.position)).toEqual({ name: "b", writes: 2 })
+  })
+
+  story("takes no write for lost because the primary's last report is older than it", function* () {
+    const run = Effect.gen(function* () {
+      const { a, primary, write } = yield* setUp({ maxConnections: 1 })
+      yield* Effect.all([write, a.faults({ connect: { error: 1040 } }), a.cut({ connection: 1 }), Effect.sleep(1000)])
+      // Only the pool's one connection is left for probes, and it is busy.
+      yield* Effect.zipRight(write, primary.transaction(Effect.zipRight(write, Effect.sleep(3000))))
+    })
+    expect(yield* logged(run)).toEqual([])
   })
 
   story("stays short through failovers among many servers", function* () {

@@ -1,5 +1,5 @@
 import type { Database } from "@effect-fanout/core"
-import { Deadline } from "@effect-fanout/core"
+import { Cleanup, Deadline } from "@effect-fanout/core"
 import { FakeServer } from "@effect-fanout/core/testing"
 import { describe, expect } from "@effect/vitest"
 import { Effect, Fiber, Schema } from "effect"
@@ -183,6 +183,20 @@ describe("db.once is refused, with nothing applied,", () => {
     expect(yield* refused(asText)).toContain("does not decode")
     expect(yield* applied).toEqual(["INSERT a"])
   })
+})
+
+story("nothing in a call of db.once with other input is Completed, wherever its deadline passes", function* () {
+  const { db, server } = yield* withLedger
+  yield* db.once("k", db`INSERT a`, { fingerprint: "100" })
+  yield* server.faults({ ledger: { replyDelay: 10 } })
+  for (const budget of [5, 15]) {
+    const { finished, unfinished } = yield* exceeded(budget, db.once("k", db`INSERT a`, { fingerprint: "999" }))
+    expect(yield* verdicts([...finished, ...unfinished])).toEqual([expect.not.stringMatching("Completed")])
+  }
+  const drained = yield* server.database({ ledger: true, cleanup: Cleanup.drain() })
+  yield* Effect.flip(drained.once("k", db`INSERT a`, { fingerprint: "999" }))
+  const { unfinished } = yield* exceeded(15, drained.once("k", db`INSERT a`, { fingerprint: "999" }))
+  expect(yield* verdicts(unfinished)).toEqual(["NotApplied"])
 })
 
 story("db.once gives a repeat the first result through its schema", function* () {

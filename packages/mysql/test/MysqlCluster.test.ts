@@ -119,6 +119,24 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
     })
   )
 
+  it.scoped("covers the writes that DDL commits before it fails, and on MariaDB a write through a view", () =>
+    Effect.gen(function* () {
+      const { a, b } = yield* Servers
+      const { findOwn, insert, primary } = yield* clusterOn([a, b], { catchUp: 200 })
+      const id = nextId()
+      yield* root(a, `CREATE VIEW putting AS SELECT put(${id})`)
+      const byDdl = nextId()
+      const failing = Effect.zipRight(primary`INSERT INTO items VALUES (${byDdl})`, primary`DROP TABLE missing`)
+      const writes = [[byDdl, Effect.flip(primary.transaction(failing))]]
+      if (flavor === "mariadb") writes.push([id, primary`SELECT * FROM putting`])
+      for (const [written, write] of writes) {
+        yield* eventually(Effect.flatMap(insert, findOwn), ({ on }) => on === "b")
+        const read = Effect.flatMap(Effect.zipRight(stalled(b), write), () => findOwn(written))
+        expect(yield* Effect.scoped(read)).toEqual({ found: true, on: "a" })
+      }
+    })
+  )
+
   it.scoped("covers a write that is hidden in a declared read", () =>
     Effect.gen(function* () {
       const { a, b } = yield* Servers

@@ -148,6 +148,29 @@ layer(Layer.merge(servers, TestContext.TestContext), { excludeTestServices: true
       })
     )
 
+    it.scoped("a thread that an administrator has killed is not taken for a hidden one", () =>
+      Effect.gen(function* () {
+        const { db, proxy, site, thread } = yield* setUp(true, { maxConnections: 1 })
+        const id = yield* thread
+        const reply = yield* proxy.holdReply("4242")
+        const gone = eventually(site.connections, (open) => open.every((one) => Number(one.id) !== Number(id)))
+        const killed = Effect.all([reply.reached, site.admin(`KILL ${id}`), gone])
+        const why = yield* ((yield* expire(db`SELECT 4242`, killed)).unfinished[0] as Work).diagnosis
+        expect(why).toMatchObject({ _tag: "Unknown", reason: expect.stringMatching(/notRunning|silent|limited/) })
+      })
+    )
+
+    it.scoped("a server's limit on joins does not refuse the look", () =>
+      Effect.gen(function* () {
+        const { db, rival, site, take } = yield* setUp(true)
+        const holder = yield* rival
+        yield* Effect.all([holder.query("BEGIN"), holder.query("UPDATE stock SET qty = 0")])
+        yield* site.admin("SET GLOBAL max_join_size = 1000")
+        yield* Effect.addFinalizer(() => Effect.orDie(site.admin("SET GLOBAL max_join_size = DEFAULT")))
+        expect((yield* diagnose(db.write(take(1)), stuck("qty - 1"))).why._tag).toBe("RowLock")
+      })
+    )
+
     it.scoped("a wait for a named lock is not called Working", () =>
       Effect.gen(function* () {
         const { db, rival } = yield* setUp(true)

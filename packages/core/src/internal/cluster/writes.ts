@@ -19,6 +19,15 @@ const slack = 10_000
 /** How long the primary may lack writes without gaining any, before they count as lost. In milliseconds. */
 const lostAfter = 2000
 
+interface Awaited {
+  readonly from: Node
+  readonly gtids: Gtids
+  /** Only the answer to a later probe is news. */
+  probe: number
+  shown: number
+  since: number
+}
+
 export class Writes {
   private numbered: Gtids = []
   /** What the primary had after a write that came without its GTID. Its gaps are real, so it takes no slack. */
@@ -26,7 +35,7 @@ export class Writes {
   /** Set while such a write is not covered. It holds each server's last probe before that. */
   private unnumbered: ReadonlyMap<Node, number> | undefined
   /** What had been acknowledged by an earlier probe, and the primary has yet to show. */
-  private awaited: { readonly from: Node; readonly gtids: Gtids; shown: number; since: number } | undefined
+  private awaited: Awaited | undefined
 
   constructor(
     private readonly roles: Roles,
@@ -93,18 +102,21 @@ export class Writes {
     const { catchingUp, primary } = this.roles
     const report = primary?.role.current
     if (primary === undefined || report?.executed === undefined) return void (this.awaited = undefined)
-    if (this.awaited?.from !== primary) this.awaited = { from: primary, gtids: this.all, shown: -1, since: 0 }
-    this.forgetLost(this.awaited, report.executed)
+    if (this.awaited?.from !== primary)
+      this.awaited = { from: primary, gtids: this.all, probe: primary.role.asked, shown: -1, since: 0 }
+    this.forgetLost(this.awaited, report.executed, report.probe)
     const isCovered = primary !== catchingUp && report.probe > (this.unnumbered?.get(primary) ?? Infinity)
     if (isCovered && this.sample(report)) this.unnumbered = undefined
   }
 
   /** Asynchronous replication can lose the last writes in a failover. No server would ever reach a position with them. */
-  private forgetLost(awaited: NonNullable<Writes["awaited"]>, executed: Gtids): void {
+  private forgetLost(awaited: Awaited, executed: Gtids, probe: number): void {
     const { background } = this
     if (covers(executed, awaited.gtids)) return void (this.awaited = undefined)
     const shown = count(intersection(awaited.gtids, executed))
     if (shown > awaited.shown) Object.assign(awaited, { shown, since: background.now() })
+    if (probe <= awaited.probe) return
+    awaited.probe = probe
     if (background.now() - awaited.since < lostAfter) return
     this.awaited = undefined
     this.sampled = intersection(this.all, executed)

@@ -143,6 +143,8 @@ export class Execution implements Borrower, Passenger, Tracked, Abandonable {
         const judge = (proof: Proof) => verdictOf(spec, ending, proof, record?.root.transactionId)
         // Asked from inside its transaction, it cannot wait for the end of that.
         const inside = source.enclosure !== undefined && isInside(context, source.enclosure)
+        // A statement of the library's own is none of the caller's work, so its success must not read as that work's.
+        if (spec.own === true && record === undefined && own === "Applied") return Effect.succeed(judge("NotApplied"))
         if (record === undefined || own === "NotSent" || inside) return Effect.succeed(judge(own))
         return Effect.map(
           Effect.async<Proof>((resume) => record.whenFinal((proof) => resume(Effect.succeed(proof)))),

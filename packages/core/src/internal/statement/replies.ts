@@ -15,6 +15,14 @@ const isLocal = ({ errno }: Driver.Failure, source: Source, link: Driver.Link): 
     ? (source.enclosure?.mayBeReadOnly ?? (!source.pooled || link.inTransaction))
     : (errno === 1015 || errno === 1036) && link.serverReadOnly !== true
 
+/** A procedure that fails keeps what its earlier steps have committed, and DDL commits before it can fail. */
+const mayHaveCommitted = (reply: Driver.Reply, { request: { facts } }: Spec, { enclosure }: Source): boolean => {
+  const ran = reply._tag === "Result" || (reply.fate === "answered" && (facts.hasSteps || facts.mayCommit))
+  // A read that writes through a view shows only as a change in the session.
+  const mayWrite = facts.mayWrite || reply.effects?.changedSession === true
+  return ran && mayWrite && (facts.mayCommit || enclosure?.undoable !== true)
+}
+
 /** Tells the pool what the reply says about its server. Gives the reply as the statement should take it. */
 export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connection: PooledConnection): Driver.Reply => {
   const { home, link } = connection
@@ -25,10 +33,7 @@ export const digest = (reply: Driver.Reply, spec: Spec, source: Source, connecti
   // A declared read can write through a stored function, though not on a replica.
   if (role.isWatched && (spec.kind !== "read" || (spec.own !== true && role.last?.writable === true))) {
     const gtids = reply._tag === "Result" ? reply.gtids : undefined
-    // A procedure that fails keeps what its earlier steps have committed.
-    const ran = reply._tag === "Result" || (reply.fate === "answered" && spec.request.facts.hasSteps)
-    const mayHaveWritten = ran && source.enclosure?.undoable !== true && spec.request.facts.mayWrite
-    if (gtids !== undefined || mayHaveWritten) home.server.committed(gtids)
+    if (gtids !== undefined || mayHaveCommitted(reply, spec, source)) home.server.committed(gtids)
   }
   if (reply._tag === "Result" || !meaningOf(reply).notPrimary) return reply
   if (isLocal(reply, source, link)) return { ...reply, lasting: true }

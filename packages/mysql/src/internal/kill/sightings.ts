@@ -28,8 +28,10 @@ const cannotRuleOut = (reason: Diagnosis.Unknown["reason"], why: string) =>
 const timedOut: ReadonlySet<number | undefined> = new Set([1969, 3024])
 const denied: ReadonlySet<number | undefined> = new Set([1044, 1142, 1143, 1227])
 
-/** The server gives up after 100 ms. Each server reads only its own comment. */
-const limitedSelect = "/*M! SET STATEMENT max_statement_time = 0.1 FOR */ SELECT /*+ MAX_EXECUTION_TIME(100) */"
+/** The server gives up after 100 ms, and not before that for a `max_join_size`. Each reads only its own comment. */
+const limitedSelect =
+  "/*M! SET STATEMENT max_statement_time = 0.1, sql_big_selects = 1 FOR */ " +
+  "SELECT /*+ MAX_EXECUTION_TIME(100) SET_VAR(sql_big_selects = ON) */"
 /** Overrides a `sql_select_limit`. */
 const everyRow = "LIMIT 1000000"
 
@@ -37,7 +39,10 @@ const everyRow = "LIMIT 1000000"
 interface LockTables {
   readonly statements: (threads: string, serial: number) => ReadonlyArray<string>
   readonly noGrant: Diagnosis.Unknown
-  /** A row without a thread stands for the look itself. Without that row, the tables do not show the present. */
+  /**
+   * A row without a waiting thread stands for the look itself, and on MySQL one more for each of our busy threads.
+   * Without such a row, the tables do not show the present.
+   */
   readonly blind: Diagnosis.Unknown
 }
 
@@ -62,8 +67,8 @@ const lockTables: Record<Driver.Flavor, LockTables> = {
       LEFT JOIN performance_schema.data_locks k ON k.engine_lock_id = w.wanted AND k.engine = 'INNODB'
       LEFT JOIN performance_schema.threads h ON h.thread_id = w.holder
       LEFT JOIN performance_schema.events_transactions_current e ON e.thread_id = w.holder AND e.state = 'ACTIVE'
-      UNION ALL SELECT NULL, NULL, NULL, NULL, NULL FROM performance_schema.threads
-      WHERE processlist_id = CONNECTION_ID() ${everyRow}`
+      UNION ALL SELECT NULL, processlist_id, NULL, NULL, NULL FROM performance_schema.threads
+      WHERE processlist_id IN (CONNECTION_ID(), ${threads}) AND processlist_command IN ('Query', 'Execute') ${everyRow}`
     ],
     noGrant: cannotRuleOut(
       "grant",
@@ -140,9 +145,11 @@ export const sightingIn = (
   const waits = isCurrent ? locks.filter(isIts) : []
   const wait = waits.find(([, holder]) => holder !== null) ?? waits[0]
   if (wait !== undefined) return wait[3] === null ? notRunning : rowLock(wait)
-  // MariaDB's lock tables prove that the account has PROCESS, and so that the thread has gone.
-  if (command === undefined) return flavor === "mariadb" && isCurrent ? notRunning : hidden
+  // A thread that the process list lacks has either gone or is hidden.
+  if (command === undefined && isCurrent) {
+    return locks.some(([waiter, busy]) => waiter === null && String(busy) === thread) ? hidden : notRunning
+  }
   if (otherWait.test(state)) return unknown("otherWait", `The server's thread was in the state "${state}".`)
-  if (isCurrent || !mayLockRows) return { _tag: "Working", state }
+  if (isCurrent || (!mayLockRows && command !== undefined)) return { _tag: "Working", state }
   return denied.has(failure?.errno) ? lockTables[flavor].noGrant : (trouble ?? lockTables[flavor].blind)
 }
