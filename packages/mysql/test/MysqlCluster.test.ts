@@ -127,7 +127,9 @@ layer(services, { excludeTestServices: true, timeout: "2 minutes" })("with real 
       yield* root(a, `CREATE VIEW putting AS SELECT put(${id})`)
       const byDdl = nextId()
       const failing = Effect.zipRight(primary`INSERT INTO items VALUES (${byDdl})`, primary`DROP TABLE missing`)
-      const writes = [[byDdl, Effect.flip(primary.transaction(failing))]]
+      const writes: Array<[number, Effect.Effect<unknown, unknown>]> = [
+        [byDdl, Effect.flip(primary.transaction(failing))]
+      ]
       if (flavor === "mariadb") writes.push([id, primary`SELECT * FROM putting`])
       for (const [written, write] of writes) {
         yield* eventually(Effect.flatMap(insert, findOwn), ({ on }) => on === "b")
