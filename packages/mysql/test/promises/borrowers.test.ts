@@ -38,7 +38,11 @@ describe("P7: no state crosses borrowers", () => {
         yield* db.transaction(db.unsafe(text).unprepared)
         expect([text, yield* state(db)]).toEqual([text, before])
       }
-      for (const text of [...hidden, "SET @tenant = 7; SELECT 1"]) {
+      for (const text of [
+        ...hidden,
+        "SET @tenant = 7; SELECT 1",
+        "SET foreign_key_checks = 0; DO 1; SET foreign_key_checks = 1"
+      ]) {
         yield* db.unsafe(text).unprepared
         expect([text, yield* state(db)]).toEqual([text, before])
       }
@@ -124,6 +128,7 @@ describe("P7: no state crosses borrowers", () => {
         "SELECT IF(GET_LOCK('a', 0), 'mine', 'taken')",
         "SELECT id FROM stock WHERE GET_LOCK(id, 0) LIMIT 1",
         "HANDLER stock OPEN",
+        "DELETE FROM orders; USE information_schema",
         "FLUSH TABLES stock, orders, counted WITH READ LOCK"
       ]) {
         expect(yield* refusal(text)).toMatchObject({

@@ -53,10 +53,18 @@ export const leftOpen = (): SqlError => {
   return sqlError(meaning("other", { text }), {}, false)
 }
 
+/** Whether they all set state, or only the last does, as in `CREATE DATABASE a; USE a`. A later one may be a restore. */
+const setsStateInVain = (statements: ReadonlyArray<StatementFacts>): boolean => {
+  const last = statements.at(-1) as StatementFacts
+  if (!(last.parts?.at(-1) ?? last).onlySetsState) return false
+  const before = statements.flatMap((one) => one.parts ?? [one]).slice(0, -1)
+  return before.every(({ onlySetsState }) => onlySetsState) || !before.some(({ mayLeaveState }) => mayLeaveState)
+}
+
 /** Why statements that get a connection for themselves alone would not do what their writer expects, if so. */
 export const refusalOnPool = (statements: ReadonlyArray<StatementFacts>): Rejected | undefined => {
   const first = statements[0] as StatementFacts
-  if (statements.every(({ onlySetsState }) => onlySetsState)) {
+  if (setsStateInVain(statements)) {
     return invalid(
       "This statement only changes its connection, and the next statement may get another one. Use db.session, " +
         "db.transaction, db.schema for USE, or the sessionVariables option for SET."
