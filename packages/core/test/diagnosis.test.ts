@@ -133,6 +133,27 @@ story("a statement behind one that may wait for a lock is not said to wait for o
   ])
 })
 
+story("a batch whose replies are lost gives no statement the cause of another", function* () {
+  const { db, read, server } = yield* setUp()
+  yield* server.on("stock", { delay: Infinity, diagnosis: rowLock(99) })
+  yield* Effect.zipRight(read("SELECT 1"), server.once("first", { replyDelay: Infinity }))
+  const { unfinished } = yield* exceeded(50, db.batch([db`SELECT first`, db`UPDATE stock SET qty = 0`]))
+  expect(yield* Effect.forEach(unfinished, ({ diagnosis }) => diagnosis)).toMatchObject([
+    { reason: "silent" },
+    { reason: "silent" }
+  ])
+})
+
+story("a later deadline is not given the cause that a write had at an earlier one", function* () {
+  const { server, write } = yield* setUp()
+  yield* server.on("stock", { delay: Infinity, diagnosis: rowLock(99) })
+  const inner = Effect.tap(exceeded(10, write("UPDATE stock SET qty = 0")), (error) =>
+    Effect.map(why(error), ({ _tag }) => expect(_tag).toBe("RowLock"))
+  )
+  const { finished } = yield* exceeded(50, Effect.zipRight(inner, Effect.never))
+  expect(yield* Effect.forEach(finished, ({ diagnosis }) => diagnosis)).toMatchObject([{ reason: "notRunning" }])
+})
+
 story("in a shared round trip, the time of the statements in front counts as waiting", function* () {
   const run = Effect.gen(function* () {
     const { db } = yield* setUp({ slowStatement: 25 })

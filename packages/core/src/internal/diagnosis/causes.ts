@@ -6,7 +6,7 @@ import { holderOf, holdersOf, holdings } from "./holders.js"
 const unknown = (reason: Unknown["reason"], message: string): Unknown => ({ _tag: "Unknown", reason, message })
 
 export const notRunning: Unknown = unknown("notRunning", "It ended before the server could be asked about it.")
-export const silent: Unknown = unknown("silent", "The server answered neither the statement nor our look at it.")
+export const silent: Unknown = unknown("silent", "The server did not answer the statement, and no look could tell why.")
 const connecting = unknown("connecting", "It waited for a connection that was being opened or checked.")
 
 /** A pool at one moment, as those who wait for it see it. */

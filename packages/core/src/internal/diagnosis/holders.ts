@@ -21,6 +21,8 @@ export interface Holding {
   /** Its statements that have no reply yet. The server runs the first, and the others wait behind that. */
   readonly unanswered: Array<Unanswered>
   lastSql: string | undefined
+  /** How many replies have come. */
+  replies: number
 }
 
 /** A connection that has never been lent has none. One that is back in the pool keeps its last. */

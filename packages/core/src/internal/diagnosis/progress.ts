@@ -44,6 +44,8 @@ export class Progress implements Unanswered {
   private diagnosis: Effect.Effect<Diagnosis> | undefined
   /** Set while the server is being asked. */
   private asked: Deferred.Deferred<Diagnosis> | undefined
+  /** What was seen of a shared round trip, which counts once the connection has had more than these `replies`. */
+  private unproven: { readonly diagnosis: Diagnosis; readonly replies: number } | undefined
 
   constructor(
     private readonly place: Place,
@@ -61,12 +63,12 @@ export class Progress implements Unanswered {
     const firstLentAt = before?.firstLentAt ?? since
     this.connecting = Math.max(0, firstLentAt - Math.max(this.askedAt, connection.openedAt))
     if (before !== undefined && before.unanswered.length > 0) return
-    holdings.set(connection, { kind, since, firstLentAt, span, unanswered: [], lastSql: undefined })
+    holdings.set(connection, { kind, since, firstLentAt, span, unanswered: [], lastSql: undefined, replies: 0 })
   }
 
   sent(connection: PooledConnection): void {
     const holding = (this.holding = holdings.get(connection))
-    this.state = { _tag: "Running", connection, sentAt: this.place.background.now() }
+    this.become({ _tag: "Running", connection, sentAt: this.place.background.now() })
     if (holding === undefined) return
     holding.unanswered.push(this)
     holding.lastSql = this.sql
@@ -79,9 +81,12 @@ export class Progress implements Unanswered {
     const endedAt = place.background.now()
     const thread = state._tag === "Running" ? state.connection.link.id : undefined
     const startedAt = this.startedAt(endedAt)
-    this.state = { _tag: "Ended", thread, startedAt, endedAt }
+    this.become({ _tag: "Ended", thread, startedAt, endedAt })
     // A statement runs on after its link has closed, so the look still has its chance.
-    if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) this.leave(notRunning)
+    if (reply !== undefined && (reply._tag === "Result" || reply.fate !== "lost")) {
+      if (this.holding !== undefined) this.holding.replies++
+      this.leave(notRunning)
+    }
     const recorder = recorderOf(place.background)
     if (state._tag === "Running") recorder.measure(place, state.connection.link, reply, endedAt - state.sentAt)
     if (sql === undefined || endedAt - askedAt <= place.background.settings.slowStatement) return
@@ -98,7 +103,7 @@ export class Progress implements Unanswered {
   /** It was not run, and asks for another connection. */
   requeued(): void {
     this.leave(notRunning)
-    this.state = waiting
+    this.become(waiting)
   }
 
   /** Its clean-up has ended, so a look that is still out is of no use. */
@@ -131,6 +136,12 @@ export class Progress implements Unanswered {
     }
   }
 
+  /** Work in a finalizer goes on after a deadline, and a later one must not be given the cause of an earlier state. */
+  private become(state: State): void {
+    this.state = state
+    this.diagnosis = undefined
+  }
+
   /** In a shared round trip, a statement waits until those before it have been answered. */
   private startedAt(now: number): number {
     const { holding, state } = this
@@ -154,20 +165,26 @@ export class Progress implements Unanswered {
       const { link } = connection
       link.look(mayLockRows || link.inTransaction || !link.autocommit, (seen) => {
         if (this.asked === undefined) return
-        if (isBusy(seen) && this.holding?.unanswered[0] !== this) this.conclude(behind(connection, now))
-        else this.conclude(seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen)
+        const { holding } = this
+        if (!isBusy(seen) || holding === undefined) return this.conclude(seen)
+        const own = seen._tag === "RowLock" ? withOwnBlocker(seen, connection, now) : seen
+        const diagnosis = holding.unanswered[0] === this ? own : behind(connection, now)
+        // If replies are being lost, the server may be at any of the statements.
+        if (holding.unanswered.length > 1) this.unproven = { diagnosis, replies: holding.replies }
+        else this.conclude(diagnosis)
       })
     })
     return Deferred.await(asked)
   }
 
   private leave(unlessKnown: Diagnosis): void {
-    const unanswered = this.holding?.unanswered
-    this.holding = undefined
+    const { holding, unproven } = this
+    const unanswered = holding?.unanswered
+    this.holding = this.unproven = undefined
     const next = unanswered?.[0] === this && !this.isBegin ? unanswered[1] : undefined
     if (next !== undefined) next.turnAt = this.place.background.now()
     unanswered?.splice(unanswered.indexOf(this), 1)
-    this.conclude(unlessKnown)
+    this.conclude(unproven && holding && holding.replies > unproven.replies ? unproven.diagnosis : unlessKnown)
   }
 
   private conclude(diagnosis: Diagnosis): void {

@@ -27,9 +27,7 @@ export const diagnosesAreTrue = ({ journal, scenario, sent }: Evidence): void =>
           (call?.named !== true || one.call === call)
       )
       const key = JSON.stringify([work.database, work.connection, why.table])
-      // An outer deadline lists a write again, with the diagnosis that it got while it ran.
-      const hasRun = work.phase === "running" || (work.phase === "answered" && work.writes)
-      expect(hasRun && isItsOwn && !blamed.has(key), `was given the cause of entry ${why.table}`)
+      expect(work.phase === "running" && isItsOwn && !blamed.has(key), `was given the cause of entry ${why.table}`)
       blamed.add(key)
     }
   }
