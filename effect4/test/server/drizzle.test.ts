@@ -1,13 +1,13 @@
 // Drizzle 1.0's own Effect driver, on our client.
 import { Database, Deadline, type DeadlineExceeded, Fanout, Shards } from "@effect-fanout/core"
-import { Mysql, MysqlShards, SortKey } from "@effect-fanout/mysql"
+import { Mysql, MysqlCluster, MysqlShards, SortKey } from "@effect-fanout/mysql"
 import { fromDrizzle } from "@effect-fanout/mysql/Drizzle"
 import { eq, sql } from "drizzle-orm"
 import { makeWithDefaults } from "drizzle-orm/effect-mysql2"
-import { bigint, datetime, int, mysqlTable } from "drizzle-orm/mysql-core"
+import { bigint, datetime, int, mysqlTable, timestamp } from "drizzle-orm/mysql-core"
 import { Effect, Fiber, Layer, Redacted } from "effect"
 import { TestClock } from "effect/testing"
-import { expect } from "vitest"
+import { expect, onTestFinished, vi } from "vitest"
 import { live, onTestClock } from "../support.js"
 import { freshSite, onLiveClock, until } from "./support.js"
 
@@ -47,6 +47,29 @@ live("it accepts each way to ask for dates as text, and reads back what it wrote
     expect([yield* second(), yield* db.query(fromDrizzle(second()))]).toEqual([[sale], [sale]])
   }
   expect(String(yield* Effect.exit(open({})))).toContain("dateStrings")
+})
+
+live("a TIMESTAMP is the instant, in a process outside UTC and under every layer", function* () {
+  vi.stubEnv("TZ", "America/New_York")
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const { admin, proxy } = yield* freshSite("CREATE TABLE visits (at TIMESTAMP NULL, made TIMESTAMP DEFAULT NOW())")
+  const visits = mysqlTable("visits", { at: timestamp(), made: timestamp().notNull().defaultNow() })
+  const at = new Date("2024-07-01T12:00:00Z")
+  const server = { url: proxy.url, exactDates: true }
+  const check = Effect.gen(function* () {
+    const [db, drizzle] = [yield* Database.Database, yield* makeWithDefaults()]
+    yield* drizzle.transaction((tx) => Effect.andThen(tx.delete(visits), tx.insert(visits).values({ at })))
+    const [stored] = yield* admin("SELECT UNIX_TIMESTAMP(at) AS at, UNIX_TIMESTAMP(made) AS made FROM visits")
+    expect(stored?.at).toBe(at.getTime() / 1000)
+    const rows = [{ at, made: new Date(stored?.made * 1000) }]
+    expect(yield* drizzle.select().from(visits).where(eq(visits.at, at))).toEqual(rows)
+    expect(yield* db.query(fromDrizzle(drizzle.select().from(visits)))).toEqual(rows)
+  })
+  const onShard = Shards.Shards.use((shards) => shards.on("a")(check))
+  yield* Effect.provide(check, Mysql.layer(server))
+  yield* Effect.provide(check, MysqlCluster.layer({ servers: { server } }))
+  yield* Effect.provide(onShard, MysqlShards.layer({ shards: { a: server } }))
+  yield* Effect.provide(onShard, MysqlShards.layer({ shards: { a: { servers: { server } } } }))
 })
 
 onTestClock("a deadline stops a SELECT, which can be retried, and a write, which cannot", function* () {

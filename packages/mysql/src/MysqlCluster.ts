@@ -10,7 +10,7 @@ import { makeSettings } from "./internal/config/settings.js"
 import { makeDriver } from "./internal/driver.js"
 import { measureLag } from "./internal/lag.js"
 import { clientServices, fromConfig, layerOf } from "./internal/layers.js"
-import { asMysqlClient } from "./internal/mysqlClient.js"
+import { asMysqlClient, readsDatesAsText } from "./internal/mysqlClient.js"
 import type * as Mysql from "./Mysql.js"
 
 /** The servers, the options that they share, and those of the replicas. */
@@ -43,7 +43,7 @@ export const make = (options: Options): Effect.Effect<MysqlCluster, Rejected, Sc
     const made = yield* Effect.all(Record.map(servers, (own, key) => makeServer(key, { ...shared, ...given(own) })))
     const lag = maxLag === undefined ? undefined : { limit: maxLag, measure: measureLag }
     const cluster = yield* makeCluster(made, { catchUp, hedgeAfter, hedgeBudget, lag, name, retryAfter })
-    return { ...cluster, primary: asMysqlClient(cluster.primary, shared) }
+    return { ...cluster, primary: asMysqlClient(cluster.primary, shared, readsDatesAsText(options)) }
   })
 
 /**

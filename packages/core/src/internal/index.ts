@@ -3,6 +3,7 @@
  * packages must have the same version.
  */
 export { make as makeDatabase } from "./client/client.js"
+export { forDrizzle } from "./client/forDrizzle.js"
 export { make as makeCluster } from "./cluster/cluster.js"
 export type { ServerOptions } from "./cluster/options.js"
 export type * as Driver from "./driver/driver.js"

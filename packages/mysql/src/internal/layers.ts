@@ -1,15 +1,20 @@
 // What the layers of all four modules share.
 import { Database } from "@effect-fanout/core"
+import { forDrizzle } from "@effect-fanout/core/internal"
 import * as Reactivity from "@effect/experimental/Reactivity"
 import { MysqlClient } from "@effect/sql-mysql2/MysqlClient"
 import { SqlClient } from "@effect/sql/SqlClient"
 import { Config, type ConfigError, Context, Effect, Layer, type Scope } from "effect"
+import { readsDatesAsText } from "./mysqlClient.js"
 
-/** One client under all three of its tags. */
+/** One client under all three of its tags. Drizzle's Effect driver takes the last, and only if dates are text. */
 export const clientServices = (
   client: Database.Database & MysqlClient
 ): Context.Context<Database.Database | SqlClient | MysqlClient> =>
-  Context.make(Database.Database, client).pipe(Context.add(SqlClient, client), Context.add(MysqlClient, client))
+  Context.make(Database.Database, client).pipe(
+    Context.add(SqlClient, client),
+    Context.add(MysqlClient, readsDatesAsText(client.config) ? forDrizzle(client) : client)
+  )
 
 /** Provides the services of what `make` gives, for as long as the layer lasts. */
 export const layerOf = <A, E, Services>(
