@@ -10,6 +10,7 @@ import type { Database } from "../client/database.js"
 import { withCaller } from "../deadline/caller.js"
 import * as Host from "../host/fibers.js"
 import { migrationError, onConnection } from "../host/migrator.js"
+import { quote } from "../ledger/table.js"
 import { place } from "../routing/placement.js"
 import { routeOf } from "../routing/route.js"
 import { type Names, unknownOption } from "../runtime/optionNames.js"
@@ -20,14 +21,12 @@ export type Applied = ReadonlyArray<readonly [id: number, name: string]>
 
 const optionNames: Names<MigratorOptions> = { loader: true, schemaDirectory: true, table: true }
 
-const quoted = (name: string): string => `\`${name.replaceAll("`", "``")}\``
-
 /** The name includes the schema: locks are shared by the whole server, and a migration may send USE. */
 const qualified = (sql: SqlClient, table: string): Effect.Effect<string, SqlError> =>
   Effect.map(sql`SELECT DATABASE()`.values, (rows) => {
     const schema = rows[0]?.[0]
     const path = table.includes(".") || typeof schema !== "string" ? table.split(".") : [schema, table]
-    return path.map(quoted).join(".")
+    return quote(...path)
   })
 
 const lock = (sql: SqlClient, table: string, isOurs: boolean) =>

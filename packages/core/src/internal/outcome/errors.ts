@@ -32,8 +32,10 @@ export const closed = (message: string, cause?: Fault): Rejected =>
 const isRetryable = (fault: Fault): boolean => fault._tag !== "OutcomeUnknown" && fault.retryable === true
 
 const fieldsOf = ({ reason, text, transient }: Meaning, details: Details, safe: boolean) => {
-  const { cause, code, errno, serverMessage, sqlState } = details
-  const names = [code, errno === undefined ? undefined : `errno ${errno}`].filter(Predicate.isNotUndefined)
+  const { cause, code, errno, flavor, serverMessage, sqlState } = details
+  // The driver knows only MySQL's names, and from 4000 on MariaDB gives the same numbers to other errors.
+  const name = flavor === "mariadb" && (errno ?? 0) >= 4000 ? undefined : code
+  const names = [name, errno === undefined ? undefined : `errno ${errno}`].filter(Predicate.isNotUndefined)
   const message = `${text}${names.length === 0 ? "" : ` (${names.join(", ")})`}.`
   return { message, reason, cause, errno, sqlState, serverMessage, retryable: safe && transient }
 }

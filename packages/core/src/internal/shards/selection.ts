@@ -3,9 +3,10 @@ import { Effect, Either, Predicate } from "effect"
 import type { Database } from "../client/database.js"
 import type { Rejected } from "../../Errors.js"
 import type { Options, ReplicaOptions } from "./types.js"
-import { type Names, unknownOption } from "../runtime/optionNames.js"
+import { unknownOption } from "../runtime/optionNames.js"
 import * as Host from "../host/fibers.js"
 import { invalid } from "../outcome/errors.js"
+import { readNames } from "../replicas/settings.js"
 import type { CurrentShard } from "./current.js"
 import { byName, type Members, unknownShard } from "./members.js"
 import type { Shard } from "./shard.js"
@@ -13,8 +14,6 @@ import type { Shard } from "./shard.js"
 export type AnyEffect = Effect.Effect<unknown, unknown, unknown>
 export type Run = (db: Database, name: string) => AnyEffect
 export type Route = NonNullable<Options<unknown, unknown>["route"]>
-
-const replicaNames: Names<ReplicaOptions> = { after: true, hedgeAfter: true }
 
 /** Some or all of a set's shards, as `only` and `fromReplicas` narrow it. */
 export class Selection {
@@ -82,7 +81,7 @@ export class Selection {
     // A position by itself, or a Map of them, would name no shard, and every read could be stale.
     const isByName = Predicate.isRecord(after) && !(Symbol.iterator in after)
     return new Selection(members, current, route, picked, options, refusal)
-      .unless(unknownOption("shards.fromReplicas", options, replicaNames))
+      .unless(unknownOption("shards.fromReplicas", options, readNames))
       .unless(isByName ? undefined : invalid("after must be an object that has a position for each shard's name."))
   }
 
