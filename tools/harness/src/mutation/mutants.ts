@@ -24,7 +24,7 @@ export const mutants: ReadonlyArray<Mutant> = [
     "export const expired = ",
     "export const expired = () => undefined; const unused = "
   ),
-  mutant("a KILL is not repeated", "statement/cancellation.js", "Effect.sleep(pause)", "Effect.never"),
+  mutant("a KILL is not repeated", "statement/cancellation.js", "Effect.sleep(pauseAfter(tries))", "Effect.never"),
   mutant(
     "a closed connection gets no KILL",
     "statement/cancellation.js",
@@ -115,8 +115,8 @@ export const mutants: ReadonlyArray<Mutant> = [
   mutant(
     "a change that the server reports is ignored",
     "statement/replies.js",
-    "reply.effects?.changedSession === true",
-    "false"
+    "connection.dirty ||= reply.effects?.changedSession === true;",
+    ""
   ),
   mutant("a write follows a BEGIN that failed", "transaction/transaction.js", "savepoint.failToBegin(fault)", "fault"),
   mutant("a batch goes on after a failure", "transaction/sequence.js", "stopAfter(at);", ";"),

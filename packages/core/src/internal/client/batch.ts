@@ -95,8 +95,11 @@ const runOn = (
   span: Tracer.Span | undefined
 ): Effect.Effect<Array<unknown>, Fault> => {
   const ready: Array<Ready> = []
+  const onHeld: Route = { target: route.target, source: held, outlives: route.outlives }
   for (const { input, project } of members) {
-    const prepared = prepare({ ...input, route: { ...route, source: held } }, caller)
+    // Written out, since a spread that adds a field shows in the profile.
+    const { columns, declared, method, nested = false, options, statement, view } = input
+    const prepared = prepare({ view, statement, declared, method, options, columns, nested, route: onHeld }, caller)
     if (prepared instanceof Rejected) return Effect.fail(about(ready.length, prepared))
     ready.push({ input, project, prepared })
   }

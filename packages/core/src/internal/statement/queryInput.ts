@@ -150,7 +150,8 @@ export class Prepared {
 
   /** The same statement as a part of a batch, which has one span for all. */
   inBatch(leads: boolean, precedesCommit: boolean): Prepared {
-    return new Prepared({ ...this.spec, leads, precedesCommit, sharing: undefined }, this.source, undefined)
+    const { kind, policy, request, target, transform } = this.spec
+    return new Prepared({ target, request, kind, policy, transform, leads, precedesCommit }, this.source, undefined)
   }
 
   toExecution(caller: Caller, listener: Listener): Execution {

@@ -45,7 +45,8 @@ export class Transaction {
   private state: State = { _tag: "Beginning" }
   /** BEGIN waits for the first statement, so that the two share a round trip. */
   private begun: "notYet" | "sent" | "confirmed" = "notYet"
-  /** Done when the connection has been given back. Unset until it has one. */
+  private hasConnection = false
+  /** Made only for a caller who waits until the connection has been given back. */
   private released: Deferred.Deferred<void> | undefined
   /** Its caller left with an error, which may have said that a retry is safe. */
   private failed = false
@@ -98,7 +99,7 @@ export class Transaction {
     return Effect.flatMap(held.acquire, (connection) => {
       const { link } = connection
       if (caller.trace !== undefined) describeServer(caller.span, link, caller.trace)
-      this.released = Deferred.unsafeMake<void>(FiberId.none)
+      this.hasConnection = true
       // BEGIN would commit what the caller has open, so this is a savepoint in it.
       if (this.parent === undefined && (link.inTransaction || !link.autocommit)) this.parent = begunByHand(held)
       const refusal = checkOptions(this.options, this.parent?.transaction.characteristics)
@@ -219,10 +220,11 @@ export class Transaction {
 
   /** A caller who has failed waits for the ROLLBACK, if there is time, so that a retry finds the rows unlocked. */
   finish(exit: Exit.Exit<unknown, unknown>): Effect.Effect<void> {
-    const { released } = this
+    const waits = this.hasConnection && !this.isKept
+    const released = (this.released = waits ? Deferred.unsafeMake<void>(FiberId.none) : undefined)
     this.failed = Exit.isFailure(exit) && !Cause.isInterruptedOnly(exit.cause)
     this.held.end(ended)
-    return this.isKept || released === undefined ? Effect.void : awaitCleanup(Deferred.await(released), exit)
+    return released === undefined ? Effect.void : awaitCleanup(Deferred.await(released), exit)
   }
 
   private conclude(connection: PooledConnection, giveBack: () => void): void {
@@ -231,6 +233,7 @@ export class Transaction {
     const settle = (proof: Proof | undefined) => {
       if (proof !== undefined) savepoint?.settle(proof)
       giveBack()
+      this.hasConnection = false
       if (this.released !== undefined) Deferred.unsafeDone(this.released, Exit.void)
     }
     entry?.stopWatching()
