@@ -165,6 +165,14 @@ describe("P8: the end of a transaction", () => {
     yield* failure("OutcomeUnknown", Database.refine(Effect.fail(plain)))
   })
 
+  story("a read-only transaction keeps its answer when its COMMIT is lost", function* () {
+    const { db, server } = yield* setUp()
+    yield* server.on("COMMIT", { drop: "reply" })
+    expect(yield* db.transaction(Effect.as(db`SELECT a`, "read"), { readOnly: true })).toBe("read")
+    yield* cleanedUp
+    expect(yield* db.stats).toMatchObject({ inUse: 0, open: 0 })
+  })
+
   story("a refused COMMIT is the server's error", function* () {
     const { applied, db, server } = yield* setUp()
     yield* server.on("COMMIT", { error: 1213 })

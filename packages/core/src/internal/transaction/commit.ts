@@ -56,10 +56,17 @@ export class Commit {
   conclude(exit: ExecutionExit, giveUpConnection: () => void): Effect.Effect<void, Fault> {
     const { entry } = this
     entry?.stopWatching()
-    if (entry === undefined || Exit.isSuccess(exit)) return Exit.asVoid(exit)
-    return Effect.catchAll(Exit.asVoid(exit), (fault) =>
-      fault._tag === "OutcomeUnknown" ? this.findOut(fault, giveUpConnection) : Effect.fail(entry.explain(fault))
-    )
+    if (Exit.isSuccess(exit)) return Effect.void
+    return Effect.catchAll(Exit.asVoid(exit), (fault) => {
+      if (fault._tag !== "OutcomeUnknown") return Effect.fail(entry?.explain(fault) ?? fault)
+      if (entry !== undefined) return this.findOut(fault, giveUpConnection)
+      return this.hasNothingToCommit ? Effect.void : Effect.fail(fault)
+    })
+  }
+
+  private get hasNothingToCommit(): boolean {
+    const { transaction, undoable } = this.savepoint
+    return transaction.characteristics.readOnly && transaction.isOpen && undoable
   }
 
   private step(sql: string): Step {
