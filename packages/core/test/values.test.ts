@@ -29,6 +29,7 @@ const misread = [
   [new Date("never"), "an invalid Date"],
   [() => 1, "a function"],
   [Symbol(), "a symbol"],
+  ["cut 😀".slice(0, 5), "text with half of a character"],
   [Redacted.make("secret"), "a Redacted"],
   [Option.some(1), "an Option"],
   [BigDecimal.fromBigInt(1n), "a BigDecimal"],
