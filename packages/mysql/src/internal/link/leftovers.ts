@@ -9,6 +9,7 @@ const queryInterrupted = 1317
 type SetBy = "nobody" | "thisBorrower" | "anEarlierOne"
 
 const mayReadInsertId = ({ request: { facts } }: Outgoing): boolean => facts.readsLastResult || facts.mayLeaveState
+const namesVariable = ({ request: { facts } }: Outgoing): boolean => facts.variables.length > 0
 
 export class Leftovers {
   private insertId: SetBy = "nobody"
@@ -29,12 +30,12 @@ export class Leftovers {
   clearingFor(statements: ReadonlyArray<Outgoing>): Outgoing | undefined {
     const { insertId, variables } = this
     const clearsId = insertId === "anEarlierOne" && (this.holdsOn || statements.some(mayReadInsertId))
-    const isStale = variables === "anEarlierOne" && this.ownsVariables
-    const names = isStale ? statements.flatMap(({ request }) => request.facts.variables) : []
-    if (!clearsId && names.length === 0) return undefined
+    const clearsVariables = variables === "anEarlierOne" && this.ownsVariables && statements.some(namesVariable)
+    if (!clearsId && !clearsVariables) return undefined
 
+    const names = clearsVariables ? statements.flatMap(({ request }) => request.facts.variables) : []
     if (clearsId) this.insertId = "nobody"
-    if (names.length > 0) this.variables = "nobody"
+    if (clearsVariables) this.variables = "nobody"
     const steps = [
       ...(clearsId ? ["LAST_INSERT_ID(0)"] : []),
       ...Array.from(new Set(names), (name) => `${name} := NULL`)
