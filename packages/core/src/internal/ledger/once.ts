@@ -41,7 +41,7 @@ const toHex = (text: unknown, what: keyof typeof longest): Effect.Effect<string,
   if (text === "" && what === "key") return refuse("is empty")
   const hex = text.length > longest[what] ? undefined : Encoding.encodeHex(text)
   if (hex === undefined || hex.length / 2 > longest[what]) return refuse(`is longer than ${longest[what]} bytes`)
-  return /\p{Surrogate}/u.test(text) ? refuse("is not well-formed Unicode") : Effect.succeed(hex)
+  return text.isWellFormed() ? Effect.succeed(hex) : refuse("is not well-formed Unicode")
 }
 
 /** JSON.stringify would change these in silence, and a repeat would then give another value than the first call. */

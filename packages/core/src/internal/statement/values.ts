@@ -26,9 +26,6 @@ const dateFlaw = (date: Date): string | undefined => {
   return year < 0 || year > 9999 ? `a date in the year ${year}, outside the years 0 to 9999 that MySQL has` : undefined
 }
 
-/** UTF-8 has no bytes for it, so U+FFFD would be sent in its place. */
-const loneSurrogate = /\p{Surrogate}/u
-
 const flaw = (value: unknown, arrays: boolean): string | undefined => {
   switch (typeof value) {
     case "undefined":
@@ -36,9 +33,10 @@ const flaw = (value: unknown, arrays: boolean): string | undefined => {
     case "number":
       return Number.isFinite(value) ? undefined : `${value}, which MySQL has no number for`
     case "string":
-      return loneSurrogate.test(value)
-        ? "text with half of a character, as after a slice: pass its toWellFormed()"
-        : undefined
+      // UTF-8 has no bytes for a lone surrogate, so U+FFFD would be sent in its place.
+      return value.isWellFormed()
+        ? undefined
+        : "text with half of a character, as after a slice: pass its toWellFormed()"
     case "function":
     case "symbol":
       return `a ${typeof value}`

@@ -213,12 +213,12 @@ export class Planner {
     }
   }
 
-  /** It throws if a value cannot be sent. */
-  plan(request: Driver.Request, force?: "text" | "prepared"): Plan {
+  /** It throws if a value cannot be sent. A stream's many rows are cheaper to decode when it is prepared. */
+  plan({ request, sink }: Outgoing, force?: "text" | "prepared"): Plan {
     const usage = this.usageOf(request)
     const binding = this.bind(request, usage)
     const way = force ?? this.wayOf(request, usage, binding)
-    const prepares = way === "either" ? this.gainsFromPreparing(request) : way === "prepared"
+    const prepares = way === "either" ? sink !== undefined || this.gainsFromPreparing(request) : way === "prepared"
     if (prepares && this.isPreparable(request, binding)) {
       const kinds = binding.way === "either" ? binding.meaning.kinds : []
       return { sql: usage.text, parameters: binding.values.map((value, at) => toParameter(value, kinds[at])) }

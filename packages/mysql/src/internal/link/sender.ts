@@ -158,13 +158,14 @@ export class Sender {
     return count > 1 ? { sql, count, shape: shape ?? (statements[0] as Outgoing).request } : undefined
   }
 
-  private plan({ request }: Outgoing, force: "text" | undefined): Plan {
+  private plan(statement: Outgoing, force: "text" | undefined): Plan {
     const { connection } = this.#wire
-    const plan = this.planner.plan(request, force)
+    const { request } = statement
+    const plan = this.planner.plan(statement, force)
     // Escaping makes a value longer, so it may still fit as a parameter.
     const mayShrink = force === undefined && plan.parameters === undefined && request.prepared
     const isTooLong = mayShrink && oversized(connection, plan.sql, false, this.maxPacket) !== undefined
-    return isTooLong ? this.planner.plan(request, "prepared") : plan
+    return isTooLong ? this.planner.plan(statement, "prepared") : plan
   }
 
   private dispatch(statements: ReadonlyArray<Outgoing>, joined: Joined | undefined, force?: "text"): Exchange {
