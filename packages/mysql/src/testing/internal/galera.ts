@@ -86,4 +86,4 @@ export const start = (
       yield* Effect.zipRight(member.start, synced(member, accounts.root))
     }
     return members.map((member) => ({ ...member, start: cannotRestart(member, accounts.root) }))
-  })
+  }).pipe(Server.untilPortsAreFree)
