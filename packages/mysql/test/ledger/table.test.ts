@@ -80,9 +80,9 @@ describe("the ledger's table", () => {
 
   it.scoped("dates a transaction's row as its id, by the server's clock and not the client's", () =>
     Effect.gen(function* () {
-      const { db, order } = yield* ledgerShop()
-      // Under TestClock it is 1970 for the client.
+      // Under TestClock it stays 1970 for the client, and the server's clock may be read as soon as the database is made.
       const before = Date.now()
+      const { db, order } = yield* ledgerShop()
       yield* db.transaction(order(1))
       const [{ at, inId }] = yield* db<{ at: number; inId: string }>`
         SELECT at, CONV(HEX(SUBSTRING(id, 2, 6)), 16, 10) AS inId FROM fanout_ledger WHERE id LIKE 't%'`
