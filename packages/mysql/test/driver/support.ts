@@ -55,10 +55,10 @@ export const open = (driver: Driver.Driver) =>
 
 export const linkTo = (config) => Effect.flatMap(driverOf(config), open)
 
-/** A `poolConfig` whose sockets change each packet on its way to the shared server. */
-export const rewriting = (change) => ({
+/** A `poolConfig` whose sockets change each packet on its way to a server, by default the shared one. */
+export const rewriting = (change, { host, port } = { host: server.host, port: server.port }) => ({
   stream: () => {
-    const socket = connect(server.port, server.host)
+    const socket = connect(port, host)
     const write = socket.write.bind(socket)
     socket.write = (data: Untyped, done?: Untyped) => {
       const packet = Buffer.from(change(data.toString("latin1")), "latin1")

@@ -3,9 +3,9 @@ import { FaultProxy, LocalServer } from "@effect-fanout/mysql/testing"
 import { expect, it } from "@effect/vitest"
 import { Effect, Redacted } from "effect"
 import { randomUUID } from "node:crypto"
-import { connect } from "node:net"
 import { formatId, parseId } from "../../../core/src/internal/ledger/transactionId.js"
 import { checksum } from "../../../core/src/internal/runtime/checksum.js"
+import { rewriting } from "../driver/support.js"
 import { eventually, flavor, freshDatabase, queryAt, type Untyped } from "../support/index.js"
 import { expire, makeDatabase } from "../support/shop.js"
 import { onLiveClock } from "../../src/testing/internal/liveClock.js"
@@ -14,17 +14,8 @@ import { commit } from "./support.js"
 /** A database whose statements are changed on their way, so that its server seems to give other answers. */
 const disguised = (url: Redacted.Redacted, change = (sql: string) => sql) => {
   const { hostname, port } = new URL(Redacted.value(url))
-  const stream = () => {
-    const socket = connect(Number(port), hostname)
-    const write = socket.write.bind(socket)
-    socket.write = (data: Untyped, done?: Untyped) => {
-      const packet = Buffer.from(change(data.toString("latin1")), "latin1")
-      packet.writeUIntLE(packet.length - 4, 0, 3)
-      return write(packet, done)
-    }
-    return socket
-  }
-  return onLiveClock(makeDatabase({ url, ledger: true, poolConfig: { stream } }))
+  const poolConfig = rewriting(change, { host: hostname, port: Number(port) })
+  return onLiveClock(makeDatabase({ url, ledger: true, poolConfig }))
 }
 
 /** Copies the ledger from one server to the other, and then commits a transaction on the first. Gives its id. */
